@@ -1,0 +1,59 @@
+//! Triangle counting, in the undirected graph without loops.
+//!
+//! Point each edge at its end of higher degree, and call that matrix L. A triangle then has one
+//! edge whose two ends both point at the third vertex, so the count is the sum of `L × Lᵀ` masked
+//! by L (Azad, Buluç and Gilbert, 2015). The orientation keeps the rows of hubs short.
+
+use super::query::{Prepared, device_option};
+use semira::algebra::{PlusPair, Scalar};
+use semira::{Device, Graph, Matrix, Result, mxm};
+
+/// Options for [`triangle_count_with`].
+#[derive(Clone, Debug, Default)]
+pub struct TriangleOptions {
+    device: Device,
+}
+
+device_option!(TriangleOptions);
+
+/// The triangles in an adjacency matrix, which must have a symmetric structure.
+pub fn triangles_in<A: Scalar>(adjacency: &Matrix<A>) -> Result<u64> {
+    let degrees = adjacency.row_lengths()?;
+    let upward =
+        adjacency.select_by_key(&degrees, &degrees, |from, to, _, from_degree, to_degree| {
+            from_degree.lt(to_degree) | (from_degree.eq(to_degree) & from.gt(to))
+        })?;
+    // sum of L<L> plus.pair L'
+    mxm(upward.structure(), PlusPair, &upward, upward.t()).reduce()
+}
+
+/// The number of triangles, ignoring directions and loops, in O(edges^1.5).
+///
+/// # Errors
+/// The device fails.
+///
+/// ```
+/// let graph = semira::datasets::load("karate")?;
+/// assert_eq!(semira::triangle_count(&graph)?, 45);
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn triangle_count(graph: &Graph) -> Result<u64> {
+    triangle_count_with(graph, &TriangleOptions::default())
+}
+
+/// [`triangle_count`] with options.
+pub fn triangle_count_with(graph: &Graph, options: &TriangleOptions) -> Result<u64> {
+    prepare_triangle_count(graph, options)?.compute()?.fetch()
+}
+
+/// The first stage of [`triangle_count_with`].
+pub fn prepare_triangle_count<'g>(
+    graph: &'g Graph,
+    options: &TriangleOptions,
+) -> Result<Prepared<'g, u64>> {
+    // Each edge scans a row, so the work for each grows with the mean degree.
+    let passes = 1.0 + 2.0 * graph.edge_count() as f64 / graph.vertex_count().max(1) as f64;
+    let context = graph.context_for(&options.device, passes)?;
+    let adjacency = graph.undirected_adjacency(&context)?;
+    Ok(Prepared::new(context, move || triangles_in(&adjacency), Ok))
+}

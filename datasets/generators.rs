@@ -1,0 +1,87 @@
+//! Seeded graphs. An edge's random numbers follow from its own number, so threads change nothing.
+
+use crate::Result;
+use crate::backend::cpu::{tasks, zeroed};
+use crate::graph::{EdgeList, SortedIds, WeightColumn};
+
+/// The sizes whose arcs are sure to fit a matrix.
+pub const MAX_SCALE: u32 = 26;
+pub const MAX_SIDE: u32 = 32_000;
+
+const EDGES_PER_VERTEX: usize = 16;
+
+/// SplitMix64 (Steele, Lea and Flood, 2014).
+struct Random(u64);
+
+impl Random {
+    fn for_edge(number: usize) -> Self {
+        Self(Self(number as u64).next())
+    }
+
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    fn below(&mut self, bound: u32) -> u32 {
+        (((self.next() >> 32) * u64::from(bound)) >> 32) as u32
+    }
+}
+
+/// Draws `candidates` edges, and drops the loops among them.
+fn generate(
+    vertices: usize,
+    candidates: usize,
+    edge: impl Fn(usize, &mut Random) -> [u32; 2] + Sync,
+) -> Result<EdgeList> {
+    let mut ends = zeroed::<[u32; 2]>("edges", candidates)?;
+    tasks::tabulate(&mut ends, |number| edge(number, &mut Random::for_edge(number)));
+    ends.retain(|[source, target]| source != target);
+    let mut weights = zeroed("edges", ends.len())?;
+    tasks::tabulate(&mut weights, |number| 1 + Random::for_edge(!number).below(255));
+    let weights = if ends.is_empty() { WeightColumn::None } else { WeightColumn::Small(weights) };
+    Ok(EdgeList {
+        ids: SortedIds::Consecutive { first: 0, count: vertices },
+        ends,
+        weights,
+        symmetric: true,
+    })
+}
+
+/// Each bit of an edge's ends picks a quadrant, with probabilities 0.57, 0.19, 0.19 and 0.05.
+pub fn kronecker(scale: u32) -> Result<EdgeList> {
+    let mut shuffled: Vec<u32> = (0..1 << scale).collect();
+    let mut random = Random(scale.into());
+    (1..shuffled.len())
+        .rev()
+        .for_each(|last| shuffled.swap(last, random.below(last as u32 + 1) as usize));
+    generate(1 << scale, EDGES_PER_VERTEX << scale, |_, random| {
+        let ends = (0..scale).fold([0, 0], |[source, target], _| {
+            let percent = random.below(100);
+            let (is_lower, is_right) =
+                (percent >= 76, (57..76).contains(&percent) | (percent >= 95));
+            [2 * source + usize::from(is_lower), 2 * target + usize::from(is_right)]
+        });
+        ends.map(|end| shuffled[end])
+    })
+}
+
+pub fn uniform(scale: u32) -> Result<EdgeList> {
+    generate(1 << scale, EDGES_PER_VERTEX << scale, |_, random| {
+        [(); 2].map(|()| random.below(1 << scale))
+    })
+}
+
+/// Each vertex may link to its right and downwards. An edge that is left out is drawn as a loop.
+pub fn road(side: u32) -> Result<EdgeList> {
+    let vertices = (side * side) as usize;
+    generate(vertices, 2 * vertices, |number, random| {
+        let vertex = (number / 2) as u32;
+        let (coordinate, step) =
+            if number % 2 == 0 { (vertex % side, 1) } else { (vertex / side, side) };
+        let is_kept = coordinate + 1 < side && random.below(10) < 7;
+        [vertex, if is_kept { vertex + step } else { vertex }]
+    })
+}

@@ -1,0 +1,41 @@
+// Combining a value into global memory, with a native atomic where the monoid has one.
+
+#if T_IS_WIDE && !MONOID_IS_ANY
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#ifdef cl_khr_int64_extended_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define HAS_NATIVE_EXTREMES 1
+#endif
+#define ATOMIC(name) atom_##name
+typedef ulong Word;
+#else
+#define HAS_NATIVE_EXTREMES 1
+#define ATOMIC(name) atomic_##name
+typedef uint Word;
+#endif
+
+HELPER bool differ(T a, T b) { return T_to_word(a) != T_to_word(b); }
+
+// Says whether the cell changed.
+HELPER bool fold_into(Constants k, global T* cell, T value) {
+#if MONOID_IS_ANY
+    *cell = value;
+    return true;
+#elif MONOID_IS_PLUS && T_IS_INTEGER
+    ATOMIC(add)(cell, value);
+    return value != 0;
+#elif MONOID_IS_MIN && !T_IS_REAL && defined(HAS_NATIVE_EXTREMES)
+    return value < peek(cell) && value < ATOMIC(min)(cell, value);
+#elif MONOID_IS_MAX && !T_IS_REAL && defined(HAS_NATIVE_EXTREMES)
+    return value > peek(cell) && value > ATOMIC(max)(cell, value);
+#else
+    Word old = T_to_word(peek(cell));
+    for (;;) {
+        Word next = T_to_word(combine(T_from_word(old), value));
+        if (next == old) return false;
+        Word seen = ATOMIC(cmpxchg)((global Word*)cell, old, next);
+        if (seen == old) return true;
+        old = seen;
+    }
+#endif
+}

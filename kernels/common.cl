@@ -1,0 +1,96 @@
+// What every program shares. The host puts types, sizes and operators in front of it.
+//
+// An operator reads its captured scalars from `k`, so each kernel and each helper that calls one
+// takes `Constants k` first. A null pointer stands for an operand that is not there.
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define HELPER static inline __attribute__((always_inline))
+#define ITEM ((uint)get_local_id(0))
+#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+
+// Loops over 0..count, shared by the whole launch, by one group, and by whole groups.
+#define FOR_EACH(i, count) for (uint i = get_global_id(0); i < (count); i += get_global_size(0))
+#define FOR_EACH_IN_GROUP(i, count) for (uint i = ITEM; i < (count); i += GROUP)
+#define FOR_EACH_GROUP(i, count) for (uint i = get_group_id(0); i < (count); i += get_num_groups(0))
+// Like FOR_EACH, but all of a group's items go round together and may pass `count`.
+#define FOR_EACH_TOGETHER(i, count)                                   \
+    for (uint i##_base = get_group_id(0) * GROUP; i##_base < (count); \
+         i##_base += get_global_size(0))
+
+// A plain read of what others change atomically. A stale value only costs a needless atomic.
+#define peek(pointer) (*(pointer))
+
+// ---- Bitmaps
+
+HELPER uint bit(uint index) { return 1u << (index & 31); }
+HELPER uint lowest_bit(uint bits) { return 31 - clz(bits & -bits); }
+HELPER bool is_set(global const uint* bits, uint index) { return peek(bits + index / 32) & bit(index); }
+HELPER bool is_present(global const uint* bits, uint index) { return !bits || is_set(bits, index); }
+HELPER void set_bit(global uint* bits, uint index) { atomic_or(bits + index / 32, bit(index)); }
+HELPER void clear_bit(global uint* bits, uint index) { atomic_and(bits + index / 32, ~bit(index)); }
+
+// Sets a bit, and says whether this call was the one that did.
+HELPER bool claim_bit(global uint* bits, uint index) {
+    return !is_set(bits, index) && !(atomic_or(bits + index / 32, bit(index)) & bit(index));
+}
+
+// ---- Operands that take several arguments
+
+#define COUNTERS(name) global uint *name##_slab, uint name##_slot
+#define counters(name) (name##_slab + name##_slot)
+
+#define LIST(name) global uint *name, COUNTERS(name)
+#define append(name, index) \
+    if (name) name[atomic_inc(counters(name))] = (index)
+
+#define ROWS(type, name)                                                                   \
+    global const uint *restrict name##_offsets, global const uint *restrict name##_indices, \
+        global const type *restrict name##_values, uint name##_value_mask
+#define pass_rows(name) name##_offsets, name##_indices, name##_values, name##_value_mask
+#define value_of(name, at) name##_values[(at) & name##_value_mask]
+
+#define MASK global const uint *restrict mask_bits, global const uint *restrict mask_values, uint mask_flags
+#define pass_mask mask_bits, mask_values, mask_flags
+#define MASK_COMPLEMENT 1
+#define MASK_WIDE 2
+#define MASK_REAL 4
+
+HELPER bool allows(MASK, uint index) {
+    bool marked = is_present(mask_bits, index);
+    if (marked && mask_values) {
+        ulong word = mask_flags & MASK_WIDE ? ((global const ulong*)mask_values)[index]
+                                            : (ulong)mask_values[index] << 32;
+        // Shifting the sign out makes minus zero a zero.
+        marked = (mask_flags & MASK_REAL ? word << 1 : word) != 0;
+    }
+    return marked != (bool)(mask_flags & MASK_COMPLEMENT);
+}
+
+// ---- Helpers
+
+// The first position in from..to whose element is at least `key`.
+HELPER uint lower_bound(global const uint* sorted, uint from, uint to, uint key) {
+    while (from < to) {
+        uint middle = from + (to - from) / 2;
+        if (sorted[middle] < key) from = middle + 1;
+        else to = middle;
+    }
+    return from;
+}
+
+// Copies a value of `width` words, for kernels that serve every type.
+HELPER void copy_value(global uint* to, size_t at, global const uint* from, size_t source, uint width) {
+    for (uint word = 0; word < width; word++) to[at * width + word] = from[source * width + word];
+}
+
+// Adds each item's `count` to a counter with one global atomic, and returns where the item's
+// share starts. The whole group must call it.
+HELPER uint reserve(global uint* counter, uint count, local uint scratch[2]) {
+    if (ITEM == 0) scratch[0] = 0;
+    SYNC();
+    uint offset = count ? atomic_add(scratch, count) : 0;
+    SYNC();
+    if (ITEM == 0) scratch[1] = scratch[0] ? atomic_add(counter, scratch[0]) : 0;
+    SYNC();
+    return scratch[1] + offset;
+}

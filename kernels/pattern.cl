@@ -1,0 +1,38 @@
+// Measuring a pattern, and keeping some of its entries.
+
+KERNEL row_lengths(Constants k, global const uint* offsets, uint rows, global uint* lengths) {
+    FOR_EACH(row, rows) lengths[row] = offsets[row + 1] - offsets[row];
+}
+
+// Fills `tile_rows`, as tiles.cl defines it.
+KERNEL cut_tiles(Constants k, global const uint* offsets, uint rows, uint tile_count,
+                 global uint* tile_rows) {
+    FOR_EACH(t, tile_count + 1) {
+        uint low = 0, high = rows;
+        while (low < high) {
+            uint middle = low + (high - low) / 2;
+            if ((ulong)offsets[middle + 1] + middle < (ulong)t * TILE) low = middle + 1;
+            else high = middle;
+        }
+        tile_rows[t] = low;
+    }
+}
+
+// The number of kept entries before a position. `ranks` has it for each word of `kept`.
+HELPER uint rank_of(global const uint* kept, global const uint* ranks, uint at) {
+    return ranks[at / 32] + (at % 32 ? popcount(kept[at / 32] & (bit(at) - 1)) : 0);
+}
+
+KERNEL compact(Constants k, global const uint* restrict kept, global const uint* restrict ranks,
+               uint rows, uint entries, global const uint* restrict offsets,
+               global const uint* restrict indices, global const uint* restrict values, uint width,
+               global uint* restrict new_offsets, global uint* restrict new_indices,
+               global uint* restrict new_values) {
+    FOR_EACH(row, rows + 1) new_offsets[row] = rank_of(kept, ranks, offsets[row]);
+    FOR_EACH(at, entries) {
+        if (!is_set(kept, at)) continue;
+        uint rank = rank_of(kept, ranks, at);
+        new_indices[rank] = indices[at];
+        if (values) copy_value(new_values, rank, values, at, width);
+    }
+}

@@ -1,0 +1,28 @@
+// Filling, copying and counting, for values of any type.
+
+// Repeats a pair of words. The last word is and-ed with `last_mask`, for the tail of a bitmap.
+KERNEL fill(Constants k, global uint* words, ulong count, ulong pair, uint last_mask) {
+    for (ulong i = get_global_id(0); i < count; i += get_global_size(0))
+        words[i] = (uint)(i & 1 ? pair >> 32 : pair) & (i + 1 == count ? last_mask : ~0u);
+}
+
+KERNEL copy_padded(Constants k, global uint* to, ulong count, global const uint* from, ulong kept) {
+    for (ulong i = get_global_id(0); i < count; i += get_global_size(0))
+        to[i] = i < kept ? from[i] : 0;
+}
+
+KERNEL count_bits(Constants k, global const uint* words, uint count, COUNTERS(total)) {
+    local uint scratch[2];
+    uint mine = 0;
+    FOR_EACH(i, count) mine += popcount(words[i]);
+    reserve(counters(total), mine, scratch);
+}
+
+KERNEL insert(Constants k, global uint* values, global uint* bits, LIST(added),
+              global const uint* indices, global const uint* new_values, uint count, uint width) {
+    FOR_EACH(i, count) {
+        copy_value(values, indices[i], new_values, i, width);
+        set_bit(bits, indices[i]);
+        append(added, indices[i]);
+    }
+}

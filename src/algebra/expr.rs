@@ -1,0 +1,152 @@
+//! The syntax that operators are written in.
+
+use super::Scalar;
+use super::node::{self, Argument, Constant, Node};
+use std::marker::PhantomData;
+use std::ops;
+
+/// An expression over an operator's placeholders, built with `+ - * /`, `& | !` and the methods
+/// here. A scalar may stand on the right of any of them, and on the left through [`constant`].
+///
+/// Every device computes the same thing:
+///
+/// | | |
+/// |---|---|
+/// | integer `+`, `-`, `*`, `abs` | wrap on overflow |
+/// | integer `/` | rounds toward zero and wraps; dividing by zero gives 0 |
+/// | real arithmetic | IEEE 754, with no fused multiply-add |
+/// | `min`, `max` | pass over a NaN; of two equal values, give the left |
+/// | `bool` arithmetic | `+` is or, `-` is exclusive or, `*` and `/` are and |
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Expr<N>(N);
+
+/// The placeholder for an operator's argument number `INDEX`, of type `T`.
+pub type Var<T, const INDEX: usize> = Expr<Argument<T, INDEX>>;
+
+impl<T, const INDEX: usize> Var<T, INDEX> {
+    pub(crate) const NEW: Self = Expr(Argument::NEW);
+}
+
+/// What an operator may return or combine: an [`Expr`] of type `T`, or a plain `T`.
+///
+/// A plain value reaches a kernel as an argument, so changing it compiles nothing.
+pub trait Term<T: Scalar>: Copy {
+    #[doc(hidden)]
+    type Node: Node<Out = T>;
+    #[doc(hidden)]
+    fn node(self) -> Self::Node;
+}
+
+impl<N: Node> Term<N::Out> for Expr<N> {
+    type Node = N;
+    fn node(self) -> N {
+        self.0
+    }
+}
+
+impl<T: Scalar> Term<T> for T {
+    type Node = Constant<T>;
+    fn node(self) -> Constant<T> {
+        Constant(self)
+    }
+}
+
+/// A scalar as an expression, for the left of an operator: `constant(1.0) / x`.
+pub fn constant<T: Scalar>(value: T) -> Expr<Constant<T>> {
+    Expr(Constant(value))
+}
+
+macro_rules! methods {
+    ($($(#[$doc:meta])* $name:ident => $node:ident;)*) => {$(
+        $(#[$doc])*
+        pub fn $name<R: Term<N::Out>>(self, other: R) -> Expr<node::$node<N, R::Node>> {
+            Expr(node::$node(self.0, other.node()))
+        }
+    )*};
+}
+
+impl<N: Node> Expr<N> {
+    methods! {
+        /// The lesser of the two.
+        min => Least;
+        /// The greater of the two.
+        max => Greatest;
+        /// The sum, held at an integer type's bounds instead of wrapping.
+        saturating_add => SaturatingAdd;
+        /// `self < other`.
+        lt => Less;
+        /// `self <= other`.
+        le => LessOrEqual;
+        /// `self == other`.
+        eq => Equal;
+        /// `self != other`.
+        ne => NotEqual;
+    }
+
+    /// `self > other`.
+    pub fn gt<R: Term<N::Out>>(self, other: R) -> Expr<node::Less<R::Node, N>> {
+        Expr(node::Less(other.node(), self.0))
+    }
+
+    /// `self >= other`.
+    pub fn ge<R: Term<N::Out>>(self, other: R) -> Expr<node::LessOrEqual<R::Node, N>> {
+        Expr(node::LessOrEqual(other.node(), self.0))
+    }
+
+    /// The absolute value.
+    pub fn abs(self) -> Expr<node::Magnitude<N>> {
+        Expr(node::Magnitude(self.0))
+    }
+
+    /// Converts to `U`. To an integer, it rounds toward zero and saturates, and NaN gives 0. To a
+    /// real, it rounds to nearest. To `bool`, whatever is not zero is true.
+    pub fn cast<U: Scalar>(self) -> Expr<node::Cast<N, U>> {
+        Expr(node::Cast(self.0, PhantomData))
+    }
+}
+
+impl<N: Node<Out = bool>> Expr<N> {
+    /// `if self { yes } else { no }`.
+    pub fn select<T: Scalar, A: Term<T>, B: Term<T>>(
+        self,
+        yes: A,
+        no: B,
+    ) -> Expr<node::Choose<N, A::Node, B::Node>> {
+        Expr(node::Choose(self.0, yes.node(), no.node()))
+    }
+}
+
+macro_rules! operators {
+    ($($trait:ident::$method:ident => $node:ident $(where Out = $only:ty)?;)*) => {$(
+        impl<N: Node$(<Out = $only>)?, R: Term<N::Out>> ops::$trait<R> for Expr<N> {
+            type Output = Expr<node::$node<N, R::Node>>;
+            fn $method(self, other: R) -> Self::Output {
+                Expr(node::$node(self.0, other.node()))
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add::add => Add;
+    Sub::sub => Subtract;
+    Mul::mul => Multiply;
+    Div::div => Divide;
+    BitAnd::bitand => Multiply where Out = bool;
+    BitOr::bitor => Add where Out = bool;
+}
+
+impl<N: Node> ops::Neg for Expr<N> {
+    type Output = Expr<node::Negate<N>>;
+    fn neg(self) -> Self::Output {
+        Expr(node::Negate(self.0))
+    }
+}
+
+impl<N: Node<Out = bool>> ops::Not for Expr<N> {
+    type Output = Expr<node::Equal<N, Constant<bool>>>;
+    fn not(self) -> Self::Output {
+        self.eq(false)
+    }
+}

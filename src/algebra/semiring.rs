@@ -1,0 +1,115 @@
+//! Semirings: the multiply and the add of a product.
+
+use super::node::{Node, Swapped};
+use super::{Any, Fold, Min, Monoid, Or, Plus, Scalar, Term, Var};
+
+/// Multiplies an `A` by a `B` into a `C`, and adds the `C`s with a monoid.
+///
+/// The left operand of a product gives the `A`: the vector in `vxm`, the matrix in `mxv`. An
+/// operand that `multiply` does not read is never loaded.
+pub trait Semiring<A: Scalar, B: Scalar, C: Scalar>: Copy {
+    /// The monoid that adds.
+    fn monoid(self) -> impl Monoid<C>;
+
+    /// The multiply.
+    fn multiply(self, a: Var<A, 0>, b: Var<B, 1>) -> impl Term<C>;
+}
+
+/// A semiring from a monoid and a multiply: `semiring(Max, |a, b| a.min(b))`.
+pub fn semiring<A: Scalar, B: Scalar, C: Scalar, E: Term<C>>(
+    monoid: impl Monoid<C>,
+    multiply: impl FnOnce(Var<A, 0>, Var<B, 1>) -> E,
+) -> impl Semiring<A, B, C> {
+    Composed(monoid, multiply(Var::NEW, Var::NEW))
+}
+
+#[derive(Clone, Copy)]
+struct Composed<M, E>(M, E);
+
+impl<A: Scalar, B: Scalar, C: Scalar, M: Monoid<C>, E: Term<C>> Semiring<A, B, C>
+    for Composed<M, E>
+{
+    fn monoid(self) -> impl Monoid<C> {
+        self.0
+    }
+    fn multiply(self, _: Var<A, 0>, _: Var<B, 1>) -> impl Term<C> {
+        self.1
+    }
+}
+
+macro_rules! semirings {
+    ($($(#[$doc:meta])* $name:ident<$($generic:ident),*>($a:ty, $b:ty) -> $c:ty =
+       $monoid:ident, |$x:pat_param, $y:pat_param| $product:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name;
+
+        impl<$($generic: Scalar),*> Semiring<$a, $b, $c> for $name {
+            fn monoid(self) -> impl Monoid<$c> {
+                $monoid
+            }
+            fn multiply(self, $x: Var<$a, 0>, $y: Var<$b, 1>) -> impl Term<$c> {
+                $product
+            }
+        }
+    )*};
+}
+
+semirings! {
+    /// Ordinary arithmetic.
+    PlusTimes<T>(T, T) -> T = Plus, |a, b| a * b;
+    /// Sums the left operand's values wherever the right has an entry.
+    PlusFirst<T, B>(T, B) -> T = Plus, |a, _| a;
+    /// Counts the pairs of entries that meet.
+    PlusPair<A, B, C>(A, B) -> C = Plus, |_, _| C::ONE;
+    /// Gives one wherever any pair of entries meets.
+    AnyPair<A, B, C>(A, B) -> C = Any, |_, _| C::ONE;
+    /// Shortest paths. Integer sums saturate, so a long path never wraps into a short one.
+    MinPlus<T>(T, T) -> T = Min, |a, b| a.saturating_add(b);
+    /// Boolean algebra.
+    OrAnd<>(bool, bool) -> bool = Or, |a, b| a & b;
+}
+
+/// A semiring, called once on its placeholders.
+#[derive(Clone, Copy)]
+pub(crate) struct Ring<C: Node, M> {
+    pub add: Fold<C>,
+    pub multiply: M,
+}
+
+impl<T: Scalar> Ring<super::node::Constant<T>, ()> {
+    pub fn of<A: Scalar, B: Scalar>(
+        semiring: impl Semiring<A, B, T>,
+    ) -> Ring<impl Node<Out = T>, impl Node<Out = T>> {
+        let multiply = semiring.multiply(Var::NEW, Var::NEW).node();
+        Ring { add: Fold::of(semiring.monoid()), multiply }
+    }
+}
+
+impl<C: Node, M: Node> Ring<C, M> {
+    #[inline(always)]
+    pub fn reads_left(&self) -> bool {
+        M::READS & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn reads_right(&self) -> bool {
+        M::READS & 2 != 0
+    }
+
+    pub fn swapped(self) -> Ring<C, Swapped<M>> {
+        Ring { add: self.add, multiply: Swapped(self.multiply) }
+    }
+
+    /// The product of two operands, of which only those that the multiply reads are fetched.
+    #[inline(always)]
+    pub fn product<A: Scalar, B: Scalar>(
+        &self,
+        left: impl FnOnce() -> A,
+        right: impl FnOnce() -> B,
+    ) -> M::Out {
+        let left = if self.reads_left() { left() } else { A::ZERO };
+        let right = if self.reads_right() { right() } else { B::ZERO };
+        self.multiply.apply(left, right)
+    }
+}

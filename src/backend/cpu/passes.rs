@@ -1,0 +1,167 @@
+//! Element-wise passes: writing a formula into a vector, and reducing one.
+
+use super::Cpu;
+use super::bits::{HostMask, bit, ones, within};
+use super::shared::Shared;
+use super::storage::list_new_indices;
+use super::tasks::{self, TASK, WORDS_PER_TASK};
+use crate::Result;
+use crate::algebra::node::Node;
+use crate::algebra::{Fold, MonoidKind, Scalar};
+use crate::backend::formula::Formula;
+use crate::backend::seam::{Pass, Passes};
+use crate::backend::vector::{VectorData, words_for};
+use std::ops::Range;
+
+/// A vector that tasks write side by side.
+#[derive(Clone, Copy)]
+pub(super) struct SharedVector<'a, T> {
+    pub values: Shared<'a, T>,
+    pub bits: Shared<'a, u32>,
+}
+
+impl<'a, T: Scalar> SharedVector<'a, T> {
+    pub fn new(vector: &'a mut VectorData<T>) -> Self {
+        let bits = Shared::new(vector.support.bits.host_mut());
+        Self { values: Shared::new(vector.values.host_mut()), bits }
+    }
+}
+
+struct Writer<'a, T, N, F> {
+    out: SharedVector<'a, T>,
+    changed: Option<SharedVector<'a, T>>,
+    accumulate: Option<N>,
+    formula: &'a F,
+}
+
+impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
+    /// Writes the value at an allowed index, and says whether it is present and has changed.
+    #[inline(always)]
+    fn write(&self, index: usize, was_present: bool) -> (bool, bool) {
+        let Some(mut value) = self.formula.at::<false>(index) else {
+            return (was_present && self.accumulate.is_some(), false);
+        };
+        let mut differs = true;
+        if let Some(accumulate) = self.accumulate.filter(|_| was_present) {
+            let old = self.out.values.get(index);
+            value = accumulate.apply(old, value);
+            differs = value.to_word() != old.to_word();
+        }
+        self.out.values.set(index, value);
+        let report = self.changed.filter(|_| differs);
+        (true, report.map(|changed| changed.values.set(index, value)).is_some())
+    }
+
+    /// Returns the indices that were added, and those that changed.
+    fn write_listed(&self, indices: &[u32], mask: HostMask) -> [Vec<u32>; 2] {
+        let (mut added, mut reported) = (Vec::new(), Vec::new());
+        for index in indices.iter().map(|&index| index as usize).filter(|&i| mask.allows(i)) {
+            let (present, differs) = self.write(index, self.out.bits.has_bit(index));
+            if !present {
+                self.out.bits.clear_bit(index);
+            } else if self.out.bits.claim_bit(index) {
+                added.push(index as u32);
+            }
+            if differs && self.changed.is_some_and(|changed| changed.bits.claim_bit(index)) {
+                reported.push(index as u32);
+            }
+        }
+        [added, reported]
+    }
+
+    fn write_word(&self, word: usize, allowed: u32, replace: bool) {
+        let old = self.out.bits.get(word);
+        let survivors = if self.accumulate.is_some() { allowed } else { 0 };
+        let mut new = old & (survivors | if replace { 0 } else { !allowed });
+        let mut reported = 0;
+        for index in ones(word, allowed & self.formula.candidates(word)) {
+            let (present, differs) = self.write(index, old & bit(index) != 0);
+            new |= if present { bit(index) } else { 0 };
+            reported |= if differs { bit(index) } else { 0 };
+        }
+        self.out.bits.set(word, new);
+        if let Some(changed) = self.changed {
+            changed.bits.set(word, reported);
+        }
+    }
+}
+
+impl Passes for Cpu {
+    fn write<T: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        pass: &Pass<impl Node<Out = T>>,
+        formula: &impl Formula<Out = T>,
+        mut changed: Option<&mut VectorData<T>>,
+    ) -> Result<()> {
+        let (len, mask, accumulate) = (out.support.len, HostMask::new(pass.mask), pass.accumulate);
+        if pass.stays_full && formula.is_full() && pass.mask.is_none() && changed.is_none() {
+            tasks::for_chunks(out.values.host_mut(), &|start, chunk| {
+                let formula = *formula;
+                for (element, index) in chunk.iter_mut().zip(start..) {
+                    if let Some(value) = formula.at::<true>(index) {
+                        *element = accumulate.map_or(value, |node| node.apply(*element, value));
+                    }
+                }
+            });
+            return Ok(());
+        }
+        let report = changed.as_deref_mut().map(SharedVector::new);
+        let writer = Writer { out: SharedVector::new(out), changed: report, accumulate, formula };
+        let Some(domain) = pass.domain.map(|domain| domain.list.host()) else {
+            tasks::map_ranges(words_for(len), WORDS_PER_TASK, &|words| {
+                words.for_each(|word| writer.write_word(word, mask.word(word, len), pass.replace));
+            });
+            return Ok(());
+        };
+        let lists = tasks::map_ranges(domain.len(), TASK / 4, &|part| {
+            writer.write_listed(&domain[part], mask)
+        });
+        let joined = |which: usize| lists.iter().flat_map(move |pair| pair[which].iter().copied());
+        list_new_indices(&mut out.support, joined(0));
+        if let Some(changed) = changed {
+            list_new_indices(&mut changed.support, joined(1));
+        }
+        Ok(())
+    }
+
+    fn reduce<T: Scalar>(
+        &self,
+        len: usize,
+        formula: &impl Formula<Out = T>,
+        fold: &Fold<impl Node<Out = T>>,
+    ) -> Result<Option<T>> {
+        let add = |total, index| fold.join(total, formula.at::<false>(index));
+        // A list is in no fixed order, which only exact arithmetic can ignore.
+        let parts = if let Some(list) = formula.list().filter(|_| fold.is_order_free()) {
+            let list = list.list.host();
+            tasks::map_ranges(list.len(), TASK, &|part| {
+                list[part].iter().map(|&index| index as usize).fold(None, add)
+            })
+        } else if formula.is_full() && fold.kind != MonoidKind::Any {
+            tasks::map_ranges(len, TASK, &|range| Some(reduce_full(range, formula, fold)))
+        } else {
+            tasks::map_ranges(words_for(len), WORDS_PER_TASK, &|words| {
+                let candidates = |word| ones(word, formula.candidates(word) & within(word, len));
+                words.flat_map(candidates).fold(None, add)
+            })
+        };
+        Ok(fold.join_all(parts))
+    }
+}
+
+/// Keeps several running totals, since each real addition waits for the one before.
+fn reduce_full<T: Scalar>(
+    range: Range<usize>,
+    formula: &impl Formula<Out = T>,
+    fold: &Fold<impl Node<Out = T>>,
+) -> T {
+    const LANES: usize = 8;
+    let mut totals = [fold.identity; LANES];
+    for start in range.clone().step_by(LANES) {
+        for (total, index) in totals.iter_mut().zip(start..range.end) {
+            *total = fold.combine.apply(*total, formula.at::<true>(index).unwrap_or(fold.identity));
+        }
+    }
+    totals.into_iter().fold(fold.identity, |a, b| fold.combine.apply(a, b))
+}

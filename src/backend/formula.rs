@@ -1,0 +1,207 @@
+//! Element-wise formulas over vectors, which a back end evaluates in one pass.
+//!
+//! Like an operator's nodes, each part evaluates itself on the host and describes itself, as a
+//! [`Plan`], to a back end that compiles it.
+
+use super::Array;
+use super::cpu::bits::is_set;
+use super::vector::{AnyValues, Support, VectorData};
+use crate::algebra::Scalar;
+use crate::algebra::node::{Node, Tree};
+use crate::algebra::scalar::{Primitive, ScalarKind};
+
+pub trait Formula: Copy + Sync {
+    type Out: Scalar;
+    /// Calls `visit` for each vector that is read.
+    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(&'a Support));
+    /// Whether every index has a value, and every vector that is read is full.
+    fn is_full(&self) -> bool;
+    /// A list that holds every index that has a value.
+    fn list(&self) -> Option<&Support>;
+    /// On the host, a word of the bitmap of indices that may have a value.
+    fn candidates(&self, word: usize) -> u32;
+    /// On the host, the value at an index. `FULL` promises [`Self::is_full`].
+    fn at<const FULL: bool>(&self, index: usize) -> Option<Self::Out>;
+    fn plan(&self) -> Plan<'_>;
+}
+
+/// A formula as data. The tree of a map or a select takes the value, then the index.
+pub enum Plan<'a> {
+    Read {
+        values: &'a dyn AnyValues,
+        bits: Option<&'a Array<u32>>,
+    },
+    Everywhere(ScalarKind, u64),
+    Map(Box<Plan<'a>>, Tree, ScalarKind),
+    Select(Box<Plan<'a>>, Tree),
+    Pair {
+        left: Box<Plan<'a>>,
+        right: Box<Plan<'a>>,
+        operator: Tree,
+        kind: ScalarKind,
+        union: bool,
+    },
+}
+
+/// The shorter of two lists.
+pub fn shorter<'a>(a: Option<&'a Support>, b: Option<&'a Support>) -> Option<&'a Support> {
+    a.into_iter().chain(b).filter(|list| list.listed().is_some()).min_by_key(|list| list.listed())
+}
+
+#[derive(Clone, Copy)]
+pub struct Read<'a, T> {
+    support: Option<&'a Support>,
+    values: &'a Array<T>,
+    host_values: &'a [T],
+    host_bits: &'a [u32],
+}
+
+impl<'a, T: Scalar> Read<'a, T> {
+    pub(crate) fn vector(vector: &'a VectorData<T>) -> Self {
+        let host_bits = vector.support.bits.host_or_empty();
+        Self { support: Some(&vector.support), host_bits, ..Self::array(&vector.values) }
+    }
+
+    /// A bare array, as a full vector.
+    pub(crate) fn array(values: &'a Array<T>) -> Self {
+        Self { support: None, values, host_values: values.host_or_empty(), host_bits: &[] }
+    }
+}
+
+impl<T: Scalar> Formula for Read<'_, T> {
+    type Out = T;
+    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(&'a Support)) {
+        self.support.into_iter().for_each(visit);
+    }
+    fn is_full(&self) -> bool {
+        self.support.is_none_or(Support::is_full)
+    }
+    fn list(&self) -> Option<&Support> {
+        shorter(self.support, None)
+    }
+    #[inline(always)]
+    fn candidates(&self, word: usize) -> u32 {
+        self.host_bits[word]
+    }
+    #[inline(always)]
+    fn at<const FULL: bool>(&self, index: usize) -> Option<T> {
+        (FULL || is_set(self.host_bits, index)).then(|| self.host_values[index])
+    }
+    fn plan(&self) -> Plan<'_> {
+        Plan::Read { values: self.values, bits: self.support.and_then(Support::bits_unless_full) }
+    }
+}
+
+/// One value at every index.
+#[derive(Clone, Copy)]
+pub struct Everywhere<T>(pub(crate) T);
+
+impl<T: Scalar> Formula for Everywhere<T> {
+    type Out = T;
+    fn inputs<'a>(&'a self, _: &mut dyn FnMut(&'a Support)) {}
+    fn is_full(&self) -> bool {
+        true
+    }
+    fn list(&self) -> Option<&Support> {
+        None
+    }
+    #[inline(always)]
+    fn candidates(&self, _: usize) -> u32 {
+        u32::MAX
+    }
+    #[inline(always)]
+    fn at<const FULL: bool>(&self, _: usize) -> Option<T> {
+        Some(self.0)
+    }
+    fn plan(&self) -> Plan<'_> {
+        Plan::Everywhere(T::KIND, self.0.to_word())
+    }
+}
+
+/// The methods of a formula that has values only where its one operand has.
+macro_rules! within_operand {
+    () => {
+        fn inputs<'a>(&'a self, visit: &mut dyn FnMut(&'a Support)) {
+            self.0.inputs(visit);
+        }
+        fn list(&self) -> Option<&Support> {
+            self.0.list()
+        }
+        #[inline(always)]
+        fn candidates(&self, word: usize) -> u32 {
+            self.0.candidates(word)
+        }
+    };
+}
+
+#[derive(Clone, Copy)]
+pub struct Map<F, N>(pub(crate) F, pub(crate) N);
+
+impl<F: Formula, N: Node> Formula for Map<F, N> {
+    type Out = N::Out;
+    within_operand!();
+    fn is_full(&self) -> bool {
+        self.0.is_full()
+    }
+    #[inline(always)]
+    fn at<const FULL: bool>(&self, index: usize) -> Option<N::Out> {
+        Some(self.1.apply(self.0.at::<FULL>(index)?, index as u32))
+    }
+    fn plan(&self) -> Plan<'_> {
+        Plan::Map(Box::new(self.0.plan()), self.1.tree(), N::Out::KIND)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Select<F, N>(pub(crate) F, pub(crate) N);
+
+impl<F: Formula, N: Node<Out = bool>> Formula for Select<F, N> {
+    type Out = F::Out;
+    within_operand!();
+    fn is_full(&self) -> bool {
+        false
+    }
+    #[inline(always)]
+    fn at<const FULL: bool>(&self, index: usize) -> Option<F::Out> {
+        self.0.at::<FULL>(index).filter(|&value| self.1.apply(value, index as u32))
+    }
+    fn plan(&self) -> Plan<'_> {
+        Plan::Select(Box::new(self.0.plan()), self.1.tree())
+    }
+}
+
+/// A union, whose operands have its own type, or an intersection.
+#[derive(Clone, Copy)]
+pub struct Pair<L, R, N, const UNION: bool>(pub(crate) L, pub(crate) R, pub(crate) N);
+
+impl<L: Formula, R: Formula, N: Node, const UNION: bool> Formula for Pair<L, R, N, UNION> {
+    type Out = N::Out;
+    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(&'a Support)) {
+        self.0.inputs(visit);
+        self.1.inputs(visit);
+    }
+    fn is_full(&self) -> bool {
+        self.0.is_full() && self.1.is_full()
+    }
+    fn list(&self) -> Option<&Support> {
+        if UNION { None } else { shorter(self.0.list(), self.1.list()) }
+    }
+    #[inline(always)]
+    fn candidates(&self, word: usize) -> u32 {
+        let (left, right) = (self.0.candidates(word), self.1.candidates(word));
+        if UNION { left | right } else { left & right }
+    }
+    #[inline(always)]
+    fn at<const FULL: bool>(&self, index: usize) -> Option<N::Out> {
+        match (self.0.at::<FULL>(index), self.1.at::<FULL>(index)) {
+            (Some(left), Some(right)) => Some(self.2.apply(left, right)),
+            (Some(left), None) if UNION => Some(left.cast()),
+            (None, Some(right)) if UNION => Some(right.cast()),
+            _ => None,
+        }
+    }
+    fn plan(&self) -> Plan<'_> {
+        let (left, right) = (Box::new(self.0.plan()), Box::new(self.1.plan()));
+        Plan::Pair { left, right, operator: self.2.tree(), kind: N::Out::KIND, union: UNION }
+    }
+}

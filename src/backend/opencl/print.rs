@@ -1,0 +1,265 @@
+//! Printing types, operators and formulas as OpenCL C, to stand in front of a family of kernels.
+
+use super::Memory;
+use crate::algebra::node::{Node, Operator, Tree};
+use crate::algebra::scalar::{Primitive, ScalarKind};
+use crate::algebra::{Fold, MonoidKind, Ring, Scalar};
+use crate::backend::formula::Plan;
+use ScalarKind::{Bool, F32, F64, I32, I64, U32, U64};
+
+/// What specialises a program. Its text names the program in the cache, so no value that changes
+/// from call to call is in it: those are `constants`, which travel as the first argument.
+#[derive(Default)]
+pub struct Header<'a> {
+    pub text: String,
+    pub constants: Vec<u64>,
+    /// The buffers that a formula reads, which travel as the last arguments.
+    pub inputs: Vec<Option<&'a Memory>>,
+    pub needs_f64: bool,
+    pub needs_wide_atomics: bool,
+    /// The statements of the function being printed.
+    body: String,
+    variables: usize,
+}
+
+fn from_word(kind: ScalarKind, word: &str) -> String {
+    match kind {
+        Bool | U32 => format!("((uint)({word}))"),
+        I32 => format!("as_int((uint)({word}))"),
+        F32 => format!("as_float((uint)({word}))"),
+        U64 => format!("((ulong)({word}))"),
+        I64 => format!("as_long((ulong)({word}))"),
+        F64 => format!("as_double((ulong)({word}))"),
+    }
+}
+
+impl<'a> Header<'a> {
+    fn type_name(&mut self, kind: ScalarKind) -> &'static str {
+        self.needs_f64 |= kind == F64;
+        match kind {
+            Bool | U32 => "uint",
+            I32 => "int",
+            I64 => "long",
+            U64 => "ulong",
+            F32 => "float",
+            F64 => "double",
+        }
+    }
+
+    pub fn define(&mut self, name: &str, value: impl std::fmt::Display) -> &mut Self {
+        self.text += &format!("#define {name} {value}\n");
+        self
+    }
+
+    pub fn flag(&mut self, name: &str, value: bool) -> &mut Self {
+        self.define(name, u8::from(value))
+    }
+
+    pub fn typedef(&mut self, name: &str, kind: ScalarKind) -> &mut Self {
+        let c_type = self.type_name(kind);
+        self.text += &format!("typedef {c_type} {name};\n");
+        self
+    }
+
+    /// Makes `T` the type of the result.
+    pub fn result_type(&mut self, kind: ScalarKind) -> &mut Self {
+        self.typedef("T", kind).define("T_from_word(w)", from_word(kind, "w")).define(
+            "T_to_word(v)",
+            if kind.is_wide() { "as_ulong(v)" } else { "((ulong)as_uint(v))" },
+        )
+    }
+
+    fn capture(&mut self, kind: ScalarKind, word: u64) -> String {
+        self.needs_f64 |= kind == F64;
+        self.constants.push(word);
+        from_word(kind, &format!("k.words[{}]", self.constants.len() - 1))
+    }
+
+    pub fn constant<T: Scalar>(&mut self, name: &str, value: T) -> &mut Self {
+        let value = self.capture(T::KIND, value.to_word());
+        self.define(name, value)
+    }
+
+    /// Defines `T`, `IDENTITY` and `combine`.
+    pub fn fold<T: Scalar>(&mut self, fold: &Fold<impl Node<Out = T>>) -> &mut Self {
+        self.result_type(T::KIND).constant("IDENTITY", fold.identity);
+        self.operator("combine", &fold.combine, &[T::KIND, T::KIND])
+    }
+
+    /// Defines the monoid, `multiply`, and a name for the type of each of its operands.
+    pub fn ring<C: Node>(
+        &mut self,
+        ring: &Ring<C, impl Node>,
+        [left, right]: [(&str, ScalarKind); 2],
+    ) -> &mut Self {
+        self.fold(&ring.add).typedef(left.0, left.1).typedef(right.0, right.1);
+        self.operator("multiply", &ring.multiply, &[left.1, right.1])
+    }
+
+    /// Defines what `atomic_fold.cl` chooses its atomic by.
+    pub fn atomics<T: Scalar>(&mut self, fold: &Fold<impl Node<Out = T>>) -> &mut Self {
+        self.needs_wide_atomics |= T::KIND.is_wide() && fold.kind != MonoidKind::Any;
+        self.flag("T_IS_WIDE", T::KIND.is_wide())
+            .flag("T_IS_REAL", T::KIND.is_real())
+            .flag("T_IS_INTEGER", !T::KIND.is_real() && T::KIND != Bool)
+            .flag("MONOID_IS_ANY", fold.kind == MonoidKind::Any)
+            .flag("MONOID_IS_PLUS", fold.kind == MonoidKind::Plus)
+            .flag("MONOID_IS_MIN", fold.kind == MonoidKind::Min)
+            .flag("MONOID_IS_MAX", matches!(fold.kind, MonoidKind::Max | MonoidKind::Or))
+    }
+
+    /// Defines `ACCUMULATES`, and `accumulate` if there is one.
+    pub fn accumulator<N: Node>(&mut self, accumulate: Option<N>) -> &mut Self {
+        if let Some(node) = accumulate {
+            self.operator("accumulate", &node, &[N::Out::KIND; 2]);
+        }
+        self.flag("ACCUMULATES", accumulate.is_some())
+    }
+
+    /// Defines a macro that drops the arguments which the operator does not read, unevaluated.
+    pub fn operator<N: Node>(&mut self, name: &str, node: &N, kinds: &[ScalarKind]) -> &mut Self {
+        let names: Vec<String> = (0..kinds.len()).map(|index| format!("a{index}")).collect();
+        let result = self.tree(&node.tree(), &names);
+        let (mut parameters, mut passed) = (String::new(), String::new());
+        for (index, argument) in
+            names.iter().enumerate().filter(|(index, _)| N::READS >> index & 1 != 0)
+        {
+            parameters += &format!(", {} {argument}", self.type_name(kinds[index]));
+            passed += &format!(", {argument}");
+        }
+        let (c_type, body) = (self.type_name(N::Out::KIND), std::mem::take(&mut self.body));
+        self.text += &format!(
+            "static inline {c_type} {name}_of(Constants k{parameters}) {{ {body}return {result}; }}\n"
+        );
+        self.define(&format!("{name}({})", names.join(", ")), format!("{name}_of(k{passed})"))
+    }
+
+    /// Defines `INPUTS`, and `formula(index, &value)`, which says whether there is a value.
+    pub fn formula(&mut self, plan: &Plan<'a>) -> &mut Self {
+        let mut parameters = String::new();
+        let (present, value, _) = self.plan(plan, "true", &mut parameters);
+        let passed: String =
+            (0..self.inputs.len()).map(|index| format!(", input{index}")).collect();
+        let body = std::mem::take(&mut self.body);
+        self.define("INPUTS", parameters).text += &format!(
+            "static inline bool formula_of(Constants k, uint i, T* out INPUTS) \
+             {{ {body}*out = {value}; return {present}; }}\n"
+        );
+        self.define("formula(i, out)", format!("formula_of(k, i, out{passed})"))
+    }
+
+    fn variable(&mut self, kind: ScalarKind, value: &str) -> String {
+        self.variables += 1;
+        let (c_type, name) = (self.type_name(kind), format!("v{}", self.variables));
+        self.body += &format!("{c_type} {name} = {value}; ");
+        name
+    }
+
+    /// Returns whether there is a value, the value and its type. Nothing is loaded unless `wanted`.
+    fn plan(
+        &mut self,
+        plan: &Plan<'a>,
+        wanted: &str,
+        parameters: &mut String,
+    ) -> (String, String, ScalarKind) {
+        match plan {
+            Plan::Everywhere(kind, word) => (wanted.to_owned(), self.capture(*kind, *word), *kind),
+            Plan::Read { values, bits } => {
+                let (kind, first) = (values.kind(), self.inputs.len());
+                let (data, bitmap) = (format!("input{first}"), format!("input{}", first + 1));
+                let c_type = self.type_name(kind);
+                *parameters += &format!(
+                    ", global const {c_type}* restrict {data}, global const uint* restrict {bitmap}"
+                );
+                self.inputs
+                    .extend([Some(values.on_device()), bits.map(|bits| bits.device().memory())]);
+                let test = format!("{wanted} && (!{bitmap} || {bitmap}[i / 32] >> i % 32 & 1)");
+                let present = self.variable(Bool, &test);
+                let value = self.variable(kind, &format!("{present} ? {data}[i] : 0"));
+                (present, value, kind)
+            }
+            Plan::Map(operand, tree, kind) => {
+                let (present, value, _) = self.plan(operand, wanted, parameters);
+                (present, self.tree(tree, &[value, "i".into()]), *kind)
+            }
+            Plan::Select(operand, tree) => {
+                let (present, value, kind) = self.plan(operand, wanted, parameters);
+                let passes = self.tree(tree, &[value.clone(), "i".into()]);
+                (self.variable(Bool, &format!("{present} && {passes}")), value, kind)
+            }
+            Plan::Pair { left, right, operator, kind, union } => {
+                let (has_a, a, _) = self.plan(left, wanted, parameters);
+                let (has_b, b, _) =
+                    self.plan(right, if *union { wanted } else { &has_a }, parameters);
+                let both = self.tree(operator, &[a.clone(), b.clone()]);
+                if !union {
+                    return (has_b, both, *kind);
+                }
+                let value =
+                    self.variable(*kind, &format!("{has_a} ? ({has_b} ? {both} : {a}) : {b}"));
+                (self.variable(Bool, &format!("{has_a} || {has_b}")), value, *kind)
+            }
+        }
+    }
+
+    fn tree(&mut self, tree: &Tree, arguments: &[String]) -> String {
+        match tree {
+            Tree::Argument(index) => arguments.get(*index).map_or("0".into(), String::clone),
+            Tree::Constant(kind, word) => self.capture(*kind, *word),
+            Tree::Swapped(inner) => self.tree(inner, &[arguments[1].clone(), arguments[0].clone()]),
+            Tree::Apply { operator, operand, result, operands } => {
+                let operands: Vec<String> =
+                    operands.iter().map(|t| self.tree(t, arguments)).collect();
+                let value = self.apply(*operator, *operand, *result, &operands);
+                self.variable(*result, &value)
+            }
+        }
+    }
+
+    /// One operator, with the meaning that `Expr` documents.
+    fn apply(
+        &mut self,
+        operator: Operator,
+        kind: ScalarKind,
+        result: ScalarKind,
+        operands: &[String],
+    ) -> String {
+        use Operator::*;
+        let (a, b) = (&operands[0], operands.get(1).map_or("", String::as_str));
+        let (c_type, is_signed) = (self.type_name(result), matches!(kind, I32 | I64));
+        // Signed overflow is undefined in C, so it happens in the unsigned type.
+        let wrapping = |a: &str, sign: &str, b: &str| match is_signed {
+            true => format!("as_{c_type}((u{c_type}){a} {sign} (u{c_type}){b})"),
+            false => format!("{a} {sign} {b}"),
+        };
+        match (operator, kind) {
+            (Add | SaturatingAdd, Bool) => format!("{a} | {b}"),
+            (Subtract, Bool) => format!("{a} ^ {b}"),
+            (Multiply | Divide, Bool) => format!("{a} & {b}"),
+            (Negate, Bool) | (Magnitude, Bool | U32 | U64) => a.clone(),
+            (Add, _) | (SaturatingAdd, F32 | F64) => wrapping(a, "+", b),
+            (SaturatingAdd, _) => format!("add_sat({a}, {b})"),
+            (Subtract, _) => wrapping(a, "-", b),
+            (Multiply, _) => wrapping(a, "*", b),
+            (Divide, F32 | F64) => format!("{a} / {b}"),
+            (Divide, U32 | U64) => format!("{b} == 0 ? 0 : {a} / {b}"),
+            (Divide, _) => {
+                format!("{b} == 0 ? 0 : {b} == -1 ? {} : {a} / {b}", wrapping("0", "-", a))
+            }
+            (Negate, F32 | F64) => format!("-{a}"),
+            (Negate, _) => wrapping("0", "-", a),
+            (Magnitude, F32 | F64) => format!("fabs({a})"),
+            (Magnitude, _) => format!("{a} < 0 ? {} : {a}", wrapping("0", "-", a)),
+            (Least, _) => format!("{b} < {a} || {a} != {a} ? {b} : {a}"),
+            (Greatest, _) => format!("{b} > {a} || {a} != {a} ? {b} : {a}"),
+            (Less, _) => format!("{a} < {b}"),
+            (LessOrEqual, _) => format!("{a} <= {b}"),
+            (Equal, _) => format!("{a} == {b}"),
+            (NotEqual, _) => format!("{a} != {b}"),
+            (Choose, _) => format!("{a} ? {b} : {}", operands[2]),
+            (Cast, _) if result == Bool => format!("{a} != 0"),
+            (Cast, _) if result.is_real() => format!("convert_{c_type}({a})"),
+            (Cast, _) => format!("{a} != {a} ? 0 : convert_{c_type}_sat({a})"),
+        }
+    }
+}

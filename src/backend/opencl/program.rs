@@ -1,0 +1,134 @@
+//! Programs, specialised on first use and cached, and the launching of their kernels.
+
+use super::arguments::Argument;
+use super::driver::{Handle, Value};
+use super::print::Header;
+use super::{OpenCl, RANGE, lock};
+use crate::{Error, Result};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex};
+
+/// The kernels of one operation: its own file, after the files of the helpers that it uses.
+pub struct Family {
+    pub operation: &'static str,
+    pub files: &'static [&'static str],
+}
+
+/// `family!("push", "fold", ...)` embeds `kernels/push.cl` after `kernels/fold.cl`.
+macro_rules! family {
+    ($operation:literal $(, $helper:literal)*) => {
+        $crate::backend::opencl::program::Family {
+            operation: $operation,
+            files: &[
+                include_str!("../../../kernels/common.cl"),
+                $(include_str!(concat!("../../../kernels/", $helper, ".cl")),)*
+                include_str!(concat!("../../../kernels/", $operation, ".cl")),
+            ],
+        }
+    };
+}
+pub(super) use family;
+
+struct Built {
+    kernels: Mutex<HashMap<&'static str, Handle>>,
+    program: Handle,
+}
+
+#[derive(Default)]
+pub struct Cache(Mutex<HashMap<(&'static str, String), Arc<Built>>>);
+
+/// A built program, with the constants and inputs of one call.
+pub struct Program<'a> {
+    device: &'a OpenCl,
+    operation: &'static str,
+    built: Arc<Built>,
+    header: Header<'a>,
+}
+
+impl OpenCl {
+    /// A family whose kernels serve every type.
+    pub(super) fn plain_program(&self, family: Family) -> Result<Program<'_>> {
+        self.program(family, |header| header)
+    }
+
+    pub(super) fn program<'a>(
+        &'a self,
+        family: Family,
+        specialise: impl for<'h> FnOnce(&'h mut Header<'a>) -> &'h mut Header<'a>,
+    ) -> Result<Program<'a>> {
+        let mut header = Header::default();
+        specialise(&mut header);
+        self.program_with(family, header)
+    }
+
+    fn program_with<'a>(&'a self, family: Family, mut header: Header<'a>) -> Result<Program<'a>> {
+        // A struct may not be empty.
+        header.constants.push(0);
+        let key = (family.operation, std::mem::take(&mut header.text));
+        let cached = lock(&self.programs.0).get(&key).cloned();
+        let built = match cached {
+            Some(built) => built,
+            // Other threads go on meanwhile. Two may build the same program, and one is kept.
+            None => {
+                let built = Arc::new(self.build(&family, &header, &key.1)?);
+                lock(&self.programs.0).entry(key).or_insert(built).clone()
+            }
+        };
+        Ok(Program { device: self, operation: family.operation, built, header })
+    }
+
+    fn build(&self, family: &Family, header: &Header, text: &str) -> Result<Built> {
+        let lacks =
+            |feature| Err(Error::Unsupported { device: self.description.name.clone(), feature });
+        if header.needs_f64 && !self.description.supports_f64 {
+            return lacks("f64");
+        }
+        if header.needs_wide_atomics && !self.description.has_wide_atomics {
+            return lacks("64-bit atomics");
+        }
+        let f64_pragma =
+            if header.needs_f64 { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" } else { "" };
+        let preamble = format!(
+            "#pragma OPENCL FP_CONTRACT OFF\n{f64_pragma}\n\
+             #define GROUP {}\n#define TILE {}\n#define RANGE {RANGE}\n\
+             typedef struct {{ ulong words[{}]; }} Constants;\n",
+            self.sizes.group,
+            self.sizes.tile,
+            header.constants.len(),
+        );
+        let source = preamble + text + &family.files.concat();
+        Ok(Built { program: self.driver.build(&source)?, kernels: Mutex::default() })
+    }
+}
+
+impl Program<'_> {
+    /// Queues a kernel. It gets the constants first and a formula's inputs last.
+    pub fn launch(
+        &self,
+        kernel: &'static str,
+        groups: usize,
+        arguments: &[&dyn Argument],
+    ) -> Result<()> {
+        let mut values = Vec::with_capacity(32);
+        values.push(Value::Struct(&self.header.constants));
+        arguments.iter().for_each(|argument| argument.add_to(&mut values));
+        self.header.inputs.iter().for_each(|input| input.add_to(&mut values));
+
+        let (driver, mut kernels) = (&self.device.driver, lock(&self.built.kernels));
+        let handle = match kernels.entry(kernel) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(driver.kernel(&self.built.program, kernel)?),
+        };
+        // SAFETY: kernels and launches are this module's own. Each launch sizes its buffers for
+        // its kernel, from operands whose shapes and indices were checked when they were made.
+        unsafe {
+            driver.launch(
+                handle,
+                (self.operation, kernel),
+                &values,
+                [groups, self.device.sizes.group],
+            )
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! What a back end does: one trait for each family of operations.
+
+use super::formula::Formula;
+use super::matrix::{Pattern, Rows};
+use super::vector::{List, MaskData, Support, VectorData};
+use super::{Array, Store, opencl};
+use crate::Result;
+use crate::algebra::node::Node;
+use crate::algebra::{Fold, Ring, Scalar};
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub(crate) trait Storage {
+    /// An array of unspecified values.
+    fn array<T: Scalar>(&self, len: usize) -> Result<Array<T>>;
+    /// A copy, cut short or padded with zeros.
+    fn resized<T: Scalar>(&self, array: &Array<T>, len: usize) -> Result<Array<T>>;
+    fn upload<T: Scalar>(&self, values: Cow<[T]>) -> Result<Array<T>>;
+    fn download<'a, T: Scalar>(
+        &self,
+        array: &'a Array<T>,
+        range: Range<usize>,
+    ) -> Result<Cow<'a, [T]>>;
+    /// Returns once everything queued has run.
+    fn wait(&self) -> Result<()>;
+
+    fn empty_list(&self, capacity: usize) -> Result<List>;
+    /// Sets or clears every bit and empties the list. The form still describes the old contents.
+    fn reset(&self, support: &mut Support, present: bool) -> Result<()>;
+    fn count(&self, support: &Support) -> Result<usize>;
+    /// Puts distinct entries into an empty vector, whose form is already the result's.
+    fn insert<T: Scalar>(&self, out: &mut VectorData<T>, entries: &[(u32, T)]) -> Result<()>;
+}
+
+/// One pass that writes a formula into a vector, whose form is already the result's.
+pub(crate) struct Pass<'a, N> {
+    /// A list that holds every index that can change; otherwise all are visited.
+    pub domain: Option<&'a Support>,
+    pub mask: Option<MaskData<'a>>,
+    /// Entries that the mask excludes are removed.
+    pub replace: bool,
+    pub accumulate: Option<N>,
+    /// Every entry is present before and after, so only values are written.
+    pub stays_full: bool,
+}
+
+pub(crate) trait Passes {
+    /// Entries that the pass adds or changes also go into the empty vector `changed`.
+    fn write<T: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        pass: &Pass<impl Node<Out = T>>,
+        formula: &impl Formula<Out = T>,
+        changed: Option<&mut VectorData<T>>,
+    ) -> Result<()>;
+    fn reduce<T: Scalar>(
+        &self,
+        len: usize,
+        formula: &impl Formula<Out = T>,
+        fold: &Fold<impl Node<Out = T>>,
+    ) -> Result<Option<T>>;
+}
+
+/// The operands of a vector-matrix product. The multiply takes the vector's value first.
+pub(crate) struct Product<'a, C: Node, M, X, A> {
+    pub ring: Ring<C, M>,
+    pub vector: &'a VectorData<X>,
+    pub matrix: Rows<'a, A>,
+    pub mask: Option<MaskData<'a>>,
+}
+
+/// The rows of a matrix that a vector selects, measured and made ready for a push.
+pub(crate) struct Survey {
+    pub rows: usize,
+    pub entries: usize,
+    pub work: Store<Vec<u32>, opencl::Ranges>,
+}
+
+pub(crate) trait Products {
+    fn survey(&self, selected: &Support, pattern: &Pattern) -> Result<Survey>;
+    /// Scatters the surveyed rows into an empty vector, whose form is already the result's.
+    fn push<T: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+        survey: &Survey,
+    ) -> Result<()>;
+    /// Folds each row into an empty bitmap vector or, with `accumulate`, into a full one. A
+    /// product that exits early is never accumulated.
+    fn pull<T: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+        accumulate: Option<impl Node<Out = T>>,
+    ) -> Result<()>;
+}
+
+/// Repeated products that accumulate into a vector until nothing changes.
+pub(crate) struct Relaxation<'a, C: Node, M, A> {
+    pub ring: Ring<C, M>,
+    pub matrix: Rows<'a, A>,
+    /// Indices that are absent from the result and stay so.
+    pub closed: Option<&'a Support>,
+    /// Greater values are better.
+    pub descending: bool,
+    /// Products worse than this are dropped.
+    pub bound: C::Out,
+    /// With a limit, rounds are the defining loop's own; without, the order is free.
+    pub max_rounds: Option<u64>,
+}
+
+impl<C: Node, M, A> Relaxation<'_, C, M, A> {
+    /// What a closed index holds meanwhile, which spares each product a look at the bitmap.
+    pub fn unbeatable(&self) -> C::Out {
+        if self.descending { C::Out::GREATEST } else { C::Out::LEAST }
+    }
+}
+
+pub(crate) trait Relaxing {
+    /// Both vectors are in bitmap form, and `out` has a value at each pending index.
+    fn relax<T: Scalar, A: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        pending: &mut Support,
+        relaxation: &Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>,
+    ) -> Result<()>;
+}
+
+pub(crate) struct Compacted<T> {
+    pub entries: usize,
+    pub offsets: Array<u32>,
+    pub indices: Array<u32>,
+    pub values: Option<Array<T>>,
+}
+
+pub(crate) trait Structure {
+    fn row_lengths(&self, pattern: &Pattern) -> Result<Array<u32>>;
+    /// The offsets and sorted indices of the transpose.
+    fn transpose(&self, pattern: &Pattern) -> Result<(Array<u32>, Array<u32>)>;
+    fn transpose_values<T: Scalar>(&self, matrix: Rows<T>, onto: &Pattern) -> Result<Array<T>>;
+    /// One bit an entry: the predicate of its row, column, value, row's key and column's key.
+    /// An entry that lacks a key fails.
+    fn test_entries<A: Scalar, K: Scalar>(
+        &self,
+        matrix: Rows<A>,
+        keys: Option<[&VectorData<K>; 2]>,
+        predicate: impl Node<Out = bool>,
+    ) -> Result<Array<u32>>;
+    /// The entries whose bit is set.
+    fn compact<T: Scalar>(
+        &self,
+        pattern: &Pattern,
+        values: Option<&Array<T>>,
+        kept: &Array<u32>,
+    ) -> Result<Compacted<T>>;
+}
+
+/// The dot products of `left`'s and `right`'s rows, one for each entry of `mask`.
+pub(crate) struct Dots<'a, C: Node, M, A, B> {
+    pub ring: Ring<C, M>,
+    pub mask: &'a Pattern,
+    pub left: Rows<'a, A>,
+    pub right: Rows<'a, B>,
+}
+
+pub(crate) trait DotProducts {
+    /// For each entry of the mask, its dot product and a bit that says whether it has one.
+    fn dots<T: Scalar>(
+        &self,
+        dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+    ) -> Result<(Array<T>, Array<u32>)>;
+    fn reduce_dots<T: Scalar>(
+        &self,
+        dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+    ) -> Result<Option<T>>;
+}

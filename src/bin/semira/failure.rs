@@ -1,0 +1,36 @@
+//! Why a command failed, and its exit status.
+
+use std::io;
+use std::process::ExitCode;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Library(#[from] semira::Error),
+    #[error("{0}")]
+    WrongCall(String),
+    #[error("{0}")]
+    Impossible(String),
+    #[error("cannot write {to}: {cause}")]
+    Write { to: String, cause: io::Error },
+}
+
+impl Failure {
+    pub fn on_standard_output(cause: io::Error) -> Self {
+        Self::Write { to: "standard output".into(), cause }
+    }
+
+    /// A reader such as `head` has seen all that it wants.
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Write { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    pub fn status(&self) -> ExitCode {
+        match self {
+            Self::Library(semira::Error::InvalidArgument { name: "weight", .. }) => 1,
+            Self::WrongCall(_) | Self::Library(semira::Error::InvalidArgument { .. }) => 2,
+            _ => 1,
+        }
+        .into()
+    }
+}

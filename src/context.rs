@@ -1,0 +1,77 @@
+//! The handle to an open device.
+
+use crate::Result;
+use crate::backend::cpu::Cpu;
+use crate::backend::opencl::{Activity, KernelTime};
+use crate::backend::{Backend, dispatch};
+use std::fmt;
+
+/// A cheap, shared handle to a device, with its pools and compiled programs.
+///
+/// [`Device::open`](crate::Device::open) gives one. Handles to the same device are equal.
+#[derive(Clone)]
+pub struct Context {
+    pub(crate) backend: Backend,
+}
+
+impl Context {
+    /// The CPU back end. It runs on the current rayon pool.
+    pub fn cpu() -> Self {
+        Self { backend: Backend::Cpu(Cpu) }
+    }
+
+    /// `cpu`, or the name that the OpenCL driver gives the device.
+    pub fn name(&self) -> &str {
+        self.backend.name()
+    }
+
+    /// Whether this is the CPU back end.
+    pub fn is_cpu(&self) -> bool {
+        matches!(self.backend, Backend::Cpu(_))
+    }
+
+    /// Whether the device computes in `f64`.
+    pub fn supports_f64(&self) -> bool {
+        match &self.backend {
+            Backend::Cpu(_) => true,
+            Backend::OpenCl(device) => device.description.supports_f64,
+        }
+    }
+
+    /// Returns once every operation queued so far has run. Only timing needs this: a call that
+    /// brings something to the host waits by itself.
+    pub fn wait(&self) -> Result<()> {
+        dispatch!(self.backend, wait())
+    }
+
+    /// What all threads have asked of the driver so far; all zero for the CPU back end.
+    pub fn activity(&self) -> Activity {
+        match &self.backend {
+            Backend::Cpu(_) => Activity::default(),
+            Backend::OpenCl(device) => device.activity(),
+        }
+    }
+
+    /// Runs `work`, and reports the device's time in each kernel that any thread launched
+    /// meanwhile, the longest first. The CPU back end has no kernels to report.
+    pub fn profile<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<(R, Vec<KernelTime>)> {
+        match &self.backend {
+            Backend::Cpu(_) => Ok((work()?, Vec::new())),
+            Backend::OpenCl(device) => device.profile(work),
+        }
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        self.backend.is(&other.backend)
+    }
+}
+
+impl Eq for Context {}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Context").field(&self.name()).finish()
+    }
+}

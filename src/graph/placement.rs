@@ -1,0 +1,100 @@
+//! A graph's matrices on each device, uploaded on first use and kept.
+
+use super::csr::Edges;
+use super::{Graph, WeightRange};
+use crate::algebra::Scalar;
+use crate::backend::Store;
+use crate::backend::matrix::Layout;
+use crate::{Context, Device, Matrix, Result};
+use std::any::Any;
+use std::sync::{Mutex, PoisonError};
+
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    Adjacency,
+    Undirected,
+    Weights,
+}
+
+type Shelf = Vec<(Context, View, Box<dyn Any + Send>)>;
+
+#[derive(Default)]
+pub struct Placed(Mutex<Shelf>);
+
+impl Placed {
+    fn with_shelf<R>(&self, work: impl FnOnce(&mut Shelf) -> R) -> R {
+        work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// `make` runs outside the lock, since it may use rayon. If two threads race, both go on with
+    /// the first result.
+    fn get<T: Scalar>(
+        &self,
+        context: &Context,
+        view: View,
+        make: impl FnOnce() -> Result<Matrix<T>>,
+    ) -> Result<Matrix<T>> {
+        let find = |shelf: &mut Shelf| {
+            let mut views = shelf.iter().filter(|(on, kept, _)| on == context && *kept == view);
+            views.find_map(|(.., matrix)| matrix.downcast_ref::<Matrix<T>>().cloned())
+        };
+        if let Some(matrix) = self.with_shelf(find) {
+            return Ok(matrix);
+        }
+        let matrix = make()?;
+        Ok(self.with_shelf(|shelf| {
+            find(shelf).unwrap_or_else(|| {
+                shelf.push((context.clone(), view, Box::new(matrix.clone())));
+                matrix
+            })
+        }))
+    }
+}
+
+impl Graph {
+    /// Opens the device for work that passes about `passes` times over the edges. That estimate
+    /// is what [`Device::Auto`] decides by.
+    pub fn context_for(&self, device: &Device, passes: f64) -> Result<Context> {
+        let is_uploaded = self.placed.with_shelf(|shelf| shelf.iter().any(|(on, ..)| !on.is_cpu()));
+        let arcs = self.adjacency.count() as usize;
+        device.open_for(arcs as f64 * passes, if is_uploaded { 0 } else { arcs })
+    }
+
+    /// The pattern with an entry at `(source, target)` for each edge, and at both for an
+    /// undirected one.
+    pub fn adjacency(&self, context: &Context) -> Result<Matrix<bool>> {
+        self.placed.get(context, View::Adjacency, || self.adjacency.to_context(context))
+    }
+
+    /// The [`adjacency`](Self::adjacency) matrix with every edge leading both ways.
+    pub fn undirected_adjacency(&self, context: &Context) -> Result<Matrix<bool>> {
+        if self.adjacency.data.pattern.symmetric {
+            return self.adjacency(context);
+        }
+        self.placed.get(context, View::Undirected, || {
+            let (rows, matrix) = (self.vertex_count(), self.adjacency.data.rows().on_host());
+            let arcs =
+                |row| matrix.indices[matrix.span(row)].iter().map(move |&to| [row as u32, to]);
+            let ends: Vec<_> = (0..rows).flat_map(arcs).collect();
+            let pattern = Edges { rows, ends: &ends, mirrored: true }.to_pattern()?;
+            Matrix::new(pattern, Store::Host(vec![true]), Layout::Uniform).to_context(context)
+        })
+    }
+
+    /// The kind and the range of the weights.
+    ///
+    /// # Errors
+    /// The file's weight column could not be read.
+    pub fn weight_range(&self) -> Result<WeightRange> {
+        self.weights.range()
+    }
+
+    /// The weights as `T`, sharing the structure of the [`adjacency`](Self::adjacency) matrix.
+    /// Without weights, every entry is one.
+    ///
+    /// # Errors
+    /// The file's weight column could not be read, or `T` is an integer that cannot hold it.
+    pub fn weights<T: Scalar>(&self, context: &Context) -> Result<Matrix<T>> {
+        self.placed.get(context, View::Weights, || self.weights.onto(&self.adjacency(context)?))
+    }
+}

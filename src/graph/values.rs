@@ -1,0 +1,80 @@
+//! A result for each vertex, in the user's ids.
+
+use super::ids::Ids;
+use super::{Graph, VertexId};
+use crate::algebra::Scalar;
+use crate::backend::check_shape;
+use crate::{Result, Vector};
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+/// A value for some or all of a graph's vertices, on the host.
+#[derive(Clone)]
+pub struct VertexValues<V> {
+    ids: Arc<Ids>,
+    /// Converts on access, so that fetching a result is one copy.
+    at_row: Arc<dyn Fn(u32) -> Option<V> + Send + Sync>,
+}
+
+impl Graph {
+    /// Brings a vector with an index for each row to the host, to be read by id through `convert`.
+    pub fn fetch<T: Scalar, V: 'static>(
+        &self,
+        vector: &Vector<T>,
+        convert: fn(T) -> V,
+    ) -> Result<VertexValues<V>> {
+        check_shape("the vector's dimension", self.vertex_count(), vector.dimension())?;
+        let host = vector.read()?;
+        Ok(VertexValues {
+            ids: self.ids.clone(),
+            at_row: Arc::new(move |row| host.get(row).map(convert)),
+        })
+    }
+}
+
+impl<V> VertexValues<V> {
+    /// A vertex's value; `None` if it has none, or is not in the graph.
+    pub fn get(&self, id: impl Into<VertexId>) -> Option<V> {
+        (self.at_row)(self.ids.row(id.into())?)
+    }
+
+    /// Every vertex, with or without a value, by ascending id.
+    pub fn all(&self) -> impl Iterator<Item = (VertexId, Option<V>)> + '_ {
+        self.ids.ascending().map(|(id, row)| (id, (self.at_row)(row)))
+    }
+
+    /// The vertices that have a value, by ascending id.
+    pub fn iter(&self) -> impl Iterator<Item = (VertexId, V)> + '_ {
+        self.all().filter_map(|(id, value)| Some((id, value?)))
+    }
+
+    /// The number of vertices that have a value.
+    pub fn count(&self) -> usize {
+        (0..self.ids.sorted.count() as u32).filter_map(&*self.at_row).count()
+    }
+
+    /// The `count` greatest values, the greatest first, and the least id first among equals.
+    pub fn top(&self, count: usize) -> Vec<(VertexId, V)>
+    where
+        V: PartialOrd,
+    {
+        let order = |a: &(VertexId, V), b: &(VertexId, V)| {
+            b.1.partial_cmp(&a.1).unwrap_or(Ordering::Equal).then(a.0.cmp(&b.0))
+        };
+        let is_comparable = |(_, value): &(VertexId, V)| value.partial_cmp(value).is_some();
+        let mut best: Vec<_> = self.iter().filter(is_comparable).collect();
+        if count < best.len() {
+            best.select_nth_unstable_by(count, order);
+            best.truncate(count);
+        }
+        best.sort_unstable_by(order);
+        best
+    }
+}
+
+impl<V: fmt::Debug> fmt::Debug for VertexValues<V> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_map().entries(self.iter().map(|(id, value)| (u64::from(id), value))).finish()
+    }
+}

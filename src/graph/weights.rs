@@ -1,0 +1,205 @@
+//! Edge weights, as they are listed and as a graph keeps them.
+
+use super::Repeats;
+use super::csr::Edges;
+use crate::algebra::{Max, Min, Scalar};
+use crate::backend::Store;
+use crate::backend::matrix::{Layout, Pattern};
+use crate::{Error, Matrix, Result};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// A type that a graph takes weights in: `i32`, `u32`, `i64`, `f32` or `f64`.
+pub trait Weight: Scalar {}
+
+impl Weight for i32 {}
+impl Weight for u32 {}
+impl Weight for i64 {}
+impl Weight for f32 {}
+impl Weight for f64 {}
+
+/// The kind of a graph's weights, with the least and the greatest. Without any, every edge
+/// weighs the integer 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum WeightRange {
+    /// Every weight is an integer.
+    Integer(i64, i64),
+    /// The weights are real.
+    Real(f64, f64),
+}
+
+/// Why a weight column cannot be used. It is an error only once weights are needed.
+pub struct Unreadable {
+    pub path: PathBuf,
+    pub line: u64,
+    pub cause: String,
+}
+
+/// A weight for each listed edge, in the narrowest form that holds them all.
+#[derive(Default)]
+pub enum WeightColumn {
+    #[default]
+    None,
+    Small(Vec<u32>),
+    Integer(Vec<i64>),
+    Real(Vec<f64>),
+    Unreadable(Unreadable),
+}
+
+fn widened<T: Scalar, U: Scalar>(weights: &[T], last: U) -> Vec<U> {
+    weights.iter().map(|weight| weight.cast()).chain([last]).collect()
+}
+
+impl WeightColumn {
+    pub fn push_integer(&mut self, weight: i64) {
+        match (&mut *self, u32::try_from(weight)) {
+            (Self::None, Ok(small)) => *self = Self::Small(vec![small]),
+            (Self::None, Err(_)) => *self = Self::Integer(vec![weight]),
+            (Self::Small(weights), Ok(small)) => weights.push(small),
+            (Self::Small(weights), Err(_)) => *self = Self::Integer(widened(weights, weight)),
+            (Self::Integer(weights), _) => weights.push(weight),
+            (Self::Real(weights), _) => weights.push(weight as f64),
+            (Self::Unreadable(_), _) => {}
+        }
+    }
+
+    pub fn push_real(&mut self, weight: f64) {
+        match self {
+            Self::None => *self = Self::Real(vec![weight]),
+            Self::Small(weights) => *self = Self::Real(widened(weights, weight)),
+            Self::Integer(weights) => *self = Self::Real(widened(weights, weight)),
+            Self::Real(weights) => weights.push(weight),
+            Self::Unreadable(_) => {}
+        }
+    }
+
+    pub fn push<W: Weight>(&mut self, weight: W) -> Result<()> {
+        match weight.cast::<f64>() {
+            real if !real.is_finite() => {
+                return Err(Error::invalid("weight", format!("{real} is not finite")));
+            }
+            real if W::KIND.is_real() => self.push_real(real),
+            _ => self.push_integer(weight.cast()),
+        }
+        Ok(())
+    }
+
+    /// Sorts the edges into rows, and their weights with them.
+    pub fn into_rows(self, edges: &Edges, repeats: Repeats) -> Result<(Arc<Pattern>, Weights)> {
+        match self {
+            Self::None => Ok((edges.to_pattern()?, Weights::None)),
+            Self::Unreadable(why) => Ok((edges.to_pattern()?, Weights::Unreadable(why))),
+            Self::Small(weights) if repeats == Repeats::Sum => {
+                Self::Integer(weights.into_iter().map(i64::from).collect())
+                    .into_rows(edges, repeats)
+            }
+            Self::Small(weights) => {
+                merged(edges, weights, repeats, u32::checked_add, Weights::Small)
+            }
+            Self::Integer(weights) => {
+                merged(edges, weights, repeats, i64::checked_add, Weights::Integer)
+            }
+            Self::Real(weights) => {
+                let add = |a: f64, b: f64| Some(a + b).filter(|sum| sum.is_finite());
+                merged(edges, weights, repeats, add, Weights::Real)
+            }
+        }
+    }
+}
+
+fn merged<W: Scalar>(
+    edges: &Edges,
+    listed: Vec<W>,
+    repeats: Repeats,
+    add: fn(W, W) -> Option<W>,
+    variant: fn(Ranged<W>) -> Weights,
+) -> Result<(Arc<Pattern>, Weights)> {
+    let overflowed = AtomicBool::new(false);
+    let (pattern, values) = edges.to_rows(&listed, |first, later| match repeats {
+        Repeats::Least if later < first => later,
+        Repeats::Greatest if later > first => later,
+        Repeats::Sum => add(first, later).unwrap_or_else(|| {
+            overflowed.store(true, Relaxed);
+            first
+        }),
+        _ => first,
+    })?;
+    if overflowed.into_inner() {
+        return Err(Error::invalid("weight", "the sum over a repeated edge overflows"));
+    }
+    let layout = if edges.mirrored { Layout::Symmetric } else { Layout::PerEntry };
+    let matrix = Matrix::new(pattern.clone(), Store::Host(values), layout);
+    let (least, greatest) = (matrix.reduce(Min)?, matrix.reduce(Max)?);
+    Ok((pattern, variant(Ranged { matrix, least, greatest })))
+}
+
+pub struct Ranged<W> {
+    matrix: Matrix<W>,
+    least: W,
+    greatest: W,
+}
+
+impl<W: Scalar> Ranged<W> {
+    /// These weights as `T`, on the structure of `placed`.
+    fn onto<T: Scalar>(&self, placed: &Matrix<bool>) -> Result<Matrix<T>> {
+        let (values, layout) = (self.matrix.data.values.host(), self.matrix.data.layout);
+        match (&self.matrix as &dyn std::any::Any).downcast_ref::<Matrix<T>>() {
+            Some(same) if placed.context().is_cpu() => Ok(same.clone()),
+            Some(same) => placed.with_values(same.data.values.host().into(), layout),
+            None => {
+                use rayon::prelude::*;
+                let cast: Vec<T> = values.par_iter().map(|weight| weight.cast()).collect();
+                placed.with_values(cast.into(), layout)
+            }
+        }
+    }
+}
+
+pub enum Weights {
+    None,
+    Small(Ranged<u32>),
+    Integer(Ranged<i64>),
+    Real(Ranged<f64>),
+    Unreadable(Unreadable),
+}
+
+impl Weights {
+    pub fn range(&self) -> Result<WeightRange> {
+        Ok(match self {
+            Self::None => WeightRange::Integer(1, 1),
+            Self::Small(weights) => {
+                WeightRange::Integer(weights.least.into(), weights.greatest.into())
+            }
+            Self::Integer(weights) => WeightRange::Integer(weights.least, weights.greatest),
+            Self::Real(weights) => WeightRange::Real(weights.least, weights.greatest),
+            Self::Unreadable(Unreadable { path, line, cause }) => {
+                return Err(Error::Malformed {
+                    path: path.clone(),
+                    line: *line,
+                    cause: cause.clone(),
+                });
+            }
+        })
+    }
+
+    /// The weights as `T`, on the structure of `placed`.
+    pub fn onto<T: Scalar>(&self, placed: &Matrix<bool>) -> Result<Matrix<T>> {
+        let holds = |weight: i64| weight.cast::<T>().cast::<i64>() == weight;
+        let fits = T::KIND.is_real()
+            || matches!(self.range()?, WeightRange::Integer(least, most) if holds(least) && holds(most));
+        match self {
+            _ if !fits => {
+                let (range, name) = (self.range()?, std::any::type_name::<T>());
+                Err(Error::invalid("weight type", format!("{name} cannot hold {range:?}")))
+            }
+            Self::Small(weights) => weights.onto(placed),
+            Self::Integer(weights) => weights.onto(placed),
+            Self::Real(weights) => weights.onto(placed),
+            Self::None | Self::Unreadable(_) => {
+                self.range().and_then(|_| placed.with_value(T::ONE))
+            }
+        }
+    }
+}

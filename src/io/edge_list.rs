@@ -1,0 +1,135 @@
+//! Edge lists: an edge a line, as SNAP publishes them or as a spreadsheet saves them.
+
+use super::columns::{Columns, Layout};
+use super::lines::{Line, Lines, Number};
+use super::{Format, ReadReport};
+use crate::Result;
+use crate::graph::{EdgeList, WeightColumn};
+
+/// The first of tab, semicolon and comma that a row has outside quotes, or else white space.
+#[derive(Clone, Copy)]
+struct Separator(Option<u8>);
+
+impl Separator {
+    fn of(row: &str) -> Self {
+        let has =
+            |&mark: &u8| row.trim().split('"').step_by(2).any(|part| part.contains(mark as char));
+        Self([b'\t', b';', b','].into_iter().find(has))
+    }
+
+    /// Calls `visit` with each cell, trimmed and without its quotes.
+    fn split<'a>(self, line: Line<'a>, mut visit: impl FnMut(&'a str)) -> Result<()> {
+        let (mut start, mut in_quotes) = (0, false);
+        let mut finish = |cell: &'a str| {
+            let cell = cell.trim();
+            if self.0.is_some() || !cell.is_empty() {
+                visit(
+                    cell.strip_prefix('"')
+                        .and_then(|rest| rest.strip_suffix('"'))
+                        .unwrap_or(cell)
+                        .trim(),
+                );
+            }
+        };
+        for (at, byte) in line.text.bytes().enumerate() {
+            if byte == b'"' {
+                in_quotes = !in_quotes;
+            } else if !in_quotes && self.0.map_or(byte.is_ascii_whitespace(), |mark| byte == mark) {
+                finish(&line.text[start..at]);
+                start = at + 1;
+            }
+        }
+        finish(&line.text[start..]);
+        if in_quotes { Err(line.error("a quote is not closed")) } else { Ok(()) }
+    }
+}
+
+/// What the first row settles for all.
+struct Shape {
+    separator: Separator,
+    layout: Layout,
+    /// With columns that nobody chose, a longer row casts doubt on which is the weight.
+    most_cells: usize,
+    is_header: bool,
+}
+
+impl Shape {
+    fn of(line: Line, columns: Option<&Columns>) -> Result<Self> {
+        let (separator, mut cells) = (Separator::of(line.text), Vec::new());
+        separator.split(line, |cell| cells.push(cell))?;
+        let (layout, most_cells) = match columns {
+            Some(columns) => {
+                (Layout::chosen(&cells, columns).map_err(|cause| line.error(cause))?, usize::MAX)
+            }
+            None => (Layout::usual(&cells), cells.len()),
+        };
+        let is_word =
+            |cell: &&str| cell.starts_with(char::is_alphabetic) && cell.parse::<f64>().is_err();
+        let are_words =
+            [layout.source, layout.target].iter().all(|&at| cells.get(at).is_some_and(is_word));
+        Ok(Self { separator, layout, most_cells, is_header: layout.is_named || are_words })
+    }
+
+    fn parse(&self, line: Line, weights: &mut WeightColumn) -> Result<[u64; 2]> {
+        let Layout { source, target, weight, .. } = self.layout;
+        let (mut picked, mut index, mut used) = ([None; 3], 0, 0);
+        self.separator.split(line, |cell| {
+            for (slot, wanted) in picked.iter_mut().zip([Some(source), Some(target), weight]) {
+                *slot = slot.or((wanted == Some(index)).then_some(cell));
+            }
+            index += 1;
+            used = if cell.is_empty() { used } else { index };
+        })?;
+        let ends =
+            [line.whole_number("source", picked[0])?, line.whole_number("target", picked[1])?];
+        match weight.map(|_| Number::weight(picked[2])) {
+            _ if used > self.most_cells => line.spoil(
+                weights,
+                format!(
+                    "{used} cells, where the first row has {}, leave the weight unclear",
+                    self.most_cells
+                ),
+            ),
+            Some(Ok(number)) => number.push_onto(weights),
+            Some(Err(cause)) => line.spoil(weights, cause),
+            None => {}
+        }
+        Ok(ends)
+    }
+}
+
+fn is_comment_or_empty(line: Line) -> bool {
+    line.starts_with(&['#', '%']) || line.text.bytes().all(|byte| b",; \t".contains(&byte))
+}
+
+pub fn read(mut lines: Lines, columns: Option<&Columns>) -> Result<(EdgeList, ReadReport)> {
+    let (mut edges, mut weights) = (Vec::new(), WeightColumn::None);
+    let (mut shape, mut report, mut unconfirmed_header) =
+        (None, ReadReport::of(Format::EdgeList), None);
+    while let Some(line) = lines.next()? {
+        if is_comment_or_empty(line) {
+            continue;
+        }
+        let shape = match &shape {
+            Some(shape) => shape,
+            None => {
+                let shape = shape.insert(Shape::of(line, columns)?);
+                report.weight_column = shape.layout.weight.map(|index| index + 1);
+                if shape.is_header {
+                    report.header_line = Some(line.number);
+                    if !shape.layout.is_named {
+                        unconfirmed_header = shape.parse(line, &mut WeightColumn::None).err();
+                    }
+                    continue;
+                }
+                shape
+            }
+        };
+        edges.push(shape.parse(line, &mut weights)?);
+    }
+    // Words are a header only above numbers.
+    match unconfirmed_header {
+        Some(error) if edges.is_empty() => Err(error),
+        _ => Ok((EdgeList::by_id(edges, &[], weights)?, report)),
+    }
+}

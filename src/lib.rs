@@ -1,0 +1,48 @@
+//! Graph analytics on sparse linear algebra, on any OpenCL device and on the CPU.
+//!
+//! ```
+//! use semira::{bfs, datasets, pagerank, triangle_count};
+//!
+//! let graph = datasets::load("karate")?; // or Graph::read("wiki-Vote.txt.gz")
+//! assert_eq!(bfs(&graph, 1)?.get(34), Some(2));
+//! assert_eq!(pagerank(&graph)?.top(1)[0].0, 34.into());
+//! assert_eq!(triangle_count(&graph)?, 45);
+//! # Ok::<(), semira::Error>(())
+//! ```
+//!
+//! The [`algorithms`] are short programs on a public core: a [`Matrix`] and a [`Vector`] on a
+//! [`Context`], written through a [`Target`] or a [`Fixpoint`] with operators from [`algebra`].
+
+// The algorithms name the crate as its users do.
+extern crate self as semira;
+
+pub mod algebra;
+#[path = "../algorithms/mod.rs"]
+pub mod algorithms;
+mod backend;
+mod context;
+#[path = "../datasets/mod.rs"]
+pub mod datasets;
+mod device;
+mod error;
+mod graph;
+mod io;
+mod mask;
+mod matrix;
+mod ops;
+mod vector;
+
+pub use algorithms::{bfs, pagerank, sssp, triangle_count};
+pub use backend::opencl::{Activity, DeviceInfo, DeviceKind, KernelTime};
+pub use context::Context;
+pub use device::{Device, devices};
+pub use error::{Error, Result};
+pub use graph::{Graph, Orientation, Repeats, VertexId, VertexValues, Weight, WeightRange};
+pub use io::{Column, Columns, Format, ReadOptions, ReadReport};
+pub use mask::{Mask, MatrixMask};
+pub use matrix::{Matrix, Operand};
+pub use ops::{
+    Accumulate, Direction, Elementwise, Fixpoint, Fused, MaskedProduct, Overwrite, Target,
+    WriteMode, mxm,
+};
+pub use vector::{HostVector, Vector};

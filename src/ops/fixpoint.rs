@@ -1,0 +1,204 @@
+//! Products repeated until the frontier is empty.
+
+use super::Direction;
+use super::product::{Step, Unexplored, check_product, survey};
+use crate::algebra::{AnyPair, Min, Monoid, MonoidKind, Ring, Scalar, Semiring, op, semiring};
+use crate::backend::dispatch;
+use crate::backend::seam::{Relaxation, Survey};
+use crate::backend::vector::{Form, Support};
+use crate::{Error, Operand, Result, Vector};
+use std::mem::swap;
+use std::ops::ControlFlow;
+
+/// A vector and a frontier, about to be grown along a square matrix until the frontier is empty.
+///
+/// Each form gives the result of the loop that its documentation shows, and may run many rounds
+/// without returning to the host.
+///
+/// ```
+/// use semira::{Context, Matrix, Vector, algebra::MinPlus};
+///
+/// let cpu = Context::cpu();
+/// let roads = Matrix::from_entries(&cpu, (3, 3), &[(0, 1, 4), (1, 2, 1), (0, 2, 9)])?;
+/// let mut frontier = Vector::from_entries(&cpu, 3, &[(0, 0)])?;
+/// let mut distances = Vector::new(&cpu, 3)?;
+/// distances.fixpoint(&mut frontier).relax(MinPlus, &roads)?;
+/// assert_eq!(distances.get(2)?, Some(5));
+/// # Ok::<(), semira::Error>(())
+/// ```
+#[must_use = "a fixpoint does nothing until one of its forms is called"]
+pub struct Fixpoint<'a, T> {
+    out: &'a mut Vector<T>,
+    frontier: &'a mut Vector<T>,
+    max_rounds: Option<u64>,
+}
+
+impl<T: Scalar> Vector<T> {
+    /// Starts a [`Fixpoint`] that grows this vector from `frontier`.
+    pub fn fixpoint<'a>(&'a mut self, frontier: &'a mut Self) -> Fixpoint<'a, T> {
+        Fixpoint { out: self, frontier, max_rounds: None }
+    }
+}
+
+impl<T: Scalar> Fixpoint<'_, T> {
+    /// Stops after this many rounds, and leaves the remaining frontier for a later call.
+    pub fn max_rounds(self, rounds: u64) -> Self {
+        Self { max_rounds: Some(rounds), ..self }
+    }
+
+    /// Gives each index the first product that reaches it.
+    ///
+    /// ```text
+    /// while the frontier has entries:
+    ///     out.masked(frontier.structure()).assign(frontier)
+    ///     frontier = (frontier × matrix), masked by !out.structure()
+    /// ```
+    pub fn visit<'m, A: Scalar>(
+        mut self,
+        semiring: impl Semiring<T, A, T>,
+        matrix: impl Into<Operand<'m, A>>,
+    ) -> Result<()> {
+        self.visit_rounds(semiring, matrix.into(), |this, _, _| {
+            this.out.masked(this.frontier.structure()).assign(&*this.frontier)?;
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
+    /// Accumulates products until none improves a value.
+    ///
+    /// ```text
+    /// out.accumulate(add).assign(frontier), and the frontier takes out's values
+    /// while the frontier has entries:
+    ///     out.accumulate(add).assign_and_report(frontier × matrix, frontier)
+    /// ```
+    ///
+    /// The multiply must be monotone: a better operand never gives a worse product. Without
+    /// [`max_rounds`](Self::max_rounds), better values go first, which saves work and changes no
+    /// result; a cycle that keeps improving values then runs until they saturate.
+    ///
+    /// # Errors
+    /// The monoid is not of kind min, max or or, or the operands do not match.
+    pub fn relax<'m, A: Scalar>(
+        self,
+        semiring: impl Semiring<T, A, T>,
+        matrix: impl Into<Operand<'m, A>>,
+    ) -> Result<()> {
+        self.relax_within(semiring.monoid().identity(), semiring, matrix)
+    }
+
+    /// Like [`relax`](Self::relax), but drops each product that is worse than `bound`.
+    pub fn relax_within<'m, A: Scalar>(
+        self,
+        bound: T,
+        semiring: impl Semiring<T, A, T>,
+        matrix: impl Into<Operand<'m, A>>,
+    ) -> Result<()> {
+        self.relax_outside(None, bound, semiring, matrix.into())
+    }
+
+    fn check<A>(&self, matrix: Operand<A>) -> Result<()> {
+        let (out, frontier) = (&self.out.data.support, &self.frontier.data.support);
+        frontier.check("the frontier's dimension", &out.backend, out.len)?;
+        check_product(out, frontier, matrix)
+    }
+
+    /// The loop of both kinds of visit. `record` puts a round's frontier into `out`.
+    fn visit_rounds<A: Scalar>(
+        &mut self,
+        semiring: impl Semiring<T, A, T>,
+        matrix: Operand<A>,
+        mut record: impl FnMut(&mut Self, u64, &Survey) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        self.check(matrix)?;
+        let ring = Ring::of(semiring);
+        let mut next = Vector::new(&self.out.context(), self.out.dimension())?;
+        let mut unexplored = Unexplored::all_of(matrix);
+        for round in 0..self.max_rounds.unwrap_or(u64::MAX) {
+            let survey = survey(&self.frontier.data.support, matrix)?;
+            if survey.rows == 0 || record(self, round, &survey)?.is_break() {
+                break;
+            }
+            unexplored = unexplored.without(&survey);
+            let mask = Some((!self.out.structure()).0);
+            let step = Step { ring, vector: &self.frontier.data, matrix, mask };
+            step.overwrite(&mut next.data, step.choose(Direction::Auto, survey, unexplored))?;
+            swap(self.frontier, &mut next);
+        }
+        Ok(())
+    }
+
+    fn relax_outside<A: Scalar, S: Semiring<T, A, T>>(
+        self,
+        closed: Option<&Support>,
+        bound: T,
+        semiring: S,
+        matrix: Operand<A>,
+    ) -> Result<()> {
+        self.check(matrix)?;
+        let Self { out, frontier, max_rounds } = self;
+        let ring = Ring::of(semiring);
+        let descending = match ring.add.kind {
+            MonoidKind::Min => false,
+            MonoidKind::Max | MonoidKind::Or => true,
+            _ => return Err(Error::invalid("semiring", "relax needs a monoid of min, max or or")),
+        };
+        let matrix = matrix.data.oriented(matrix.transposed, ring.reads_right())?;
+        let relaxation = Relaxation { ring, matrix, closed, descending, bound, max_rounds };
+
+        out.accumulate(|old, new| semiring.monoid().combine(old, new)).assign(&*frontier)?;
+        out.data.support.change_to(Form::Bitmap);
+        frontier.data.support.change_to(Form::Bitmap);
+        let pending = &mut frontier.data.support;
+        dispatch!(matrix.pattern.backend, relax(&mut out.data, pending, &relaxation))?;
+
+        if max_rounds.is_some() {
+            let mut remaining = Vector::new(&out.context(), out.dimension())?;
+            remaining.masked(frontier.structure()).replace().assign(&*out)?;
+            *frontier = remaining;
+        }
+        Ok(())
+    }
+}
+
+impl Fixpoint<'_, u32> {
+    /// Gives each index the number of the round that first reaches it, counting from `first`. The
+    /// frontier's values do not matter.
+    ///
+    /// ```text
+    /// for round in first.., while the frontier has entries:
+    ///     out.masked(frontier.structure()).fill(round)
+    ///     frontier = (frontier × matrix) on AnyPair, masked by !out.structure()
+    /// ```
+    pub fn visit_numbering<'m, A: Scalar>(
+        mut self,
+        first: u32,
+        matrix: impl Into<Operand<'m, A>>,
+    ) -> Result<()> {
+        // By then a graph of small diameter is done, and any other has shown its nature.
+        const ROUNDS_BEFORE_RELAXING: u64 = 16;
+        const ENTRIES_THAT_REPAY_A_STEP: usize = 1 << 17;
+
+        let matrix = matrix.into();
+        let may_relax = self.max_rounds.is_none() && self.out.context().backend.has_step_overhead();
+        self.visit_rounds(AnyPair, matrix, |this, round, survey| {
+            let number = first.saturating_add(round as u32);
+            let is_small = survey.entries < ENTRIES_THAT_REPAY_A_STEP;
+            if may_relax && round >= ROUNDS_BEFORE_RELAXING && is_small {
+                return this.number_by_relaxing(number, matrix).map(ControlFlow::Break);
+            }
+            this.out.masked(this.frontier.structure()).fill(number).map(ControlFlow::Continue)
+        })
+    }
+
+    /// A round number is a distance in hops, and relaxing needs no pause between rounds.
+    fn number_by_relaxing<A: Scalar>(&mut self, number: u32, matrix: Operand<A>) -> Result<()> {
+        let (context, len) = (self.out.context(), self.out.dimension());
+        let (mut seeds, mut rest) = (Vector::new(&context, len)?, Vector::new(&context, len)?);
+        seeds.masked(self.frontier.structure()).fill(number)?;
+        let hops = semiring(Min, |hops, _| hops.saturating_add(1));
+        let visited = Some(&self.out.data.support);
+        rest.fixpoint(&mut seeds).relax_outside(visited, u32::MAX, hops, matrix)?;
+        self.out.accumulate(op::min).assign(&rest)?;
+        self.frontier.clear()
+    }
+}

@@ -1,0 +1,172 @@
+//! Vector-matrix products, and the choice between pushing and pulling.
+
+use super::{Target, WriteMode};
+use crate::algebra::node::{Argument, Node};
+use crate::algebra::{Ring, Scalar, Semiring};
+use crate::backend::dispatch;
+use crate::backend::formula::Read;
+use crate::backend::seam::{Product, Survey};
+use crate::backend::vector::{Form, MaskData, Support, VectorData};
+use crate::{Operand, Result, Vector};
+
+/// How a product walks the matrix. Only the order in which reals add, and the choice that `Any`
+/// makes, can depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Direction {
+    /// Whichever looks cheaper. A vector in full form is always pulled.
+    #[default]
+    Auto,
+    /// Scatter from each entry of the vector. Reals add in no fixed order.
+    Push,
+    /// Gather into each index that the mask allows. Reals add in a fixed order.
+    Pull,
+}
+
+impl<T: Scalar, W: WriteMode<T>> Target<'_, T, W> {
+    /// Writes `vector × matrix`: entry `j` adds `vector[i] * matrix[i, j]` over every `i` at which
+    /// both have an entry. On an adjacency matrix, it follows edges forwards.
+    pub fn vxm<'m, X: Scalar, A: Scalar>(
+        self,
+        semiring: impl Semiring<X, A, T>,
+        vector: &Vector<X>,
+        matrix: impl Into<Operand<'m, A>>,
+    ) -> Result<()> {
+        self.multiply(Ring::of(semiring), &vector.data, matrix.into())
+    }
+
+    /// Writes `matrix × vector`: entry `i` adds `matrix[i, j] * vector[j]` over every `j` at which
+    /// both have an entry.
+    pub fn mxv<'m, A: Scalar, X: Scalar>(
+        self,
+        semiring: impl Semiring<A, X, T>,
+        matrix: impl Into<Operand<'m, A>>,
+        vector: &Vector<X>,
+    ) -> Result<()> {
+        self.multiply(Ring::of(semiring).swapped(), &vector.data, matrix.into().flipped())
+    }
+
+    fn multiply<X: Scalar, A: Scalar>(
+        self,
+        ring: Ring<impl Node<Out = T>, impl Node<Out = T>>,
+        vector: &VectorData<X>,
+        matrix: Operand<A>,
+    ) -> Result<()> {
+        self.check_mask()?;
+        check_product(&self.out.support, &vector.support, matrix)?;
+        let step = Step { ring, vector, matrix, mask: self.mask };
+        let push = match self.direction {
+            Direction::Pull => None,
+            Direction::Auto if vector.support.is_full() => None,
+            direction => step.choose(direction, step.survey()?, Unexplored::all_of(matrix)),
+        };
+        if self.overwrites() {
+            return step.overwrite(self.out, push);
+        }
+        let accumulate = self.mode.accumulator();
+        let keeps_full = self.out.support.is_full() && !(self.replace && self.mask.is_some());
+        if accumulate.is_some() && keeps_full && push.is_none() && !ring.add.exits_early() {
+            return step.pull(self.out, accumulate);
+        }
+        let mut result = VectorData::empty(&vector.support.backend, self.out.support.len)?;
+        step.overwrite(&mut result, push)?;
+        self.write(&Read::vector(&result), None)
+    }
+}
+
+pub(super) fn check_product<A>(out: &Support, vector: &Support, matrix: Operand<A>) -> Result<()> {
+    let (backend, (rows, columns)) = (&matrix.data.pattern.backend, matrix.shape());
+    vector.check("the vector's dimension", backend, rows)?;
+    out.check("the result's dimension", backend, columns)
+}
+
+/// An estimate of the indices that a mask still allows, and of the matrix entries that lead there.
+#[derive(Clone, Copy)]
+pub(super) struct Unexplored {
+    indices: usize,
+    entries: usize,
+}
+
+impl Unexplored {
+    pub fn all_of<A>(matrix: Operand<A>) -> Self {
+        Self { indices: matrix.shape().1, entries: matrix.data.pattern.entries }
+    }
+
+    pub fn without(self, survey: &Survey) -> Self {
+        Self {
+            indices: self.indices.saturating_sub(survey.rows),
+            entries: self.entries.saturating_sub(survey.entries),
+        }
+    }
+}
+
+/// One product of checked operands.
+pub(super) struct Step<'a, C: Node, M, X, A> {
+    pub ring: Ring<C, M>,
+    pub vector: &'a VectorData<X>,
+    pub matrix: Operand<'a, A>,
+    pub mask: Option<MaskData<'a>>,
+}
+
+/// Measures the rows of a matrix that a vector selects.
+pub(super) fn survey<A: Scalar>(selected: &Support, matrix: Operand<A>) -> Result<Survey> {
+    let pattern = matrix.data.oriented(matrix.transposed, false)?.pattern;
+    let survey = dispatch!(pattern.backend, survey(selected, pattern))?;
+    selected.learn_count(survey.rows);
+    Ok(survey)
+}
+
+impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'_, C, M, X, A> {
+    fn survey(&self) -> Result<Survey> {
+        survey(&self.vector.support, self.matrix)
+    }
+
+    /// Hands the survey back if the product should push.
+    pub fn choose(&self, direction: Direction, survey: Survey, rest: Unexplored) -> Option<Survey> {
+        // A pushed entry is an atomic write, and a pulled one a read.
+        const PUSH_COST: f64 = 4.0;
+        const COST_OF_A_SKIPPED_ROW: f64 = 0.125;
+
+        let pushed = survey.entries as f64;
+        let (indices, entries) = (rest.indices as f64, rest.entries as f64);
+        let until_first_hit = (entries + pushed) / pushed.max(1.0);
+        let pulled = if self.ring.add.exits_early() {
+            entries.min(indices * until_first_hit)
+        } else {
+            entries
+        };
+        let pull_cost = pulled + self.matrix.shape().1 as f64 * COST_OF_A_SKIPPED_ROW;
+        match direction {
+            Direction::Auto => (pushed * PUSH_COST <= pull_cost).then_some(survey),
+            Direction::Push => Some(survey),
+            Direction::Pull => None,
+        }
+    }
+
+    fn operands(&self, transposed: bool) -> Result<Product<'_, C, M, X, A>> {
+        let matrix = self.matrix.data.oriented(transposed, self.ring.reads_right())?;
+        Ok(Product { ring: self.ring, vector: self.vector, matrix, mask: self.mask })
+    }
+
+    fn pull(&self, out: &mut VectorData<T>, accumulate: Option<impl Node<Out = T>>) -> Result<()> {
+        let product = self.operands(!self.matrix.transposed)?;
+        dispatch!(self.vector.support.backend, pull(out, &product, accumulate))
+    }
+
+    /// Makes `out` the masked product: pushed if there is a survey, and pulled otherwise.
+    pub fn overwrite(&self, out: &mut VectorData<T>, push: Option<Survey>) -> Result<()> {
+        out.support.reset(false)?;
+        match push {
+            Some(Survey { entries: 0, .. }) => Ok(()),
+            Some(survey) => {
+                let product = self.operands(self.matrix.transposed)?;
+                out.support.change_to(out.support.form_for(survey.entries));
+                dispatch!(self.vector.support.backend, push(out, &product, &survey))
+            }
+            None => {
+                out.support.change_to(Form::Bitmap);
+                self.pull(out, None::<Argument<T, 1>>)
+            }
+        }
+    }
+}
