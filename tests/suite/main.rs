@@ -1,0 +1,16 @@
+//! The test suite. It is one program, so that each OpenCL kernel compiles once.
+
+mod algorithms;
+mod assign;
+mod bad_operands;
+mod elementwise;
+mod fixpoint;
+mod graphs;
+mod matrices;
+mod model;
+mod operators;
+mod products;
+mod readers;
+mod real_graphs;
+mod reference;
+mod setting;

@@ -1,0 +1,78 @@
+//! The four algorithms on published graphs, against answers from other libraries.
+
+use crate::setting::{self, Outcome, on_both_back_ends};
+use semira::algorithms::*;
+use semira::{Context, Error, Graph, Orientation, ReadOptions};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+on_both_back_ends!(every_graph_gives_the_expected_answers);
+
+fn every_graph_gives_the_expected_answers(context: &Context) -> Outcome {
+    let Some(folder) = setting::real_graphs() else { return Ok(()) };
+    let all: BTreeMap<String, Value> =
+        serde_json::from_slice(&std::fs::read(folder.join("expected.json"))?)?;
+    assert!(all.len() >= 14);
+    for (name, expected) in all {
+        let orientation = if expected["directed"] == true {
+            Orientation::Directed
+        } else {
+            Orientation::Undirected
+        };
+        let graph =
+            Graph::read_with(folder.join(&name), &ReadOptions::default().orientation(orientation))?;
+        check(context, &name, &graph, &expected)?;
+    }
+    Ok(())
+}
+
+fn check(context: &Context, name: &str, graph: &Graph, expected: &Value) -> Outcome {
+    let source = graph.busiest_vertex().unwrap().0;
+    let levels = bfs_with(graph, source, &BfsOptions::default().device(context))?;
+    let depths = || levels.iter().map(|(_, level)| u64::from(level));
+    let found = json!({
+        "vertices": graph.vertex_count(),
+        "edges": graph.edge_count(),
+        "self_loops": graph.loop_count(),
+        "source": u64::from(source),
+        "triangles": triangle_count_with(graph, &TriangleOptions::default().device(context))?,
+        "bfs": {"reached": levels.count(), "max_depth": depths().max(), "sum_depths": depths().sum::<u64>()},
+    });
+    for (field, value) in found.as_object().unwrap() {
+        assert_eq!(value, &expected[field], "{field} of {name}");
+    }
+
+    let distances = sssp_with(graph, source, &SsspOptions::default().device(context));
+    if expected["negative_cycle"] == true {
+        assert!(matches!(distances, Err(Error::NegativeCycle)), "{name}");
+    } else if let Some(expected) = expected.get("sssp") {
+        let lengths: Vec<f64> = distances?.iter().map(|(_, distance)| distance.to_f64()).collect();
+        let found = [
+            lengths.len() as f64,
+            lengths.iter().copied().fold(0.0, f64::max),
+            lengths.iter().sum(),
+        ];
+        let expected = ["reached", "max_distance", "sum_distances"]
+            .map(|field| expected[field].as_f64().unwrap());
+        assert_eq!(found, expected, "distances of {name}");
+    } else if graph.read_report().unwrap().weight_column.is_none() {
+        let as_levels = distances?.iter().map(|(id, d)| (id, d.to_f64() as u32)).eq(levels.iter());
+        assert!(as_levels, "unit distances of {name}");
+    }
+
+    // An L1 change below 1e-8 leaves an error below 0.85 / 0.15 times that.
+    let ranks = pagerank_with(graph, &PageRankOptions::default().device(context))?;
+    let expected: Vec<(u64, f64)> = serde_json::from_value(expected["pagerank_top10"].clone())?;
+    assert!(
+        ranks.converged() && (ranks.iter().map(|(_, rank)| rank).sum::<f64>() - 1.0).abs() < 1e-9,
+        "{name}"
+    );
+    for ((_, in_place), (id, rank)) in ranks.top(10).into_iter().zip(expected) {
+        let errors = [in_place, ranks.get(id).unwrap()].map(|found| (found - rank).abs());
+        assert!(
+            errors.iter().all(|&error| error < 6e-8 && error < rank * 1e-5),
+            "rank of {id} in {name}"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! The devices and the data that tests run on.
+
+use semira::{Context, Device};
+use std::env;
+use std::io::Write;
+use std::path::PathBuf;
+
+pub type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+/// Unlike `eprintln!`, this is seen when a test passes.
+fn say(line: &str) {
+    std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
+}
+
+fn skip(reason: &str) {
+    assert!(env::var_os("SEMIRA_TEST_REQUIRE_ALL").is_none(), "{reason}");
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    say(&format!("skipped {test}: {reason}"));
+}
+
+fn opencl_name() -> String {
+    env::var("SEMIRA_TEST_DEVICE").unwrap_or("opencl".into())
+}
+
+pub fn opencl() -> Option<Context> {
+    static ANNOUNCED: std::sync::Once = std::sync::Once::new();
+    match opencl_name().parse::<Device>().unwrap().open() {
+        Ok(context) => {
+            ANNOUNCED.call_once(|| say(&format!("OpenCL device: {}", context.name())));
+            Some(context)
+        }
+        Err(error @ semira::Error::NoSuchDevice { .. }) => {
+            skip(&error.to_string());
+            None
+        }
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// The folder of real graphs.
+pub fn real_graphs() -> Option<PathBuf> {
+    let folder = env::var_os("SEMIRA_TEST_DATA").map(|data| PathBuf::from(data).join("graphs"));
+    if folder.is_none() {
+        skip("SEMIRA_TEST_DATA does not name the folder with the real graphs");
+    }
+    folder
+}
+
+/// Makes two tests of each function that takes a context.
+macro_rules! on_both_back_ends {
+    ($($test:ident),* $(,)?) => {
+        mod cpu {
+            $(#[test] fn $test() -> $crate::setting::Outcome { super::$test(&semira::Context::cpu()) })*
+        }
+        mod opencl {
+            $(#[test] fn $test() -> $crate::setting::Outcome {
+                $crate::setting::opencl().map_or(Ok(()), |context| super::$test(&context))
+            })*
+        }
+    };
+}
+pub(crate) use on_both_back_ends;
+
+/// Calls a generic function once for each scalar type.
+macro_rules! for_each_type {
+    ($function:ident($context:expr)) => {{
+        $function::<bool>($context)?;
+        $function::<i32>($context)?;
+        $function::<u32>($context)?;
+        $function::<i64>($context)?;
+        $function::<u64>($context)?;
+        $function::<f32>($context)?;
+        $function::<f64>($context)
+    }};
+}
+pub(crate) use for_each_type;
