@@ -3,10 +3,16 @@
 //! The walk follows an edge with probability `damping`, and otherwise jumps anywhere. From a
 //! vertex without edges it always jumps. Power iteration finds the ranks, which sum to 1. Dividing
 //! each rank by its degree first leaves a product that reads no matrix values.
+//!
+//! The host needs two sums: the rank that is stranded at dead ends, and the last change. Both are
+//! queued ahead of a product and read while it runs, so a device never waits for the host. The
+//! price is one product after the last iteration.
 
 use super::query::{Prepared, device_option};
-use semira::algebra::{Plus, PlusFirst, Scalar, op};
-use semira::{Context, Device, Elementwise, Error, Graph, Matrix, Result, Vector, VertexValues};
+use semira::algebra::{Plus, PlusFirst, PlusPair, Scalar, Var, op};
+use semira::{
+    Context, Device, Elementwise, Error, Graph, Matrix, Pending, Result, Vector, VertexValues,
+};
 use std::mem::swap;
 use std::ops::Deref;
 
@@ -147,27 +153,39 @@ pub fn pagerank_ranks<T: Real, A: Scalar>(
     let vector = || Vector::<T>::new(&context, n);
     let (mut ranks, mut next, mut shares) = (vector()?, vector()?, vector()?);
     let degrees = adjacency.row_lengths()?;
-    let mut dead_ends = Vector::new(&context, n)?;
+    let share_of = |rank: Var<T, 0>, degree: Var<u32, 1>| {
+        rank * damping.cast::<T>() / degree.max(1).cast::<T>()
+    };
+
+    let (mut dead_ends, mut edges_to_dead_ends) = (Vector::new(&context, n)?, vector()?);
     dead_ends.assign(degrees.select(|degree| degree.eq(0)))?;
-    let has_dead_ends = !dead_ends.is_empty()?;
+    edges_to_dead_ends.mxv(PlusPair, adjacency, &dead_ends)?;
+    let (dead, any_are_reached) = (dead_ends.count()? as f64, !edges_to_dead_ends.is_empty()?);
+
     ranks.fill((1.0 / n as f64).cast())?;
+    let (mut stranded, mut change) = (dead / n as f64, None);
+    let is_small = |change: Option<Pending<T>>| -> Result<bool> {
+        Ok(change
+            .map(Pending::get)
+            .transpose()?
+            .is_some_and(|change| change.cast::<f64>() < tolerance))
+    };
+    for iterations in 0..options.max_iterations {
+        shares.assign(ranks.intersect(&degrees, share_of))?;
+        let lost = shares.intersect(&edges_to_dead_ends, op::times);
+        let lost = any_are_reached.then(|| lost.reduce_later(Plus)).transpose()?;
+        // next = jumps + shares plus.first A
+        let jumps = (1.0 - damping + damping * stranded) / n as f64;
+        next.vxm_from(jumps.cast(), PlusFirst, &shares, adjacency)?;
 
-    let mut end = Convergence { iterations: 0, converged: n == 0 };
-    while end.iterations < options.max_iterations && !(end.converged && options.stops_early) {
-        let stranded = dead_ends.intersect(&ranks, op::second);
-        let stranded: f64 = if has_dead_ends { stranded.reduce(Plus)?.cast() } else { 0.0 };
-        // next = jumps + (damping * ranks / degrees) plus.first A
-        shares.assign(
-            ranks.intersect(&degrees, |rank, d| rank * damping.cast::<T>() / d.max(1).cast::<T>()),
-        )?;
-        next.fill(((1.0 - damping + damping * stranded) / n as f64).cast())?;
-        next.accumulate(op::plus).vxm(PlusFirst, &shares, adjacency)?;
-
-        let change: f64 = next.intersect(&ranks, |new, old| (new - old).abs()).reduce(Plus)?.cast();
+        if is_small(change)? && options.stops_early {
+            return Ok((ranks, Convergence { iterations, converged: true }));
+        }
+        change = Some(next.intersect(&ranks, |new, old| (new - old).abs()).reduce_later(Plus)?);
+        stranded = dead * jumps + lost.map_or(Ok(T::ZERO), Pending::get)?.cast::<f64>();
         swap(&mut ranks, &mut next);
-        end = Convergence { iterations: end.iterations + 1, converged: change < tolerance };
     }
-    Ok((ranks, end))
+    Ok((ranks, Convergence { iterations: options.max_iterations, converged: is_small(change)? }))
 }
 
 /// Ranks the vertices, ignoring weights. An iteration takes O(vertices + edges), and one device

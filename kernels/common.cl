@@ -17,6 +17,13 @@
     for (uint i##_base = get_group_id(0) * GROUP; i##_base < (count); \
          i##_base += get_global_size(0))
 
+// Gives an item the indices first + b * GROUP, which may pass `count`. Loading them all before
+// using any keeps more reads in flight.
+#define FOR_EACH_BATCH(first, count)                                           \
+    for (uint first = get_group_id(0) * GROUP * BATCH + ITEM; first < (count); \
+         first += get_global_size(0) * BATCH)
+#define FOR_BATCH(b) _Pragma("unroll") for (uint b = 0; b < BATCH; b++)
+
 // A plain read of what others change atomically. A stale value only costs a needless atomic.
 #define peek(pointer) (*(pointer))
 

@@ -129,10 +129,8 @@ HELPER uint next_chosen(local const uint* chosen, uint from) {
 HELPER Partial scan(Constants k, OPERANDS, Partial total, local const uint* filter, uint4 spans) {
     for (uint first = spans.z + ITEM % SCAN_TEAM; first < spans.w; first += BATCH * SCAN_TEAM) {
         uint indices[BATCH];
-#pragma unroll
-        for (uint b = 0; b < BATCH; b++) indices[b] = b_indices[min(first + b * SCAN_TEAM, spans.w - 1)];
-#pragma unroll
-        for (uint b = 0; b < BATCH; b++) {
+        FOR_BATCH(b) indices[b] = b_indices[min(first + b * SCAN_TEAM, spans.w - 1)];
+        FOR_BATCH(b) {
             uint at = first + b * SCAN_TEAM, slot = filter_bit(indices[b]), match = spans.x;
             bool hit = (filter[slot / 32] & bit(slot)) && at < spans.w;
             if (hit && (READS_LEFT || slot >= EXACT_BITS)) {

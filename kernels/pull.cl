@@ -3,12 +3,14 @@
 // Products are first summed in chunks, so that a long row takes one item few steps. The size is
 // odd so that neighbouring items read different banks.
 #define CHUNK 9
-// The gathers that an item keeps in flight.
-#define BATCH 8
+#define BATCH (TILE / GROUP < 8 ? TILE / GROUP : 8)
 
 #define OUTPUT MASK, global T *restrict values, global uint *bits
 
 HELPER void store(Constants k, OUTPUT, uint row, Partial total) {
+#if STARTS_FROM_CONSTANT
+    values[row] = join(k, partial(START, 1), total).value;
+#else
     if (!total.found || !allows(pass_mask, row)) return;
 #if ACCUMULATES
     values[row] = accumulate(values[row], total.value);
@@ -16,64 +18,76 @@ HELPER void store(Constants k, OUTPUT, uint row, Partial total) {
     values[row] = total.value;
     set_bit(bits, row);
 #endif
+#endif
 }
 
 // With a full vector every product exists, and `found` is never touched.
-HELPER Partial fold_local(Constants k, Partial total, local const T* terms, local const uchar* found,
-                          uint begin, uint end) {
-    for (uint i = begin; i < end; i++) {
-        total.value = combine(total.value, terms[i]);
-        total.found |= X_IS_FULL || found[i];
-    }
+HELPER Partial add_term(Constants k, Partial total, local const T* terms, local const uchar* found, uint i) {
+    return partial(combine(total.value, terms[i]), X_IS_FULL || total.found || found[i]);
+}
+
+// For a few terms, where unrolling costs more than it saves.
+HELPER Partial add_terms(Constants k, Partial total, local const T* terms, local const uchar* found,
+                         uint begin, uint end) {
+#pragma unroll 1
+    for (uint i = begin; i < end; i++) total = add_term(k, total, terms, found, i);
     return total;
+}
+
+HELPER uint2 span_of(global const uint* offsets, Tile tile, uint rows, uint r) {
+    uint row = tile.first_row + r;
+    return r < rows_of(tile, rows) ? (uint2)(offsets[row], offsets[row + 1]) : (uint2)0;
 }
 
 // A row that crosses tiles leaves a tail in each tile but its last, and a head in that one.
 KERNEL pull(Constants k, TILES, global const X* restrict x, global const uint* restrict x_bits,
-            ROWS(A, a), OUTPUT, global ulong2* restrict heads, global ulong2* restrict tails) {
+             ROWS(A, a), OUTPUT, global ulong2* restrict heads, global ulong2* restrict tails) {
     local T terms[TILE], chunks[TILE / CHUNK];
     local uchar found[X_IS_FULL ? 1 : TILE], chunk_found[X_IS_FULL ? 1 : TILE / CHUNK];
     FOR_EACH_GROUP(t, tile_count) {
         Tile tile = tile_at(t);
         uint count = tile.end - tile.begin;
+        // A row's span is loaded well before it is needed.
+        uint2 next_span = span_of(a_offsets, tile, rows, ITEM);
         for (uint first = ITEM; first < count; first += BATCH * GROUP) {
+            global const uint* mine = a_indices + tile.begin + first;
             uint columns[BATCH];
-            T batch[BATCH];
-#pragma unroll
-            for (uint b = 0; b < BATCH; b++)
-                columns[b] = a_indices[tile.begin + min(first + b * GROUP, count - 1)];
-#pragma unroll
-            for (uint b = 0; b < BATCH; b++) {
-                uint i = min(first + b * GROUP, count - 1);
+            X gathered[BATCH];
+            FOR_BATCH(b) columns[b] = first + b * GROUP < count ? mine[b * GROUP] : 0;
+            FOR_BATCH(b) gathered[b] = x[columns[b]];
+            FOR_BATCH(b) {
+                uint i = first + b * GROUP;
+                if (i >= count) continue;
                 bool exists = X_IS_FULL || is_set(x_bits, columns[b]);
-                batch[b] = exists ? multiply(x[columns[b]], value_of(a, tile.begin + i)) : IDENTITY;
-                if (!X_IS_FULL && first + b * GROUP < count) found[i] = exists;
+                terms[i] = exists ? multiply(gathered[b], value_of(a, tile.begin + i)) : IDENTITY;
+                if (!X_IS_FULL) found[i] = exists;
             }
-#pragma unroll
-            for (uint b = 0; b < BATCH; b++)
-                if (first + b * GROUP < count) terms[first + b * GROUP] = batch[b];
         }
         SYNC();
         FOR_EACH_IN_GROUP(c, count / CHUNK) {
-            Partial total = fold_local(k, NOTHING, terms, found, c * CHUNK, c * CHUNK + CHUNK);
+            Partial total = NOTHING;
+#pragma unroll
+            for (uint i = 0; i < CHUNK; i++) total = add_term(k, total, terms, found, c * CHUNK + i);
             chunks[c] = total.value;
             if (!X_IS_FULL) chunk_found[c] = total.found;
         }
         SYNC();
         FOR_EACH_IN_GROUP(r, rows_of(tile, rows)) {
-            uint row = tile.first_row + r, start = a_offsets[row];
-            uint begin = max(start, tile.begin) - tile.begin;
-            uint end = min(a_offsets[row + 1], tile.end) - tile.begin;
-            uint first_chunk = (begin + CHUNK - 1) / CHUNK, end_chunk = end / CHUNK;
+            uint2 span = next_span;
+            next_span = span_of(a_offsets, tile, rows, r + GROUP);
+            uint begin = max(span.x, tile.begin) - tile.begin, end = min(span.y, tile.end) - tile.begin;
             Partial total = NOTHING;
-            if (first_chunk < end_chunk) {
-                total = fold_local(k, total, terms, found, begin, first_chunk * CHUNK);
-                total = fold_local(k, total, chunks, chunk_found, first_chunk, end_chunk);
+            if (end - begin >= 2 * CHUNK) {
+                uint first_chunk = (begin + CHUNK - 1) / CHUNK, end_chunk = end / CHUNK;
+                total = add_terms(k, total, terms, found, begin, first_chunk * CHUNK);
+#pragma unroll 8
+                for (uint c = first_chunk; c < end_chunk; c++) total = add_term(k, total, chunks, chunk_found, c);
                 begin = end_chunk * CHUNK;
             }
-            total = fold_local(k, total, terms, found, begin, end);
+            total = add_terms(k, total, terms, found, begin, end);
+            uint row = tile.first_row + r;
             if (row == tile.open_row) tails[t] = pack(total);
-            else if (start < tile.begin) heads[t] = pack(total);
+            else if (span.x < tile.begin) heads[t] = pack(total);
             else store(k, pass_mask, values, bits, row, total);
         }
         SYNC();
@@ -87,6 +101,7 @@ KERNEL join_tiles(Constants k, TILES, global const uint* restrict offsets, OUTPU
         uint row = tile.first_row;
         if (row == tile.open_row || offsets[row] >= tile.begin) continue;
         Partial total = NOTHING;
+#pragma unroll 8
         for (uint earlier = ((ulong)offsets[row] + row) / TILE; earlier < t; earlier++)
             total = join(k, total, unpack(tails[earlier]));
         store(k, pass_mask, values, bits, row, join(k, total, unpack(heads[t])));

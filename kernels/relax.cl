@@ -15,17 +15,12 @@
 #define RANGES 6   // ranges taken by `split`
 #define TAKEN 7    // entries in them
 
+// The rows that a group can hold for its next round, and for the next step.
 #define QUEUE 256
 #define STAGE 1024
-#ifndef FUSED_ROUNDS
-#define FUSED_ROUNDS 32
-#endif
-#ifndef FUSED_LENGTH
+// A group follows up rows of at most this length, for at most this many rounds.
 #define FUSED_LENGTH 16
-#endif
-#ifndef PENDING_FACTOR
-#define PENDING_FACTOR 4
-#endif
+#define FUSED_ROUNDS 32
 
 HELPER float key_of(T value) { return fmin(fmax((DESCENDING ? -1 : 1) * (float)value, -1e37f), 1e37f); }
 HELPER uint flip_key(uint bits) { return bits >> 31 ? bits : bits ^ 0x7fffffffu; }
@@ -98,7 +93,7 @@ KERNEL end(Constants k, uint len, global const T* restrict values, global uint* 
 
 // The same rule as the CPU back end's `Window`.
 HELPER float next_width(global const uint* last, float best) {
-    float target = fmax((float)PENDING_FACTOR * last[PENDING], (float)LEAST_WORK);
+    float target = fmax(4.0f * last[PENDING], (float)LEAST_WORK);
     float work = fmax((float)last[WORK] + last[TAKEN], 1.0f);
     float width = as_float(last[WIDTH]) * clamp(target / work, 0.125f, last[HELD] ? 2.0f : 1.0f);
     return clamp(width, fabs(best) * (width == 0 ? 1.0f / 64 : FLT_EPSILON), 1e37f);

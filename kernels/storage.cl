@@ -18,11 +18,14 @@ KERNEL count_bits(Constants k, global const uint* words, uint count, COUNTERS(to
     reserve(counters(total), mine, scratch);
 }
 
+// An entry is its index and the bits of its value, which takes `width` words.
 KERNEL insert(Constants k, global uint* values, global uint* bits, LIST(added),
-              global const uint* indices, global const uint* new_values, uint count, uint width) {
+              global const ulong2* entries, uint count, uint width) {
     FOR_EACH(i, count) {
-        copy_value(values, indices[i], new_values, i, width);
-        set_bit(bits, indices[i]);
-        append(added, indices[i]);
+        uint index = entries[i].x;
+        if (width == 1) values[index] = entries[i].y;
+        else ((global ulong*)values)[index] = entries[i].y;
+        set_bit(bits, index);
+        append(added, index);
     }
 }

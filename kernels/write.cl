@@ -13,7 +13,7 @@ KERNEL write(Constants k, uint len, global T* restrict values, global uint* bits
         }
         bool was_present = stays_full || is_set(bits, i), is_news = true;
         T value;
-        if (!formula(i, &value)) {
+        if (!formula(i, true, &value)) {
             if (!ACCUMULATES && was_present) clear_bit(bits, i);
             continue;
         }
@@ -34,5 +34,31 @@ KERNEL write(Constants k, uint len, global T* restrict values, global uint* bits
             set_bit(changed_bits, i);
             append(changed, i);
         }
+    }
+}
+
+// The same over all indices, where bitmaps alone say which entries the result has. Bits are then
+// written a word at a time, apart from the values. A vector that stays full passes no bits.
+KERNEL sweep(Constants k, uint len, global T* restrict values, global uint* restrict bits, MASK INPUTS) {
+    FOR_EACH(word, bits ? (len + 31) / 32 : 0) {
+        uint allowed = mask_bits ? mask_bits[word] ^ (mask_flags & MASK_COMPLEMENT ? ~0u : 0) : ~0u;
+        allowed &= word < len / 32 ? ~0u : bit(len) - 1;
+        bits[word] = (bits[word] & ~allowed) | (candidates(word) & allowed);
+    }
+    FOR_EACH_BATCH(first, len) {
+        T batch[BATCH];
+        bool exists[BATCH];
+        FOR_BATCH(b) {
+            uint i = min(first + b * GROUP, len - 1);
+            exists[b] = is_present(mask_bits, i) != (bool)(mask_flags & MASK_COMPLEMENT);
+        }
+        FOR_BATCH(b) {
+            uint i = first + b * GROUP;
+            exists[b] = formula(i, exists[b] && i < len, batch + b);
+#if ACCUMULATES
+            if (exists[b]) batch[b] = accumulate(values[i], batch[b]);
+#endif
+        }
+        FOR_BATCH(b) if (exists[b]) values[first + b * GROUP] = batch[b];
     }
 }

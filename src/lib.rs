@@ -42,7 +42,7 @@ pub use io::{Column, Columns, Format, ReadOptions, ReadReport};
 pub use mask::{Mask, MatrixMask};
 pub use matrix::{Matrix, Operand};
 pub use ops::{
-    Accumulate, Direction, Elementwise, Fixpoint, Fused, MaskedProduct, Overwrite, Target,
+    Accumulate, Direction, Elementwise, Fixpoint, Fused, MaskedProduct, Overwrite, Pending, Target,
     WriteMode, mxm,
 };
 pub use vector::{HostVector, Vector};

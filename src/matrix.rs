@@ -1,6 +1,8 @@
 //! The sparse matrix: building one, and reading it back.
 
 use crate::algebra::Scalar;
+use crate::backend::cpu::rows::for_rows_in;
+use crate::backend::cpu::{accumulate_in_place, tasks, zeroed};
 use crate::backend::matrix::{Layout, MatrixData, Pattern};
 use crate::backend::vector::VectorData;
 use crate::backend::{Array, Store, check_index, check_len, dispatch};
@@ -77,7 +79,7 @@ impl<T: Scalar> Matrix<T> {
         check_len("matrix entries", entries.len())?;
         let mut entries = entries.to_vec();
         entries.sort_by_key(|&(row, column, _)| (row, column));
-        let mut offsets = crate::backend::cpu::zeroed::<u32>("rows", rows + 1)?;
+        let mut offsets = zeroed::<u32>("rows", rows + 1)?;
         let mut previous = None;
         for &(row, column, _) in &entries {
             check_index(row, rows)?;
@@ -87,7 +89,7 @@ impl<T: Scalar> Matrix<T> {
             }
             offsets[row as usize + 1] += 1;
         }
-        crate::backend::cpu::accumulate_in_place(&mut offsets);
+        accumulate_in_place(&mut offsets);
         let (indices, values) = entries.iter().map(|&(_, column, value)| (column, value)).unzip();
         let arrays = (Store::Host(offsets), Store::Host(indices));
         let host = Context::cpu().backend;
@@ -158,10 +160,15 @@ impl<T: Scalar> Matrix<T> {
     pub fn entries(&self) -> Result<Vec<(u32, u32, T)>> {
         let host = self.to_context(&Context::cpu())?;
         let matrix = host.data.rows().on_host();
-        let entries = (0..self.rows()).flat_map(|row| {
-            matrix.span(row).map(move |at| (row as u32, matrix.indices[at], matrix.value(at)))
+        let mut entries = zeroed("matrix entries", matrix.indices.len())?;
+        tasks::for_chunks(&mut entries, &|start, chunk| {
+            for_rows_in(matrix.offsets, start..start + chunk.len(), |row, span| {
+                span.for_each(|at| {
+                    chunk[at - start] = (row as u32, matrix.indices[at], matrix.value(at))
+                });
+            });
         });
-        Ok(entries.collect())
+        Ok(entries)
     }
 
     /// Copies the matrix to a device, unless it is there already.

@@ -5,7 +5,7 @@ use super::scalar::{Primitive, ScalarKind};
 use std::marker::PhantomData;
 
 /// An expression whose shape is in its type, so that evaluating it compiles to straight code.
-pub trait Node: Copy + Send + Sync {
+pub trait Node: Copy + Send + Sync + 'static {
     type Out: Scalar;
     /// Bit `i` is set when argument `i` is read.
     const READS: u32;

@@ -43,6 +43,18 @@ pub enum Plan<'a> {
     },
 }
 
+impl Plan<'_> {
+    /// Whether it takes values to tell which indices have one.
+    pub fn selects(&self) -> bool {
+        match self {
+            Self::Read { .. } | Self::Everywhere(..) => false,
+            Self::Map(operand, ..) => operand.selects(),
+            Self::Select(..) => true,
+            Self::Pair { left, right, .. } => left.selects() || right.selects(),
+        }
+    }
+}
+
 /// The shorter of two lists.
 pub fn shorter<'a>(a: Option<&'a Support>, b: Option<&'a Support>) -> Option<&'a Support> {
     a.into_iter().chain(b).filter(|list| list.listed().is_some()).min_by_key(|list| list.listed())

@@ -44,6 +44,9 @@ pub(crate) struct Pass<'a, N> {
     pub stays_full: bool,
 }
 
+/// Waits for a value that is on its way to the host.
+pub(crate) type Later<T> = Box<dyn FnOnce() -> Result<T> + Send>;
+
 pub(crate) trait Passes {
     /// Entries that the pass adds or changes also go into the empty vector `changed`.
     fn write<T: Scalar>(
@@ -58,7 +61,7 @@ pub(crate) trait Passes {
         len: usize,
         formula: &impl Formula<Out = T>,
         fold: &Fold<impl Node<Out = T>>,
-    ) -> Result<Option<T>>;
+    ) -> Result<Later<Option<T>>>;
 }
 
 /// The operands of a vector-matrix product. The multiply takes the vector's value first.
@@ -76,6 +79,17 @@ pub(crate) struct Survey {
     pub work: Store<Vec<u32>, opencl::Ranges>,
 }
 
+/// What a pull combines a row's sum with.
+#[derive(Clone, Copy)]
+pub(crate) enum Onto<T, N> {
+    /// The vector is empty, and in bitmap form.
+    Nothing,
+    /// The entry that a full vector has, by this accumulator.
+    Old(N),
+    /// One value for all rows of a full vector, by the monoid. There is no mask.
+    Constant(T),
+}
+
 pub(crate) trait Products {
     fn survey(&self, selected: &Support, pattern: &Pattern) -> Result<Survey>;
     /// Scatters the surveyed rows into an empty vector, whose form is already the result's.
@@ -85,13 +99,12 @@ pub(crate) trait Products {
         product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
         survey: &Survey,
     ) -> Result<()>;
-    /// Folds each row into an empty bitmap vector or, with `accumulate`, into a full one. A
-    /// product that exits early is never accumulated.
+    /// Folds each row. A product that exits early goes only onto [`Onto::Nothing`].
     fn pull<T: Scalar>(
         &self,
         out: &mut VectorData<T>,
         product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-        accumulate: Option<impl Node<Out = T>>,
+        onto: Onto<T, impl Node<Out = T>>,
     ) -> Result<()>;
 }
 

@@ -3,6 +3,7 @@
 use crate::algebra::{Fold, Monoid, Scalar, Term, Var};
 use crate::backend::dispatch;
 use crate::backend::formula::{Formula, Map, Pair, Read, Select};
+use crate::backend::seam::Later;
 use crate::backend::vector::Support;
 use crate::{Result, Vector};
 
@@ -11,6 +12,17 @@ use crate::{Result, Vector};
 #[derive(Clone, Copy)]
 #[must_use = "an expression does nothing until it is assigned or reduced"]
 pub struct Fused<F>(F);
+
+/// A scalar on its way to the host, from [`Elementwise::reduce_later`].
+#[must_use = "a pending value is lost unless it is taken with `get`"]
+pub struct Pending<T>(Later<T>);
+
+impl<T> Pending<T> {
+    /// Waits for the value.
+    pub fn get(self) -> Result<T> {
+        self.0()
+    }
+}
 
 type Paired<L, R, N, const UNION: bool> =
     Fused<Pair<<L as Elementwise>::Formula, <R as Elementwise>::Formula, N, UNION>>;
@@ -89,13 +101,19 @@ pub trait Elementwise: Copy {
     /// # Errors
     /// The vectors differ in dimension or device.
     fn reduce(self, monoid: impl Monoid<Self::Value>) -> Result<Self::Value> {
+        self.reduce_later(monoid)?.get()
+    }
+
+    /// Starts a [`reduce`](Self::reduce) of the values as they are now, and does not wait for it.
+    /// Work that is queued before the result is needed keeps the device busy meanwhile.
+    fn reduce_later(self, monoid: impl Monoid<Self::Value>) -> Result<Pending<Self::Value>> {
         let (formula, fold) = (self.formula(), Fold::of(monoid));
         let mut first = None;
         formula.inputs(&mut |input| first = first.or(Some(input)));
         let first = first.expect("every public expression starts from a vector");
         check_inputs(&formula, first)?;
         let total = dispatch!(first.backend, reduce(first.len, &formula, &fold))?;
-        Ok(total.unwrap_or(fold.identity))
+        Ok(Pending(Box::new(move || Ok(total()?.unwrap_or(fold.identity)))))
     }
 }
 

@@ -4,7 +4,7 @@ use super::Direction;
 use super::product::{Step, Unexplored, check_product, survey};
 use crate::algebra::{AnyPair, Min, Monoid, MonoidKind, Ring, Scalar, Semiring, op, semiring};
 use crate::backend::dispatch;
-use crate::backend::seam::{Relaxation, Survey};
+use crate::backend::seam::Relaxation;
 use crate::backend::vector::{Form, Support};
 use crate::{Error, Operand, Result, Vector};
 use std::mem::swap;
@@ -102,23 +102,29 @@ impl<T: Scalar> Fixpoint<'_, T> {
         check_product(out, frontier, matrix)
     }
 
-    /// The loop of both kinds of visit. `record` puts a round's frontier into `out`.
+    /// The loop of both kinds of visit. `record` puts a round's frontier into `out`, and is told
+    /// how many entries the round before it met.
     fn visit_rounds<A: Scalar>(
         &mut self,
         semiring: impl Semiring<T, A, T>,
         matrix: Operand<A>,
-        mut record: impl FnMut(&mut Self, u64, &Survey) -> Result<ControlFlow<()>>,
+        mut record: impl FnMut(&mut Self, u64, usize) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         self.check(matrix)?;
         let ring = Ring::of(semiring);
         let mut next = Vector::new(&self.out.context(), self.out.dimension())?;
-        let mut unexplored = Unexplored::all_of(matrix);
+        let (mut unexplored, mut last_entries) = (Unexplored::all_of(matrix), 0);
         for round in 0..self.max_rounds.unwrap_or(u64::MAX) {
-            let survey = survey(&self.frontier.data.support, matrix)?;
-            if survey.rows == 0 || record(self, round, &survey)?.is_break() {
+            // A device idles after the survey's wait, so all that can be queued before it is.
+            if record(self, round, last_entries)?.is_break() {
                 break;
             }
-            unexplored = unexplored.without(&survey);
+            next.clear()?;
+            let survey = survey(&self.frontier.data.support, matrix)?;
+            if survey.rows == 0 {
+                break;
+            }
+            (unexplored, last_entries) = (unexplored.without(&survey), survey.entries);
             let mask = Some((!self.out.structure()).0);
             let step = Step { ring, vector: &self.frontier.data, matrix, mask };
             step.overwrite(&mut next.data, step.choose(Direction::Auto, survey, unexplored))?;
@@ -180,9 +186,9 @@ impl Fixpoint<'_, u32> {
 
         let matrix = matrix.into();
         let may_relax = self.max_rounds.is_none() && self.out.context().backend.has_step_overhead();
-        self.visit_rounds(AnyPair, matrix, |this, round, survey| {
+        self.visit_rounds(AnyPair, matrix, |this, round, last_entries| {
             let number = first.saturating_add(round as u32);
-            let is_small = survey.entries < ENTRIES_THAT_REPAY_A_STEP;
+            let is_small = last_entries < ENTRIES_THAT_REPAY_A_STEP;
             if may_relax && round >= ROUNDS_BEFORE_RELAXING && is_small {
                 return this.number_by_relaxing(number, matrix).map(ControlFlow::Break);
             }

@@ -55,6 +55,6 @@ impl<T: Scalar> Matrix<T> {
         } else {
             dispatch!(pattern.backend, reduce(pattern.entries, &Read::array(values), &fold))?
         };
-        Ok(total.unwrap_or(fold.identity))
+        Ok(total()?.unwrap_or(fold.identity))
     }
 }

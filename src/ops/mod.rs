@@ -8,7 +8,7 @@ mod mxm;
 mod product;
 mod target;
 
-pub use elementwise::{Elementwise, Fused};
+pub use elementwise::{Elementwise, Fused, Pending};
 pub use fixpoint::Fixpoint;
 pub use mxm::{MaskedProduct, mxm};
 pub use product::Direction;

@@ -2,10 +2,10 @@
 
 use super::{Target, WriteMode};
 use crate::algebra::node::{Argument, Node};
-use crate::algebra::{Ring, Scalar, Semiring};
+use crate::algebra::{Monoid, Ring, Scalar, Semiring};
 use crate::backend::dispatch;
 use crate::backend::formula::Read;
-use crate::backend::seam::{Product, Survey};
+use crate::backend::seam::{Onto, Product, Survey};
 use crate::backend::vector::{Form, MaskData, Support, VectorData};
 use crate::{Operand, Result, Vector};
 
@@ -63,14 +63,37 @@ impl<T: Scalar, W: WriteMode<T>> Target<'_, T, W> {
         if self.overwrites() {
             return step.overwrite(self.out, push);
         }
-        let accumulate = self.mode.accumulator();
+
         let keeps_full = self.out.support.is_full() && !(self.replace && self.mask.is_some());
-        if accumulate.is_some() && keeps_full && push.is_none() && !ring.add.exits_early() {
-            return step.pull(self.out, accumulate);
+        let is_one_pass = keeps_full && push.is_none() && !ring.add.exits_early();
+        if let Some(accumulate) = self.mode.accumulator().filter(|_| is_one_pass) {
+            return step.pull(self.out, Onto::Old(accumulate));
         }
         let mut result = VectorData::empty(&vector.support.backend, self.out.support.len)?;
         step.overwrite(&mut result, push)?;
         self.write(&Read::vector(&result), None)
+    }
+}
+
+impl<T: Scalar> Vector<T> {
+    /// Makes this the full vector `start + vector × matrix`, by the semiring's monoid. It is a
+    /// fill and an accumulated [`vxm`](Target::vxm) in one pass.
+    pub fn vxm_from<'m, X: Scalar, A: Scalar>(
+        &mut self,
+        start: T,
+        semiring: impl Semiring<X, A, T>,
+        vector: &Vector<X>,
+        matrix: impl Into<Operand<'m, A>>,
+    ) -> Result<()> {
+        let (ring, matrix) = (Ring::of(semiring), matrix.into());
+        check_product(&self.data.support, &vector.data.support, matrix)?;
+        if vector.data.support.is_full() && !ring.add.exits_early() {
+            self.data.support.reset(true)?;
+            let step = Step { ring, vector: &vector.data, matrix, mask: None };
+            return step.pull(&mut self.data, Onto::<T, Argument<T, 1>>::Constant(start));
+        }
+        self.fill(start)?;
+        self.accumulate(|a, b| semiring.monoid().combine(a, b)).vxm(semiring, vector, matrix)
     }
 }
 
@@ -148,9 +171,9 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
         Ok(Product { ring: self.ring, vector: self.vector, matrix, mask: self.mask })
     }
 
-    fn pull(&self, out: &mut VectorData<T>, accumulate: Option<impl Node<Out = T>>) -> Result<()> {
+    fn pull(&self, out: &mut VectorData<T>, onto: Onto<T, impl Node<Out = T>>) -> Result<()> {
         let product = self.operands(!self.matrix.transposed)?;
-        dispatch!(self.vector.support.backend, pull(out, &product, accumulate))
+        dispatch!(self.vector.support.backend, pull(out, &product, onto))
     }
 
     /// Makes `out` the masked product: pushed if there is a survey, and pulled otherwise.
@@ -165,7 +188,7 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
             }
             None => {
                 out.support.change_to(Form::Bitmap);
-                self.pull(out, None::<Argument<T, 1>>)
+                self.pull(out, Onto::<T, C>::Nothing)
             }
         }
     }

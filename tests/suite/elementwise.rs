@@ -91,7 +91,10 @@ fn monoids_reduce(context: &Context) -> Outcome {
             assert_eq!(vector.map(|v| v.ge(bound)).reduce(And)?, values().all(|v| v >= bound));
         }
     }
-    let ones = Vector::from_values(context, &[1i64; 5])?;
-    assert_eq!(ones.union(&ones, op::plus).reduce(Min)?, 2);
+    let mut ones = Vector::from_values(context, &[1i64; 5])?;
+    let (earlier, later) =
+        (ones.reduce_later(Min)?, ones.union(&ones, op::plus).reduce_later(Min)?);
+    ones.fill(9)?;
+    assert_eq!((later.get()?, earlier.get()?), (2, 1));
     Ok(())
 }

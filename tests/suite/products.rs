@@ -13,6 +13,7 @@ on_both_back_ends!(
     other_semirings_match_the_model,
     mxv_keeps_the_order_of_its_operands,
     any_gives_one_of_the_products,
+    a_product_can_start_from_a_value,
     an_early_exit_finds_the_last_entry_of_a_long_row,
 );
 
@@ -141,6 +142,19 @@ fn any_gives_one_of_the_products(context: &Context) -> Outcome {
                 assert!(parent.is_none_or(is_parent), "{case:?}");
             }
         }
+    }
+    Ok(())
+}
+
+fn a_product_can_start_from_a_value(context: &Context) -> Outcome {
+    let matrices = matrices::<f32>(context)?;
+    for case in pairwise_cases().take(25) {
+        let (rng, (entries, matrix, _)) = (&mut Rng::with_seed(case.seed), &matrices[case.variant]);
+        let (vector, dense) = random_vector::<f32>(context, rng, entries.shape.0, case.input)?;
+        let (mut out, _) = random_vector::<f32>(context, rng, entries.shape.1, case.out)?;
+        out.vxm_from(7.0, PlusTimes, &vector, matrix)?;
+        let product = entries.after(&dense, |a, b| a + b, |x, a| x * a);
+        assert_holds(&out, &product.iter().map(|sum| Some(7 + sum.unwrap_or(0))).collect(), &case)?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The four algorithms, plainly and serially, on adjacency lists. The benchmark uses them too.
+//! The four algorithms, plainly and serially, on adjacency lists.
 
 use semira::{Context, Graph, Result};
 use std::cmp::Reverse;

@@ -1,8 +1,8 @@
 //! Dot products of rows, at the entries of a mask.
 
 use super::bits::{bit, is_set};
+use super::rows::for_rows_in;
 use super::shared::Shared;
-use super::structure::for_rows_in;
 use super::tasks::{self, TASK};
 use super::{Cpu, zeroed};
 use crate::Result;

@@ -5,7 +5,7 @@ mod dots;
 mod passes;
 mod products;
 mod relax;
-mod rows;
+pub mod rows;
 pub mod shared;
 mod storage;
 mod structure;

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, MonoidKind, Scalar};
 use crate::backend::formula::Formula;
-use crate::backend::seam::{Pass, Passes};
+use crate::backend::seam::{Later, Pass, Passes};
 use crate::backend::vector::{VectorData, words_for};
 use std::ops::Range;
 
@@ -130,7 +130,7 @@ impl Passes for Cpu {
         len: usize,
         formula: &impl Formula<Out = T>,
         fold: &Fold<impl Node<Out = T>>,
-    ) -> Result<Option<T>> {
+    ) -> Result<Later<Option<T>>> {
         let add = |total, index| fold.join(total, formula.at::<false>(index));
         // A list is in no fixed order, which only exact arithmetic can ignore.
         let parts = if let Some(list) = formula.list().filter(|_| fold.is_order_free()) {
@@ -146,7 +146,8 @@ impl Passes for Cpu {
                 words.flat_map(candidates).fold(None, add)
             })
         };
-        Ok(fold.join_all(parts))
+        let total = fold.join_all(parts);
+        Ok(Box::new(move || Ok(total)))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::algebra::node::Node;
 use crate::algebra::{MonoidKind, Ring, Scalar};
 use crate::backend::Store;
 use crate::backend::matrix::Pattern;
-use crate::backend::seam::{Product, Products, Survey};
+use crate::backend::seam::{Onto, Product, Products, Survey};
 use crate::backend::vector::{Support, VectorData, words_for};
 use std::ops::Range;
 
@@ -73,7 +73,7 @@ impl Products for Cpu {
         &self,
         out: &mut VectorData<T>,
         product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-        accumulate: Option<impl Node<Out = T>>,
+        onto: Onto<T, impl Node<Out = T>>,
     ) -> Result<()> {
         let gather = Gather {
             ring: product.ring,
@@ -88,8 +88,15 @@ impl Products for Cpu {
             for word in rows.start / 32..words_for(rows.end) {
                 let mut found = 0;
                 for row in ones(word, mask.word(word, len)) {
-                    let Some(total) = gather.row(row) else { continue };
-                    let value = accumulate.map_or(total, |n| n.apply(out.values.get(row), total));
+                    let value = match (gather.row(row), onto) {
+                        (Some(total), Onto::Nothing) => total,
+                        (Some(total), Onto::Old(node)) => node.apply(out.values.get(row), total),
+                        (Some(total), Onto::Constant(start)) => {
+                            gather.ring.add.combine.apply(start, total)
+                        }
+                        (None, Onto::Constant(start)) => start,
+                        (None, _) => continue,
+                    };
                     out.values.set(row, value);
                     found |= bit(row);
                 }

@@ -29,6 +29,23 @@ pub fn span(offsets: &[u32], row: usize) -> Range<usize> {
     offsets[row] as usize..offsets[row + 1] as usize
 }
 
+/// Calls `visit` with each row that has entries in a range of positions, and with those positions.
+#[inline(always)]
+pub fn for_rows_in(
+    offsets: &[u32],
+    positions: Range<usize>,
+    mut visit: impl FnMut(usize, Range<usize>),
+) {
+    let first = offsets.partition_point(|&offset| offset as usize <= positions.start) - 1;
+    for row in (first..offsets.len() - 1).take_while(|&row| (offsets[row] as usize) < positions.end)
+    {
+        let span = span(offsets, row);
+        if !span.is_empty() {
+            visit(row, span.start.max(positions.start)..span.end.min(positions.end));
+        }
+    }
+}
+
 impl<T: Scalar> HostRows<'_, T> {
     #[inline(always)]
     pub fn span(&self, row: usize) -> Range<usize> {

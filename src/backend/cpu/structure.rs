@@ -1,7 +1,7 @@
 //! Operations that make a new pattern: transposing and selecting.
 
 use super::bits::{bit, is_set, ones};
-use super::rows::span;
+use super::rows::{for_rows_in, span};
 use super::shared::Shared;
 use super::tasks::{self, TASK, WORDS_PER_TASK};
 use super::{Cpu, accumulate_in_place, zeroed};
@@ -12,24 +12,6 @@ use crate::backend::matrix::{Pattern, Rows};
 use crate::backend::seam::{Compacted, Structure};
 use crate::backend::vector::{VectorData, words_for};
 use crate::backend::{Array, Store};
-use std::ops::Range;
-
-/// Calls `visit` with each row that has entries in a range of positions, and with those positions.
-#[inline(always)]
-pub(super) fn for_rows_in(
-    offsets: &[u32],
-    positions: Range<usize>,
-    mut visit: impl FnMut(usize, Range<usize>),
-) {
-    let first = offsets.partition_point(|&offset| offset as usize <= positions.start) - 1;
-    for row in (first..offsets.len() - 1).take_while(|&row| (offsets[row] as usize) < positions.end)
-    {
-        let span = span(offsets, row);
-        if !span.is_empty() {
-            visit(row, span.start.max(positions.start)..span.end.min(positions.end));
-        }
-    }
-}
 
 impl Structure for Cpu {
     fn row_lengths(&self, pattern: &Pattern) -> Result<Array<u32>> {

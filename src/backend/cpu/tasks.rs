@@ -11,7 +11,8 @@ pub const WORDS_PER_TASK: usize = TASK / 32;
 pub fn map<R: Send>(count: usize, task: &(dyn Fn(usize) -> R + Sync)) -> Vec<R> {
     match count {
         0 | 1 => (0..count).map(task).collect(),
-        _ => (0..count).into_par_iter().map(task).collect(),
+        // Left to itself, rayon would run long stretches of costly tasks on one thread.
+        _ => (0..count).into_par_iter().with_max_len(1).map(task).collect(),
     }
 }
 

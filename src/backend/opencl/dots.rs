@@ -67,7 +67,8 @@ impl DotProducts for OpenCl {
             groups,
             &[&tiles, offsets, indices, left, right, &filtered],
         )?;
-        let searched = self.join_partials(&searched, &ring.add)?;
-        Ok(ring.add.join(searched, self.join_partials(&filtered, &ring.add)?))
+        let searched = self.join_partials(&searched, ring.add)?;
+        let filtered = self.join_partials(&filtered, ring.add)?;
+        Ok(ring.add.join(searched()?, filtered()?))
     }
 }

@@ -4,7 +4,7 @@
 
 use super::{DeviceInfo, lock};
 use crate::{Error, Result};
-use opencl3::error_codes::ClError;
+use opencl3::error_codes::{CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 use opencl3::{command_queue as queue, context::context, event, kernel, memory, program};
 use std::collections::BTreeMap;
@@ -276,10 +276,11 @@ impl Driver {
                 kernel::set_kernel_arg(kernel.raw, index, bytes, value)
             })?;
         }
-        let items = groups * group;
-        // SAFETY: the caller answers for what the kernel does.
-        let queued = unsafe {
-            queue::enqueue_nd_range_kernel(
+        // opencl3 asks for an event with every launch, which slows a search of few rounds by a fifth.
+        let (items, mut event) = (groups * group, null_mut());
+        let event_out = if on.profile.is_some() { &raw mut event } else { null_mut() };
+        let status = cl3::load_library().as_ref().ok().and_then(|library| {
+            library.clEnqueueNDRangeKernel(
                 on.handle.raw,
                 kernel.raw,
                 1,
@@ -288,12 +289,15 @@ impl Driver {
                 &group,
                 0,
                 null(),
+                event_out,
             )
+        });
+        match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+            CL_SUCCESS => self.launches.fetch_add(1, Relaxed),
+            code => return checked("clEnqueueNDRangeKernel", Err(code)),
         };
-        let event = owned("clEnqueueNDRangeKernel", queued, event::release_event)?;
-        self.launches.fetch_add(1, Relaxed);
         if let Some((_, launches)) = &mut on.profile {
-            launches.push((label, event));
+            launches.push((label, Handle { raw: event, release: event::release_event }));
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ pub struct OpenCl {
     driver: Arc<Driver>,
     pool: Arc<memory::Pool>,
     counters: counters::Supply,
-    staging: staging::Supply,
+    staging: Arc<staging::Supply>,
     programs: program::Cache,
     sizes: Sizes,
 }
@@ -79,9 +79,9 @@ pub fn open(index: usize) -> Result<Arc<OpenCl>> {
     let device = Arc::new(OpenCl {
         description,
         pool: memory::Pool::new(driver.clone(), description),
+        staging: staging::Supply::new(driver.clone()),
         driver,
         counters: Default::default(),
-        staging: Default::default(),
         programs: Default::default(),
         sizes,
     });

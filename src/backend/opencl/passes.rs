@@ -7,8 +7,11 @@ use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, Scalar};
 use crate::backend::formula::Formula;
-use crate::backend::seam::{Pass, Passes};
+use crate::backend::seam::{Later, Pass, Passes};
 use crate::backend::vector::{Support, VectorData};
+
+/// The indices whose loads an item keeps in flight.
+const BATCH: usize = 4;
 
 impl OpenCl {
     /// Room for the partial results that `kernels/fold.cl` packs.
@@ -16,14 +19,20 @@ impl OpenCl {
         self.buffer(2 * count)
     }
 
-    /// Waits for partial results, and joins them in order.
+    /// Joins partial results in order, once they have reached the host.
     pub(super) fn join_partials<T: Scalar>(
         &self,
         partials: &Buffer<u64>,
-        fold: &Fold<impl Node<Out = T>>,
-    ) -> Result<Option<T>> {
-        let words = self.read(partials, 0..partials.len())?;
-        Ok(fold.join_all(words.chunks(2).map(|pair| (pair[1] != 0).then(|| T::from_word(pair[0])))))
+        fold: Fold<impl Node<Out = T>>,
+    ) -> Result<Later<Option<T>>> {
+        let words = self.read_later(partials)?;
+        let unpack = |pair: &[u64]| (pair[1] != 0).then(|| T::from_word(pair[0]));
+        Ok(Box::new(move || Ok(fold.join_all(words()?.chunks(2).map(unpack)))))
+    }
+
+    /// The groups for a kernel whose items each take a batch of these indices.
+    fn groups_for_batches(&self, len: usize) -> usize {
+        self.groups_for(len.div_ceil(BATCH))
     }
 }
 
@@ -35,10 +44,23 @@ impl Passes for OpenCl {
         formula: &impl Formula<Out = T>,
         changed: Option<&mut VectorData<T>>,
     ) -> Result<()> {
+        let plan = formula.plan();
         let program = self.program(family!("write"), |header| {
-            header.result_type(T::KIND).accumulator(pass.accumulate).formula(&formula.plan())
+            header
+                .result_type(T::KIND)
+                .define("BATCH", BATCH)
+                .accumulator(pass.accumulate)
+                .formula(&plan)
         })?;
         let (len, changed) = (out.support.len, changed.as_deref());
+        let follows_from_bitmaps =
+            !plan.selects() && pass.mask.is_none_or(|mask| mask.values.is_none());
+        let reads_old_bits = changed.is_some() || pass.accumulate.is_some() && !pass.stays_full;
+        if pass.domain.is_none() && follows_from_bitmaps && !reads_old_bits {
+            let bits = (!pass.stays_full).then_some(&out.support.bits);
+            let groups = self.groups_for_batches(len);
+            return program.launch("sweep", groups, &[&len, &out.values, &bits, &pass.mask]);
+        }
         program.launch(
             "write",
             self.groups_for(pass.domain.and_then(Support::listed).unwrap_or(len)),
@@ -63,13 +85,13 @@ impl Passes for OpenCl {
         len: usize,
         formula: &impl Formula<Out = T>,
         fold: &Fold<impl Node<Out = T>>,
-    ) -> Result<Option<T>> {
+    ) -> Result<Later<Option<T>>> {
         let program = self.program(family!("reduce", "fold"), |header| {
-            header.fold(fold).formula(&formula.plan())
+            header.fold(fold).define("BATCH", BATCH).formula(&formula.plan())
         })?;
-        let groups = self.groups_for(len);
+        let groups = self.groups_for_batches(len);
         let totals = self.partials(groups)?;
         program.launch("reduce", groups, &[&len, &totals])?;
-        self.join_partials(&totals, fold)
+        self.join_partials(&totals, *fold)
     }
 }

@@ -15,6 +15,8 @@ pub struct Header<'a> {
     pub constants: Vec<u64>,
     /// The buffers that a formula reads, which travel as the last arguments.
     pub inputs: Vec<Option<&'a Memory>>,
+    /// Items in a work-group, if not the device's usual number.
+    pub group: Option<usize>,
     pub needs_f64: bool,
     pub needs_wide_atomics: bool,
     /// The statements of the function being printed.
@@ -30,6 +32,22 @@ fn from_word(kind: ScalarKind, word: &str) -> String {
         U64 => format!("((ulong)({word}))"),
         I64 => format!("as_long((ulong)({word}))"),
         F64 => format!("as_double((ulong)({word}))"),
+    }
+}
+
+/// `inputs` counts the arguments so far, of which each vector has two.
+fn candidates(plan: &Plan, inputs: &mut usize) -> String {
+    match plan {
+        Plan::Everywhere(..) => "~0u".into(),
+        Plan::Read { .. } => {
+            *inputs += 2;
+            format!("(input{0} ? input{0}[word] : ~0u)", *inputs - 1)
+        }
+        Plan::Map(operand, ..) | Plan::Select(operand, _) => candidates(operand, inputs),
+        Plan::Pair { left, right, union, .. } => {
+            let (left, right) = (candidates(left, inputs), candidates(right, inputs));
+            format!("({left} {} {right})", if *union { '|' } else { '&' })
+        }
     }
 }
 
@@ -134,18 +152,20 @@ impl<'a> Header<'a> {
         self.define(&format!("{name}({})", names.join(", ")), format!("{name}_of(k{passed})"))
     }
 
-    /// Defines `INPUTS`, and `formula(index, &value)`, which says whether there is a value.
+    /// Defines `INPUTS`; `formula(index, wanted, &value)`, which says whether there is a value and
+    /// loads nothing unless it is wanted; and `candidates(word)`, the indices that may have one.
     pub fn formula(&mut self, plan: &Plan<'a>) -> &mut Self {
         let mut parameters = String::new();
-        let (present, value, _) = self.plan(plan, "true", &mut parameters);
+        let (present, value, _) = self.plan(plan, "wanted", &mut parameters);
         let passed: String =
             (0..self.inputs.len()).map(|index| format!(", input{index}")).collect();
         let body = std::mem::take(&mut self.body);
         self.define("INPUTS", parameters).text += &format!(
-            "static inline bool formula_of(Constants k, uint i, T* out INPUTS) \
+            "static inline bool formula_of(Constants k, uint i, bool wanted, T* out INPUTS) \
              {{ {body}*out = {value}; return {present}; }}\n"
         );
-        self.define("formula(i, out)", format!("formula_of(k, i, out{passed})"))
+        self.define("formula(i, wanted, out)", format!("formula_of(k, i, wanted, out{passed})"));
+        self.define("candidates(word)", candidates(plan, &mut 0))
     }
 
     fn variable(&mut self, kind: ScalarKind, value: &str) -> String {

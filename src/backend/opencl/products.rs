@@ -9,11 +9,13 @@ use crate::algebra::scalar::ScalarKind;
 use crate::algebra::{MonoidKind, Scalar};
 use crate::backend::Store;
 use crate::backend::matrix::Pattern;
-use crate::backend::seam::{Product, Products, Survey};
+use crate::backend::seam::{Onto, Product, Products, Survey};
 use crate::backend::vector::{Support, VectorData};
 
 /// The entries of a row that one item tries before it leaves the rest to teams.
 const PROBES: usize = 64;
+/// The bits of a bitmap that one item surveys.
+const SLICE: usize = 8;
 
 /// Rows cut up as `kernels/ranges.cl` describes.
 pub struct Ranges {
@@ -64,11 +66,11 @@ impl OpenCl {
 impl Products for OpenCl {
     fn survey(&self, selected: &Support, pattern: &Pattern) -> Result<Survey> {
         let (pairs, totals) = (self.room_for_ranges(pattern.rows, pattern)?, self.counters(3)?);
-        let words = selected.bits.device();
-        self.plain_program(family!("survey", "ranges"))?.launch(
+        let slices = selected.len.div_ceil(SLICE);
+        self.program(family!("survey", "ranges"), |header| header.define("SLICE", SLICE))?.launch(
             "survey",
-            self.groups_for(selected.listed().unwrap_or(words.len())),
-            &[words, &words.len(), &list_of(selected), &pattern.offsets, &pairs, &totals],
+            self.groups_for(selected.listed().unwrap_or(slices)),
+            &[&selected.bits, &slices, &list_of(selected), &pattern.offsets, &pairs, &totals],
         )?;
         let [count, rows, entries] = self.read_counters(&totals)?;
         Ok(Survey { rows, entries, work: Store::Device(Ranges { pairs, count }) })
@@ -110,15 +112,24 @@ impl Products for OpenCl {
         &self,
         out: &mut VectorData<T>,
         product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-        accumulate: Option<impl Node<Out = T>>,
+        onto: Onto<T, impl Node<Out = T>>,
     ) -> Result<()> {
         let Product { ring, vector, matrix, mask } = product;
         if ring.add.exits_early() {
             return self.probe(out, product);
         }
+        // Long rows are bound by their gathers, and larger groups leave more cache for those.
+        let gathers_much = ring.reads_left() && matrix.pattern.entries >= 8 * matrix.pattern.rows;
         let program = self.program(family!("pull", "fold", "tiles"), |header| {
-            header.ring(ring, product.operand_types()).accumulator(accumulate);
-            header.flag("X_IS_FULL", vector.support.is_full())
+            header.ring(ring, product.operand_types()).flag("X_IS_FULL", vector.support.is_full());
+            header.group = (gathers_much && self.description.max_group >= 512).then_some(512);
+            match onto {
+                Onto::Nothing => header,
+                Onto::Old(node) => header.accumulator(Some(node)),
+                Onto::Constant(start) => {
+                    header.flag("STARTS_FROM_CONSTANT", true).constant("START", start)
+                }
+            }
         })?;
         let tiles = self.tiles(matrix.pattern)?;
         let (heads, tails) = (self.partials(tiles.count)?, self.partials(tiles.count)?);

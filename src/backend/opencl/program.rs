@@ -65,6 +65,9 @@ impl OpenCl {
     fn program_with<'a>(&'a self, family: Family, mut header: Header<'a>) -> Result<Program<'a>> {
         // A struct may not be empty.
         header.constants.push(0);
+
+        let group = header.group.unwrap_or(self.sizes.group);
+        header.define("GROUP", group);
         let key = (family.operation, std::mem::take(&mut header.text));
         let cached = lock(&self.programs.0).get(&key).cloned();
         let built = match cached {
@@ -91,9 +94,8 @@ impl OpenCl {
             if header.needs_f64 { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" } else { "" };
         let preamble = format!(
             "#pragma OPENCL FP_CONTRACT OFF\n{f64_pragma}\n\
-             #define GROUP {}\n#define TILE {}\n#define RANGE {RANGE}\n\
+             #define TILE {}\n#define RANGE {RANGE}\n\
              typedef struct {{ ulong words[{}]; }} Constants;\n",
-            self.sizes.group,
             self.sizes.tile,
             header.constants.len(),
         );
@@ -115,6 +117,7 @@ impl Program<'_> {
         arguments.iter().for_each(|argument| argument.add_to(&mut values));
         self.header.inputs.iter().for_each(|input| input.add_to(&mut values));
 
+        let group = self.header.group.unwrap_or(self.device.sizes.group);
         let (driver, mut kernels) = (&self.device.driver, lock(&self.built.kernels));
         let handle = match kernels.entry(kernel) {
             Entry::Occupied(entry) => entry.into_mut(),
@@ -122,13 +125,6 @@ impl Program<'_> {
         };
         // SAFETY: kernels and launches are this module's own. Each launch sizes its buffers for
         // its kernel, from operands whose shapes and indices were checked when they were made.
-        unsafe {
-            driver.launch(
-                handle,
-                (self.operation, kernel),
-                &values,
-                [groups, self.device.sizes.group],
-            )
-        }
+        unsafe { driver.launch(handle, (self.operation, kernel), &values, [groups, group]) }
     }
 }

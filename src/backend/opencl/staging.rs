@@ -1,84 +1,139 @@
 //! Transfers through pinned host memory, which a GPU reaches several times faster than pageable
-//! memory. The host works on one half of it while the device works on the other.
+//! memory. In a long transfer the host works on one area while the device works on another.
 
 use super::driver::{Driver, Handle};
 use super::{Buffer, OpenCl, lock};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::backend::cpu::{tasks, zeroed};
-use std::ffi::c_void;
+use crate::backend::seam::Later;
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-const HALF_WORDS: usize = 2 << 20;
+/// The words in an area: for counters and partial results, and for everything else.
+const SIZES: [usize; 2] = [16 << 10, 1 << 20];
 
-struct Staging {
+struct Area {
     _mapped: Handle,
     start: *mut u32,
-    /// The last transfer queued on each half.
-    in_flight: [Option<Handle>; 2],
+    /// An index into `SIZES`.
+    class: usize,
+    in_flight: Option<Handle>,
 }
 
 // SAFETY: the mapping belongs to this value alone, and to no thread.
-unsafe impl Send for Staging {}
+unsafe impl Send for Area {}
 
-impl Staging {
-    fn address(&self, half: usize) -> *mut c_void {
-        self.start.wrapping_add(half * HALF_WORDS).cast()
+/// The idle areas. A transfer takes its own out, since it may not hold a lock while rayon copies.
+pub struct Supply {
+    driver: Arc<Driver>,
+    idle: Mutex<[VecDeque<Area>; 2]>,
+}
+
+impl Supply {
+    pub fn new(driver: Arc<Driver>) -> Arc<Self> {
+        Arc::new(Self { driver, idle: Mutex::default() })
     }
 
-    /// A half's words, once the device has finished with them.
-    fn settled(&mut self, driver: &Driver, half: usize) -> Result<&mut [u32]> {
-        if let Some(event) = &self.in_flight[half] {
-            driver.wait_for(event)?;
-            self.in_flight[half] = None;
-        }
-        // SAFETY: the half lies in the mapping, and no transfer uses it while `self` is borrowed.
-        Ok(unsafe { std::slice::from_raw_parts_mut(self.address(half).cast(), HALF_WORDS) })
+    /// An area for at most the largest of `SIZES`.
+    fn lend(self: &Arc<Self>, words: usize) -> Result<Loan> {
+        let class = usize::from(words > SIZES[0]);
+        let idle = lock(&self.idle)[class].pop_front();
+        let area = match idle {
+            Some(area) => area,
+            None => {
+                let (mapped, start) = self.driver.allocate_pinned(SIZES[class] * 4)?;
+                Area { _mapped: mapped, start: start.cast(), class, in_flight: None }
+            }
+        };
+        Ok(Loan { area: Some(area), words, supply: self.clone() })
     }
 }
 
-/// Idle staging areas. A transfer takes one out, since it may not hold a lock while rayon copies.
-#[derive(Default)]
-pub struct Supply(Mutex<Vec<Staging>>);
+/// The start of an area. It goes back on drop, with any transfer that is still in flight.
+struct Loan {
+    area: Option<Area>,
+    words: usize,
+    supply: Arc<Supply>,
+}
 
-impl OpenCl {
-    fn with_staging(&self, transfer: impl FnOnce(&mut Staging) -> Result<()>) -> Result<()> {
-        let idle = lock(&self.staging.0).pop();
-        let mut staging = match idle {
-            Some(staging) => staging,
-            None => {
-                let (mapped, start) = self.driver.allocate_pinned(2 * HALF_WORDS * 4)?;
-                Staging { _mapped: mapped, start: start.cast(), in_flight: [None, None] }
-            }
-        };
-        let outcome = transfer(&mut staging);
-        lock(&self.staging.0).push(staging);
-        outcome
+impl Drop for Loan {
+    fn drop(&mut self) {
+        if let Some(area) = self.area.take() {
+            lock(&self.supply.idle)[area.class].push_back(area);
+        }
+    }
+}
+
+impl Loan {
+    fn area(&mut self) -> (&mut Area, &Driver) {
+        (self.area.as_mut().expect("a loan keeps its area until it drops"), &self.supply.driver)
     }
 
+    /// The words, once the device has finished with them.
+    fn settled(&mut self) -> Result<&mut [u32]> {
+        let (words, (area, driver)) = (self.words, self.area());
+        if let Some(event) = &area.in_flight {
+            driver.wait_for(event)?;
+            area.in_flight = None;
+        }
+        // SAFETY: the words lie in the mapping, and no transfer uses it while `self` is borrowed.
+        Ok(unsafe { std::slice::from_raw_parts_mut(area.start, words) })
+    }
+
+    fn send<T: Scalar>(&mut self, values: &[T], to: &Buffer<T>, first: usize) -> Result<()> {
+        let words = self.settled()?;
+        match Buffer::<T>::WIDTH {
+            1 => tasks::tabulate(words, |i| values[i].to_word() as u32),
+            _ => tasks::tabulate(bytemuck::cast_slice_mut(words), |i| values[i].to_word()),
+        }
+        let (offset, bytes, (area, driver)) =
+            (first * Buffer::<T>::WIDTH * 4, self.words * 4, self.area());
+        // SAFETY: the area is not touched again until `settled` has waited for this event.
+        area.in_flight =
+            Some(unsafe { driver.write(to.memory().handle(), offset, bytes, area.start.cast())? });
+        Ok(())
+    }
+
+    fn request<T: Scalar>(mut self, from: &Buffer<T>, first: usize) -> Result<Self> {
+        let (offset, bytes, (area, driver)) =
+            (first * Buffer::<T>::WIDTH * 4, self.words * 4, self.area());
+        // SAFETY: as in `send`. The queue orders this after the transfer whose event it replaces.
+        area.in_flight =
+            Some(unsafe { driver.read(from.memory().handle(), offset, bytes, area.start.cast())? });
+        Ok(self)
+    }
+
+    fn receive<T: Scalar>(mut self, values: &mut [T]) -> Result<()> {
+        let words = &*self.settled()?;
+        match Buffer::<T>::WIDTH {
+            1 => tasks::tabulate(values, |i| T::from_word(words[i].into())),
+            _ => {
+                let words: &[u64] = bytemuck::cast_slice(words);
+                tasks::tabulate(values, |i| T::from_word(words[i]));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl OpenCl {
     /// A new buffer with these values.
     pub(super) fn send<T: Scalar>(&self, values: &[T]) -> Result<Buffer<T>> {
-        let (buffer, width) = (self.buffer(values.len())?, Buffer::<T>::WIDTH);
-        self.with_staging(|staging| {
-            for (number, piece) in values.chunks(HALF_WORDS / width).enumerate() {
-                // Starting on an idle half spares two small uploads in a row a wait.
-                let idle = staging.in_flight.iter().position(Option::is_none);
-                let half = idle.unwrap_or(number % 2);
-                let words = &mut staging.settled(&self.driver, half)?[..piece.len() * width];
-                match width {
-                    1 => tasks::tabulate(words, |i| piece[i].to_word() as u32),
-                    _ => tasks::tabulate(bytemuck::cast_slice_mut(words), |i| piece[i].to_word()),
-                }
-                let (offset, bytes) = (number * HALF_WORDS * 4, size_of_val(words));
-                let (to, from) = (buffer.memory().handle(), staging.address(half));
-                // SAFETY: the half is not touched again until `settled` has waited for this event.
-                staging.in_flight[half] =
-                    Some(unsafe { self.driver.write(to, offset, bytes, from)? });
-            }
-            Ok(())
-        })?;
+        let (buffer, per_area) = (self.buffer(values.len())?, SIZES[1] / Buffer::<T>::WIDTH);
+        let mut _in_flight = None;
+        for (number, piece) in values.chunks(per_area).enumerate() {
+            let mut loan = self.staging.lend(piece.len() * Buffer::<T>::WIDTH)?;
+            loan.send(piece, &buffer, number * per_area)?;
+            // Keeping it makes the next piece take another area.
+            _in_flight = Some(loan);
+        }
         Ok(buffer)
+    }
+
+    fn request<T: Scalar>(&self, buffer: &Buffer<T>, range: Range<usize>) -> Result<Loan> {
+        self.staging.lend(range.len() * Buffer::<T>::WIDTH)?.request(buffer, range.start)
     }
 
     /// Waits for some of a buffer's values.
@@ -87,32 +142,25 @@ impl OpenCl {
         buffer: &Buffer<T>,
         range: Range<usize>,
     ) -> Result<Vec<T>> {
-        let width = Buffer::<T>::WIDTH;
-        let (mut values, per_half) = (zeroed::<T>("values", range.len())?, HALF_WORDS / width);
-        let request = |staging: &mut Staging, number: usize| -> Result<()> {
-            let start = range.start + number * per_half;
-            if start < range.end {
-                let (offset, bytes) =
-                    (start * width * 4, per_half.min(range.end - start) * width * 4);
-                let (from, to) = (buffer.memory().handle(), staging.address(number % 2));
-                // SAFETY: as in `send`. The queue orders this after any transfer that it replaces.
-                staging.in_flight[number % 2] =
-                    Some(unsafe { self.driver.read(from, offset, bytes, to)? });
-            }
-            Ok(())
-        };
-        self.with_staging(|staging| {
-            request(staging, 0)?;
-            for (number, piece) in values.chunks_mut(per_half).enumerate() {
-                request(staging, number + 1)?;
-                let words = &*staging.settled(&self.driver, number % 2)?;
-                let wide: &[u64] = bytemuck::cast_slice(words);
-                tasks::tabulate(piece, |i| {
-                    T::from_word(if width == 1 { words[i].into() } else { wide[i] })
-                });
-            }
-            Ok(())
-        })?;
+        let (mut values, per_area) =
+            (zeroed::<T>("values", range.len())?, SIZES[1] / Buffer::<T>::WIDTH);
+        let starts = range.clone().step_by(per_area);
+        let mut requests = starts
+            .map(|start| self.request(buffer, start..range.end.min(start + per_area)))
+            .peekable();
+        for piece in values.chunks_mut(per_area) {
+            let Some(loan) = requests.next() else { break };
+            requests.peek();
+            loan?.receive(piece)?;
+        }
         Ok(values)
+    }
+
+    /// Starts to read a buffer that is not empty and fits one area.
+    pub(super) fn read_later<T: Scalar>(&self, buffer: &Buffer<T>) -> Result<Later<Vec<T>>> {
+        assert!(buffer.len() * Buffer::<T>::WIDTH <= SIZES[1]);
+        let (loan, mut values) =
+            (self.request(buffer, 0..buffer.len())?, vec![T::ZERO; buffer.len()]);
+        Ok(Box::new(move || loan.receive(&mut values).map(|()| values)))
     }
 }

@@ -105,13 +105,14 @@ impl Storage for OpenCl {
     }
 
     fn insert<T: Scalar>(&self, out: &mut VectorData<T>, entries: &[(u32, T)]) -> Result<()> {
-        let (indices, values): (Vec<u32>, Vec<T>) = entries.iter().copied().unzip();
-        let (indices, values, count) = (self.send(&indices)?, self.send(&values)?, entries.len());
+        let pairs: Vec<u64> =
+            entries.iter().flat_map(|&(index, value)| [index.into(), value.to_word()]).collect();
+        let (pairs, count) = (self.send(&pairs)?, entries.len());
         let (bits, added, width) = (&out.support.bits, list_of(&out.support), Buffer::<T>::WIDTH);
         self.storage()?.launch(
             "insert",
             self.groups_for(count),
-            &[&out.values, bits, &added, &indices, &values, &count, &width],
+            &[&out.values, bits, &added, &pairs, &count, &width],
         )
     }
 }

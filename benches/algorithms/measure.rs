@@ -1,0 +1,191 @@
+//! Timing the four algorithms on one graph. Every result that is timed is verified.
+
+use crate::verify::{Arcs, by_row};
+use crate::{Outcome, Settings, workloads};
+use semira::algebra::{PlusPair, Scalar};
+use semira::algorithms::*;
+use semira::{Context, Graph, VertexId, WeightRange, mxm};
+use serde_json::{Value, json};
+use std::time::Instant;
+
+/// Past this many arcs, counting all triangles plainly takes minutes.
+const MOST_ARCS_TO_RECOUNT: u64 = 1 << 28;
+
+fn timed<R>(work: impl FnOnce() -> semira::Result<R>) -> semira::Result<(R, f64)> {
+    let start = Instant::now();
+    Ok((work()?, start.elapsed().as_secs_f64() * 1e3))
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}
+
+/// Milliseconds for one query.
+struct Times {
+    /// Preparing it and computing it once.
+    first: f64,
+    compute: f64,
+    /// What the whole call adds to `compute`.
+    beyond: f64,
+}
+
+/// `is_right` verifies the first answer, and `are_alike` holds each other one against it.
+fn time<'g, A>(
+    repeats: usize,
+    prepare: impl Fn() -> semira::Result<Prepared<'g, A>>,
+    is_right: impl Fn(&A) -> bool,
+    are_alike: impl Fn(&A, &A) -> bool,
+) -> Outcome<Times> {
+    let (computed, first) = timed(|| prepare()?.compute())?;
+    let (first_answer, mut runs) = (computed.fetch()?, Vec::new());
+    for _ in 0..repeats {
+        let (query, before) = timed(&prepare)?;
+        let (computed, compute) = timed(|| query.compute())?;
+        let (answer, after) = timed(|| computed.fetch())?;
+        runs.push((answer, compute, before + after));
+    }
+    if !is_right(&first_answer) || !runs.iter().all(|run| are_alike(&run.0, &first_answer)) {
+        return Err("a result is wrong".into());
+    }
+    Ok(Times {
+        first,
+        compute: median(runs.iter().map(|run| run.1)),
+        beyond: median(runs.iter().map(|run| run.2)),
+    })
+}
+
+pub fn graph(spec: &str, context: &Context, settings: &Settings) -> Outcome<Value> {
+    let graph = workloads::load(spec)?;
+    match graph.weight_range()? {
+        WeightRange::Integer(1.., most) if most <= u32::MAX.into() => {
+            with_weights::<u32>(spec, &graph, context, settings)
+        }
+        WeightRange::Integer(1.., _) => with_weights::<f64>(spec, &graph, context, settings),
+        WeightRange::Real(least, _) if least > 0.0 => {
+            with_weights::<f64>(spec, &graph, context, settings)
+        }
+        _ => Err("distances can be verified only if all weights are positive".into()),
+    }
+}
+
+fn with_weights<W: Scalar>(
+    spec: &str,
+    graph: &Graph,
+    context: &Context,
+    settings: &Settings,
+) -> Outcome<Value> {
+    let (arcs, repeats) = (Arcs::<W>::reversed(graph)?, settings.repeats);
+    let default = graph.busiest_vertex().ok_or("the graph is empty")?.0;
+    let sources = [vec![default], workloads::sources(graph, default, settings.sources)?].concat();
+    let mut rows = Vec::new();
+    let mut report = |name: &str, times: &[Times], steps: u32| {
+        let seeded = if times.len() > 1 { &times[1..] } else { times };
+        let row = json!({
+            "algorithm": name,
+            "ms": median(seeded.iter().map(|times| times.compute)) / f64::from(steps),
+            "default_source_ms": (times.len() > 1).then_some(times[0].compute),
+            "first_call_ms": times[0].first,
+            "beyond_compute_ms": median(times.iter().map(|times| times.beyond)),
+        });
+        eprintln!("{spec}: {row}");
+        rows.push(row);
+    };
+
+    let options = BfsOptions::default().device(context);
+    let levels = |&source: &VertexId| {
+        let (row, found) = (graph.row(source)?, |levels: &Levels| by_row(graph, levels, f64::from));
+        let is_right = |levels: &Levels| arcs.are_distances(&found(levels), row, |_| 1.0);
+        time(
+            repeats,
+            || prepare_bfs(graph, source, &options),
+            is_right,
+            |a, b| found(a) == found(b),
+        )
+    };
+    report("BFS", &sources.iter().map(levels).collect::<Outcome<Vec<_>>>()?, 1);
+
+    // No change is below a tolerance of zero, so each iteration runs with its test.
+    let (iterations, expected) = (settings.iterations, arcs.ranks(settings.iterations));
+    let options =
+        PageRankOptions::default().device(context).tolerance(0.0).max_iterations(iterations);
+    let found = |ranks: &Ranks| by_row(graph, ranks, f64::from);
+    let error =
+        |ranks: &Ranks| found(ranks).iter().zip(&expected).map(|(a, b)| (a - b).abs()).sum::<f64>();
+    let mut device_bytes = None;
+    for (name, precision, tolerance) in
+        [("PageRank f32", Precision::F32, 1e-5), ("PageRank f64", Precision::F64, 1e-10)]
+    {
+        let options = options.clone().precision(precision);
+        let is_right = |ranks: &Ranks| ranks.iterations() == iterations && error(ranks) < tolerance;
+        let times = time(
+            repeats,
+            || prepare_pagerank(graph, &options),
+            is_right,
+            |a, b| found(a) == found(b),
+        )?;
+        report(name, &[times], iterations);
+        device_bytes.get_or_insert(context.activity().allocated_bytes);
+    }
+
+    let options = SsspOptions::default().device(context);
+    let distances = |&source: &VertexId| {
+        let (row, found) =
+            (graph.row(source)?, |answer: &Distances| by_row(graph, answer, Distance::to_f64));
+        let is_right = |answer: &Distances| arcs.are_distances(&found(answer), row, W::cast);
+        time(
+            repeats,
+            || prepare_sssp(graph, source, &options),
+            is_right,
+            |a, b| found(a) == found(b),
+        )
+    };
+    report("SSSP", &sources.iter().map(distances).collect::<Outcome<Vec<_>>>()?, 1);
+
+    let expected = match graph.is_directed() {
+        true => {
+            triangles(graph, context, &Arcs::of(&graph.undirected_adjacency(&Context::cpu())?)?)
+        }
+        false => triangles(graph, context, &arcs),
+    };
+    let options = TriangleOptions::default().device(context);
+    let is_right = |&count: &u64| expected().is_ok_and(|expected| count == expected);
+    report(
+        "triangles",
+        &[time(repeats, || prepare_triangle_count(graph, &options), is_right, u64::eq)?],
+        1,
+    );
+
+    if let Some(folder) = &settings.export {
+        arcs.export(folder)?;
+    }
+    let arcs = graph.adjacency(context)?.count();
+    Ok(
+        json!({"graph": spec, "vertices": graph.vertex_count(), "arcs": arcs, "device_bytes": device_bytes, "rows": rows}),
+    )
+}
+
+/// The plain count. On a huge graph, it is the device's count with the edges oriented another way,
+/// of which a sample of rows must agree with the plain count.
+fn triangles<'a, W: Scalar>(
+    graph: &'a Graph,
+    context: &'a Context,
+    arcs: &Arcs<W>,
+) -> Box<dyn Fn() -> Outcome<u64> + 'a> {
+    const STRIDE: u32 = 1009;
+    if 2 * graph.edge_count() <= MOST_ARCS_TO_RECOUNT {
+        let count = arcs.triangles(|_| true);
+        return Box::new(move || Ok(count));
+    }
+    let in_sample = arcs.triangles(|row| row % STRIDE as usize == 0);
+    Box::new(move || {
+        let lower = graph.undirected_adjacency(context)?.select(|row, column, _| column.lt(row))?;
+        let sample = lower.select(|row, _, _| (row / STRIDE * STRIDE).eq(row))?;
+        let count = |mask| mxm::<_, _, u64, _>(mask, PlusPair, &lower, lower.t()).reduce();
+        if count(sample.structure())? != in_sample {
+            return Err("the sample differs".into());
+        }
+        Ok(count(lower.structure())?)
+    })
+}
