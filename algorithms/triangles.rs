@@ -2,7 +2,7 @@
 //!
 //! Point each edge at its end of higher degree, and call that matrix L. A triangle then has one
 //! edge whose two ends both point at the third vertex, so the count is the sum of `L × Lᵀ` masked
-//! by L (Azad, Buluç and Gilbert, 2015). The orientation keeps the rows of hubs short.
+//! by L (after Azad, Buluç and Gilbert, 2015). The orientation keeps the rows of hubs short.
 
 use super::query::{Prepared, device_option};
 use semira::algebra::{PlusPair, Scalar};

@@ -31,7 +31,9 @@
 
 HELPER uint bit(uint index) { return 1u << (index & 31); }
 HELPER uint lowest_bit(uint bits) { return 31 - clz(bits & -bits); }
-HELPER bool is_set(global const uint* bits, uint index) { return peek(bits + index / 32) & bit(index); }
+HELPER bool is_set(global const uint* bits, uint index) {
+    return peek(bits + index / 32) & bit(index);
+}
 HELPER bool is_present(global const uint* bits, uint index) { return !bits || is_set(bits, index); }
 HELPER void set_bit(global uint* bits, uint index) { atomic_or(bits + index / 32, bit(index)); }
 HELPER void clear_bit(global uint* bits, uint index) { atomic_and(bits + index / 32, ~bit(index)); }
@@ -50,13 +52,14 @@ HELPER bool claim_bit(global uint* bits, uint index) {
 #define append(name, index) \
     if (name) name[atomic_inc(counters(name))] = (index)
 
-#define ROWS(type, name)                                                                   \
+#define ROWS(type, name)                                                                    \
     global const uint *restrict name##_offsets, global const uint *restrict name##_indices, \
         global const type *restrict name##_values, uint name##_value_mask
 #define pass_rows(name) name##_offsets, name##_indices, name##_values, name##_value_mask
-#define value_of(name, at) name##_values[(at) & name##_value_mask]
+#define value_of(name, at) name##_values[(at)&name##_value_mask]
 
-#define MASK global const uint *restrict mask_bits, global const uint *restrict mask_values, uint mask_flags
+#define MASK \
+    global const uint *restrict mask_bits, global const uint *restrict mask_values, uint mask_flags
 #define pass_mask mask_bits, mask_values, mask_flags
 #define MASK_COMPLEMENT 1
 #define MASK_WIDE 2
@@ -86,7 +89,8 @@ HELPER uint lower_bound(global const uint* sorted, uint from, uint to, uint key)
 }
 
 // Copies a value of `width` words, for kernels that serve every type.
-HELPER void copy_value(global uint* to, size_t at, global const uint* from, size_t source, uint width) {
+HELPER void copy_value(global uint* to, size_t at, global const uint* from, size_t source,
+                       uint width) {
     for (uint word = 0; word < width; word++) to[at * width + word] = from[source * width + word];
 }
 

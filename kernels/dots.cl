@@ -8,7 +8,9 @@
 #define TEAM_LENGTH 1024
 #define TEAM (GROUP < 8 ? GROUP : 8)
 
-#define OPERANDS global const uint *restrict m_offsets, global const uint *restrict m_indices, ROWS(A, a), ROWS(B, b)
+#define OPERANDS                                                                              \
+    global const uint *restrict m_offsets, global const uint *restrict m_indices, ROWS(A, a), \
+        ROWS(B, b)
 #define pass_operands m_offsets, m_indices, pass_rows(a), pass_rows(b)
 
 HELPER bool is_filtered(OPERANDS, uint row) {
@@ -27,12 +29,15 @@ HELPER uint shorter_length(uint4 spans) { return min(spans.y - spans.x, spans.w 
 // One member's part of a dot product that a team shares.
 HELPER Partial search(Constants k, OPERANDS, Partial total, uint4 spans, uint member, uint team) {
     bool a_leads = spans.y - spans.x < spans.w - spans.z;
-    global const uint *few = a_leads ? a_indices : b_indices, *many = a_leads ? b_indices : a_indices;
+    global const uint *few = a_leads ? a_indices : b_indices,
+                      *many = a_leads ? b_indices : a_indices;
     spans = a_leads ? spans : spans.zwxy;
     for (uint at = spans.x + member; at < spans.y; at += team) {
         uint index = few[at], match = lower_bound(many, spans.z, spans.w, index);
         if (match < spans.w && many[match] == index)
-            total = add(k, total, multiply(value_of(a, a_leads ? at : match), value_of(b, a_leads ? match : at)));
+            total =
+                add(k, total,
+                    multiply(value_of(a, a_leads ? at : match), value_of(b, a_leads ? match : at)));
     }
     return total;
 }
@@ -46,9 +51,9 @@ HELPER void store(RESULTS, uint at, Partial dot) {
 }
 
 // Teams take turns at those of the group's dot products whose length is in (least, most].
-HELPER Partial search_in_teams(Constants k, OPERANDS, RESULTS, Partial total, local const uint4* spans,
-                               local Partial* parts, uint base, uint team, uint turns, uint least,
-                               uint most) {
+HELPER Partial search_in_teams(Constants k, OPERANDS, RESULTS, Partial total,
+                               local const uint4* spans, local Partial* parts, uint base, uint team,
+                               uint turns, uint least, uint most) {
     for (uint turn = 0; turn < turns; turn++) {
         uint slot = turn * (GROUP / team) + ITEM / team, length = shorter_length(spans[slot]);
         if (length > least && length <= most)
@@ -57,7 +62,8 @@ HELPER Partial search_in_teams(Constants k, OPERANDS, RESULTS, Partial total, lo
         parts[ITEM] = total;
         SYNC();
         if (ITEM % team == 0) {
-            for (uint member = 1; member < team; member++) total = join(k, total, parts[ITEM + member]);
+            for (uint member = 1; member < team; member++)
+                total = join(k, total, parts[ITEM + member]);
             store(values, found, base + slot, total);
         }
         total = NOTHING;
@@ -91,12 +97,13 @@ KERNEL search_dots(Constants k, TILES, OPERANDS, RESULTS, global ulong2* totals)
 #endif
             SYNC();
             spans[ITEM] = mine;
-            if (length > ITEM_LENGTH) atomic_max(length > TEAM_LENGTH ? &needs_group : &needs_team, base + 1);
+            if (length > ITEM_LENGTH)
+                atomic_max(length > TEAM_LENGTH ? &needs_group : &needs_team, base + 1);
             SYNC();
-            total = search_in_teams(k, pass_operands, values, found, total, spans, parts, base, TEAM,
-                                    needs_team > base ? TEAM : 0, ITEM_LENGTH, TEAM_LENGTH);
-            total = search_in_teams(k, pass_operands, values, found, total, spans, parts, base, GROUP,
-                                    needs_group > base ? GROUP : 0, TEAM_LENGTH, UINT_MAX);
+            total = search_in_teams(k, pass_operands, values, found, total, spans, parts, base,
+                                    TEAM, needs_team > base ? TEAM : 0, ITEM_LENGTH, TEAM_LENGTH);
+            total = search_in_teams(k, pass_operands, values, found, total, spans, parts, base,
+                                    GROUP, needs_group > base ? GROUP : 0, TEAM_LENGTH, UINT_MAX);
         }
     }
 #if !STORES
@@ -159,7 +166,8 @@ KERNEL filter_dots(Constants k, TILES, OPERANDS, global ulong2* totals) {
         for (uint r = next_chosen(chosen, 0); r != UINT_MAX; r = next_chosen(chosen, r + 1)) {
             uint row = tile.first_row + r, length = a_offsets[row + 1] - a_offsets[row];
             global const uint* marked = a_indices + a_offsets[row];
-            FOR_EACH_IN_GROUP(i, length) atomic_or(filter + filter_bit(marked[i]) / 32, bit(marked[i]));
+            FOR_EACH_IN_GROUP(i, length)
+                atomic_or(filter + filter_bit(marked[i]) / 32, bit(marked[i]));
             SYNC();
             uint begin = max(m_offsets[row], tile.begin), end = min(m_offsets[row + 1], tile.end);
             for (uint at = begin + ITEM / SCAN_TEAM; at < end; at += GROUP / SCAN_TEAM) {

@@ -25,7 +25,8 @@ HELPER ulong2 pack(Partial total) { return (ulong2)(T_to_word(total.value), (ulo
 HELPER Partial unpack(ulong2 words) { return partial(T_from_word(words.x), (uint)words.y); }
 
 // Joins the items' results in a fixed order, and stores the group's. The whole group must call it.
-HELPER void store_group_total(Constants k, global ulong2* totals, Partial mine, local Partial* scratch) {
+HELPER void store_group_total(Constants k, global ulong2* totals, Partial mine,
+                              local Partial* scratch) {
     scratch[ITEM] = mine;
     for (uint half_width = GROUP / 2; half_width > 0; half_width /= 2) {
         SYNC();

@@ -4,8 +4,9 @@ HELPER bool is_final(Constants k, Partial total) {
     return total.found && (MONOID_IS_ANY || total.value == TERMINAL);
 }
 
-HELPER Partial probe_entries(Constants k, global const X* restrict x, global const uint* restrict x_bits,
-                             ROWS(A, a), uint begin, uint end, uint step) {
+HELPER Partial probe_entries(Constants k, global const X* restrict x,
+                             global const uint* restrict x_bits, ROWS(A, a), uint begin, uint end,
+                             uint step) {
     Partial total = NOTHING;
     for (uint at = begin; at < end && !is_final(k, total); at += step) {
         uint column = a_indices[at];
@@ -25,7 +26,8 @@ KERNEL probe(Constants k, uint rows, global const X* restrict x, global const ui
         if (total.found || stop < end) values[row] = total.value;
         if (total.found) set_bit(bits, row);
         if (stop < end && !is_final(k, total))
-            store_ranges(ranges, atomic_add(counters(deferred), ranges_in(end - stop)), row, stop, end);
+            store_ranges(ranges, atomic_add(counters(deferred), ranges_in(end - stop)), row, stop,
+                         end);
     }
 }
 

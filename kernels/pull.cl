@@ -22,7 +22,8 @@ HELPER void store(Constants k, OUTPUT, uint row, Partial total) {
 }
 
 // With a full vector every product exists, and `found` is never touched.
-HELPER Partial add_term(Constants k, Partial total, local const T* terms, local const uchar* found, uint i) {
+HELPER Partial add_term(Constants k, Partial total, local const T* terms, local const uchar* found,
+                        uint i) {
     return partial(combine(total.value, terms[i]), X_IS_FULL || total.found || found[i]);
 }
 
@@ -41,7 +42,7 @@ HELPER uint2 span_of(global const uint* offsets, Tile tile, uint rows, uint r) {
 
 // A row that crosses tiles leaves a tail in each tile but its last, and a head in that one.
 KERNEL pull(Constants k, TILES, global const X* restrict x, global const uint* restrict x_bits,
-             ROWS(A, a), OUTPUT, global ulong2* restrict heads, global ulong2* restrict tails) {
+            ROWS(A, a), OUTPUT, global ulong2* restrict heads, global ulong2* restrict tails) {
     local T terms[TILE], chunks[TILE / CHUNK];
     local uchar found[X_IS_FULL ? 1 : TILE], chunk_found[X_IS_FULL ? 1 : TILE / CHUNK];
     FOR_EACH_GROUP(t, tile_count) {
@@ -67,7 +68,8 @@ KERNEL pull(Constants k, TILES, global const X* restrict x, global const uint* r
         FOR_EACH_IN_GROUP(c, count / CHUNK) {
             Partial total = NOTHING;
 #pragma unroll
-            for (uint i = 0; i < CHUNK; i++) total = add_term(k, total, terms, found, c * CHUNK + i);
+            for (uint i = 0; i < CHUNK; i++)
+                total = add_term(k, total, terms, found, c * CHUNK + i);
             chunks[c] = total.value;
             if (!X_IS_FULL) chunk_found[c] = total.found;
         }
@@ -75,13 +77,15 @@ KERNEL pull(Constants k, TILES, global const X* restrict x, global const uint* r
         FOR_EACH_IN_GROUP(r, rows_of(tile, rows)) {
             uint2 span = next_span;
             next_span = span_of(a_offsets, tile, rows, r + GROUP);
-            uint begin = max(span.x, tile.begin) - tile.begin, end = min(span.y, tile.end) - tile.begin;
+            uint begin = max(span.x, tile.begin) - tile.begin,
+                 end = min(span.y, tile.end) - tile.begin;
             Partial total = NOTHING;
             if (end - begin >= 2 * CHUNK) {
                 uint first_chunk = (begin + CHUNK - 1) / CHUNK, end_chunk = end / CHUNK;
                 total = add_terms(k, total, terms, found, begin, first_chunk * CHUNK);
 #pragma unroll 8
-                for (uint c = first_chunk; c < end_chunk; c++) total = add_term(k, total, chunks, chunk_found, c);
+                for (uint c = first_chunk; c < end_chunk; c++)
+                    total = add_term(k, total, chunks, chunk_found, c);
                 begin = end_chunk * CHUNK;
             }
             total = add_terms(k, total, terms, found, begin, end);

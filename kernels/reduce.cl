@@ -7,7 +7,8 @@ KERNEL reduce(Constants k, uint len, global ulong2* totals INPUTS) {
         T batch[BATCH];
         bool exists[BATCH];
         FOR_BATCH(b) exists[b] = formula(first + b * GROUP, first + b * GROUP < len, batch + b);
-        FOR_BATCH(b) if (exists[b]) total = add(k, total, batch[b]);
+        FOR_BATCH(b)
+            if (exists[b]) total = add(k, total, batch[b]);
     }
     store_group_total(k, totals, total, scratch);
 }

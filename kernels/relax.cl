@@ -22,7 +22,9 @@
 #define FUSED_LENGTH 16
 #define FUSED_ROUNDS 32
 
-HELPER float key_of(T value) { return fmin(fmax((DESCENDING ? -1 : 1) * (float)value, -1e37f), 1e37f); }
+HELPER float key_of(T value) {
+    return fmin(fmax((DESCENDING ? -1 : 1) * (float)value, -1e37f), 1e37f);
+}
 HELPER uint flip_key(uint bits) { return bits >> 31 ? bits : bits ^ 0x7fffffffu; }
 HELPER bool is_better(T a, T b) { return DESCENDING ? a > b : a < b; }
 
@@ -51,7 +53,9 @@ HELPER void post(OUTBOX, uint row) {
     else waiting[atomic_inc(next + PENDING)] = row;
 }
 
-HELPER void note_key(Notes* notes, float key) { notes->best = max(notes->best, flip_key(as_uint(key))); }
+HELPER void note_key(Notes* notes, float key) {
+    notes->best = max(notes->best, flip_key(as_uint(key)));
+}
 
 HELPER void send(OUTBOX, Notes notes, uint work_counter) {
     if (notes.best) atomic_max(&outbox->best, notes.best);
@@ -102,8 +106,8 @@ HELPER float next_width(global const uint* last, float best) {
 // With a `snapshot`, rounds are strict: every row is taken, with the value that it has now.
 KERNEL split(Constants k, global const T* restrict values, global T* restrict snapshot,
              global const uint* restrict offsets, global uint* pending,
-             global const uint* restrict listed, global uint* waiting, global uint2* restrict ranges,
-             COUNTERS(last), COUNTERS(next)) {
+             global const uint* restrict listed, global uint* waiting,
+             global uint2* restrict ranges, COUNTERS(last), COUNTERS(next)) {
     local Outbox box;
     local uint scratch[2];
     global uint *last = counters(last), *next = counters(next);
@@ -135,7 +139,8 @@ KERNEL split(Constants k, global const T* restrict values, global T* restrict sn
             }
         }
         notes.work += end - begin;
-        store_ranges(ranges, reserve(next + RANGES, ranges_in(end - begin), scratch), row, begin, end);
+        store_ranges(ranges, reserve(next + RANGES, ranges_in(end - begin), scratch), row, begin,
+                     end);
     }
     send(&box, waiting, next, notes, TAKEN);
 }
@@ -172,9 +177,9 @@ HELPER void offer(Constants k, OUTBOX, Notes* notes, local Queue* queue, uint ro
     }
 }
 
-KERNEL expand(Constants k, global T* values, global uint* bits, global const T* snapshot, ROWS(A, a),
-              global uint* pending, global uint* waiting, global const uint2* restrict ranges,
-              COUNTERS(next)) {
+KERNEL expand(Constants k, global T* values, global uint* bits, global const T* snapshot,
+              ROWS(A, a), global uint* pending, global uint* waiting,
+              global const uint2* restrict ranges, COUNTERS(next)) {
     local Outbox box;
     local Queue queue;
     global uint* next = counters(next);
@@ -201,7 +206,8 @@ KERNEL expand(Constants k, global T* values, global uint* bits, global const T* 
     for (uint round = 0; queued > 0; round++) {
         if (ITEM == 0) queue.counts[(round + 2) % 3] = 0;
         for (uint slot = ITEM / team; slot < queued; slot += GROUP / team) {
-            uint row = queue.rows[round % 2][slot], begin = a_offsets[row], end = a_offsets[row + 1];
+            uint row = queue.rows[round % 2][slot], begin = a_offsets[row],
+                 end = a_offsets[row + 1];
             T value = queue.values[round % 2][slot];
             // Whoever improved the row again sees to it.
             if (is_better(peek(values + row), value)) continue;
@@ -210,8 +216,8 @@ KERNEL expand(Constants k, global T* values, global uint* bits, global const T* 
                 continue;
             }
             for (uint at = begin + ITEM % team; at < end; at += team, notes.work++)
-                offer(k, &box, waiting, next, &notes, &queue, round + 1, limit, values, bits, pending,
-                      a_indices[at], multiply(value, value_of(a, at)));
+                offer(k, &box, waiting, next, &notes, &queue, round + 1, limit, values, bits,
+                      pending, a_indices[at], multiply(value, value_of(a, at)));
         }
         SYNC();
         queued = min(queue.counts[(round + 1) % 3], (uint)QUEUE);

@@ -23,7 +23,8 @@ KERNEL sum_shares(Constants k, global const uint* elements, uint count, uint of_
                   global uint* totals) {
     local uint sums[GROUP];
     uint mine = 0;
-    FOR_EACH_IN_GROUP(i, share) mine += amount(elements, count, of_bits, (ulong)get_group_id(0) * share + i);
+    FOR_EACH_IN_GROUP(i, share)
+        mine += amount(elements, count, of_bits, (ulong)get_group_id(0) * share + i);
     scan_group(mine, sums);
     if (ITEM == 0) totals[get_group_id(0)] = sums[GROUP - 1];
 }

@@ -11,9 +11,11 @@ KERNEL list_rows(Constants k, TILES, global const uint* offsets, global uint* en
 }
 
 // An item takes a strip of consecutive entries, which is what keeps the sort stable.
-#define STRIPS global const uint *restrict keys, uint entries, uint strips, uint strip_length, uint shift
-#define FOR_EACH_IN_STRIP(at, strip) \
-    for (uint at = strip * strip_length; at < min(strip * strip_length + strip_length, entries); at++)
+#define STRIPS \
+    global const uint *restrict keys, uint entries, uint strips, uint strip_length, uint shift
+#define FOR_EACH_IN_STRIP(at, strip)                                                             \
+    for (uint at = strip * strip_length; at < min(strip * strip_length + strip_length, entries); \
+         at++)
 
 KERNEL count_digits(Constants k, STRIPS, global uint* restrict counts) {
     FOR_EACH(strip, strips) {
@@ -28,7 +30,8 @@ KERNEL scatter_digits(Constants k, STRIPS, global const uint* restrict starts,
                       global uint* restrict new_payload) {
     FOR_EACH(strip, strips) {
         uint cursors[DIGITS];
-        for (uint digit = 0; digit < DIGITS; digit++) cursors[digit] = starts[digit * strips + strip];
+        for (uint digit = 0; digit < DIGITS; digit++)
+            cursors[digit] = starts[digit * strips + strip];
         FOR_EACH_IN_STRIP(at, strip) {
             uint key = keys[at], slot = cursors[(key >> shift) % DIGITS]++;
             new_keys[slot] = key;

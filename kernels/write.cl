@@ -39,7 +39,8 @@ KERNEL write(Constants k, uint len, global T* restrict values, global uint* bits
 
 // The same over all indices, where bitmaps alone say which entries the result has. Bits are then
 // written a word at a time, apart from the values. A vector that stays full passes no bits.
-KERNEL sweep(Constants k, uint len, global T* restrict values, global uint* restrict bits, MASK INPUTS) {
+KERNEL sweep(Constants k, uint len, global T* restrict values, global uint* restrict bits,
+             MASK INPUTS) {
     FOR_EACH(word, bits ? (len + 31) / 32 : 0) {
         uint allowed = mask_bits ? mask_bits[word] ^ (mask_flags & MASK_COMPLEMENT ? ~0u : 0) : ~0u;
         allowed &= word < len / 32 ? ~0u : bit(len) - 1;
@@ -59,6 +60,7 @@ KERNEL sweep(Constants k, uint len, global T* restrict values, global uint* rest
             if (exists[b]) batch[b] = accumulate(values[i], batch[b]);
 #endif
         }
-        FOR_BATCH(b) if (exists[b]) values[first + b * GROUP] = batch[b];
+        FOR_BATCH(b)
+            if (exists[b]) values[first + b * GROUP] = batch[b];
     }
 }

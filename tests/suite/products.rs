@@ -1,7 +1,7 @@
 //! Vector-matrix products against the model.
 
 use crate::model::{
-    Case, Dense, Entries, Flags, assert_holds, pairwise_cases, plus, random_vector,
+    Case, Dense, Entries, Flags, Form, assert_holds, pairwise_cases, plus, random_vector,
 };
 use crate::setting::{Outcome, for_each_type, on_both_back_ends};
 use fastrand::Rng;
@@ -79,8 +79,11 @@ fn overwriting() -> impl Iterator<Item = Case> {
 
 fn plus_times_matches_the_model_in_every_type(context: &Context) -> Outcome {
     fn plus_times<T: Scalar>(context: &Context) -> Outcome {
-        check::<T>(context, pairwise_cases(), PlusTimes, (plus::<T>, |a, b| a * b))
+        // Each pair is covered without this triple, which is a program of its own for each type.
+        let cases = pairwise_cases().filter(|case| !case.accumulates || case.input != Form::Full);
+        check::<T>(context, cases, PlusTimes, (plus::<T>, |a, b| a * b))
     }
+    check::<f64>(context, pairwise_cases(), PlusTimes, (plus::<f64>, |a, b| a * b))?;
     for_each_type!(plus_times(context))
 }
 

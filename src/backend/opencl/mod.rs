@@ -43,6 +43,8 @@ pub struct OpenCl {
 struct Sizes {
     /// Items in a work-group; a power of two.
     group: usize,
+    /// The same for a pull of long rows. On a GPU, fewer groups leave more cache for its gathers.
+    gathering_group: usize,
     /// Groups that keep the whole device busy.
     full_launch: usize,
     /// Rows and entries in a tile.
@@ -70,8 +72,10 @@ pub fn open(index: usize) -> Result<Arc<OpenCl>> {
     let description = &discover().devices[index];
     let driver = Arc::new(Driver::open(description)?);
     let is_roomy = description.local_memory >= 32 << 10;
+    let group_up_to = |most| 1 << description.max_group.clamp(1, most).ilog2();
     let sizes = Sizes {
-        group: 1 << description.max_group.clamp(1, 256).ilog2(),
+        group: group_up_to(256),
+        gathering_group: group_up_to(if description.kind == DeviceKind::Gpu { 512 } else { 256 }),
         full_launch: description.compute_units.max(1) as usize * 8,
         tile: if is_roomy { 2048 } else { 1024 },
         filter_words: if is_roomy { 4096 } else { 2048 },

@@ -118,11 +118,11 @@ impl Products for OpenCl {
         if ring.add.exits_early() {
             return self.probe(out, product);
         }
-        // Long rows are bound by their gathers, and larger groups leave more cache for those.
+
         let gathers_much = ring.reads_left() && matrix.pattern.entries >= 8 * matrix.pattern.rows;
         let program = self.program(family!("pull", "fold", "tiles"), |header| {
             header.ring(ring, product.operand_types()).flag("X_IS_FULL", vector.support.is_full());
-            header.group = (gathers_much && self.description.max_group >= 512).then_some(512);
+            header.group = gathers_much.then_some(self.sizes.gathering_group);
             match onto {
                 Onto::Nothing => header,
                 Onto::Old(node) => header.accumulator(Some(node)),
