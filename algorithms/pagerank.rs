@@ -9,7 +9,7 @@
 //! price is one product after the last iteration.
 
 use super::query::{Prepared, device_option};
-use semira::algebra::{Plus, PlusFirst, PlusPair, Scalar, Var, op};
+use semira::algebra::{Plus, PlusFirst, PlusPair, Scalar, Var};
 use semira::{
     Context, Device, Elementwise, Error, Graph, Matrix, Pending, Result, Vector, VertexValues,
 };
@@ -157,7 +157,8 @@ pub fn pagerank_ranks<T: Real, A: Scalar>(
         rank * damping.cast::<T>() / degree.max(1).cast::<T>()
     };
 
-    let (mut dead_ends, mut edges_to_dead_ends) = (Vector::new(&context, n)?, vector()?);
+    let (mut dead_ends, mut edges_to_dead_ends) =
+        (Vector::new(&context, n)?, Vector::<u32>::new(&context, n)?);
     dead_ends.assign(degrees.select(|degree| degree.eq(0)))?;
     edges_to_dead_ends.mxv(PlusPair, adjacency, &dead_ends)?;
     let (dead, any_are_reached) = (dead_ends.count()? as f64, !edges_to_dead_ends.is_empty()?);
@@ -172,7 +173,7 @@ pub fn pagerank_ranks<T: Real, A: Scalar>(
     };
     for iterations in 0..options.max_iterations {
         shares.assign(ranks.intersect(&degrees, share_of))?;
-        let lost = shares.intersect(&edges_to_dead_ends, op::times);
+        let lost = shares.intersect(&edges_to_dead_ends, |share, edges| share * edges.cast::<T>());
         let lost = any_are_reached.then(|| lost.reduce_later(Plus)).transpose()?;
         // next = jumps + shares plus.first A
         let jumps = (1.0 - damping + damping * stranded) / n as f64;

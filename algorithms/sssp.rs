@@ -6,7 +6,7 @@
 //! simple path has been tried proves a negative cycle.
 
 use super::query::{Prepared, device_option};
-use semira::algebra::{Max, Min, MinPlus, Scalar};
+use semira::algebra::{Max, Min, MinPlus, Scalar, Semiring, Var, semiring};
 use semira::{
     Context, Device, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, VertexValues,
     WeightRange,
@@ -58,33 +58,63 @@ device_option!(SsspOptions);
 /// # Errors
 /// [`Error::NegativeCycle`], or [`Error::DistanceOverflow`] if a distance reaches a bound of `T`.
 pub fn sssp_distances<T: Scalar>(weights: &Matrix<T>, source: u32) -> Result<Vector<T>> {
-    let (context, n) = (weights.context(), weights.rows());
-    let mut frontier = Vector::from_entries(&context, n, &[(source, T::ZERO)])?;
-    let mut distances = Vector::new(&context, n)?;
     let least_weight = if T::LEAST < T::ZERO { weights.reduce(Min)? } else { T::ZERO };
-    let mut overflows = false;
-    if least_weight >= T::ZERO {
-        distances.fixpoint(&mut frontier).relax(MinPlus, weights)?;
-    } else {
-        // No simple path is lighter than this, with a margin for rounding.
-        let floor = least_weight.cast::<f64>() * 2.0 * n as f64;
-        let (mut rounds, mut batch) = (0, 4);
-        while !frontier.is_empty()? {
-            if rounds >= n as u64 {
-                return Err(Error::NegativeCycle);
+    let distances = if least_weight < T::ZERO {
+        let is_real = 0.5.cast::<T>() != T::ZERO;
+        match in_rounds(MinPlus, weights, source, least_weight) {
+            // Rounding can make a cycle of weight zero look negative. A true one survives a margin.
+            Err(Error::NegativeCycle) if is_real => {
+                let margin: T =
+                    if size_of::<T>() == 4 { f32::EPSILON.cast() } else { f64::EPSILON.cast() };
+                let cautious = semiring(Min, |d: Var<T, 0>, w: Var<T, 1>| {
+                    d + w + (d.abs() + w.abs()) * margin
+                });
+                in_rounds(cautious, weights, source, least_weight)?
             }
-            distances.fixpoint(&mut frontier).max_rounds(batch).relax(MinPlus, weights)?;
-            (rounds, batch) = (rounds + batch, (2 * batch).min(256));
-            let least = distances.reduce(Min)?;
-            if least.cast::<f64>() < floor || distances.get(source)? < Some(T::ZERO) {
-                return Err(Error::NegativeCycle);
-            }
-            overflows = least == T::LEAST;
+            outcome => outcome?,
         }
-    }
+    } else {
+        let (mut distances, mut frontier) = start(weights, source)?;
+        distances.fixpoint(&mut frontier).relax(MinPlus, weights)?;
+        distances
+    };
     // Sums saturate, so an overflow shows as a bound of the type.
-    if overflows || distances.reduce(Max)? == T::GREATEST {
+    if distances.reduce(Max)? == T::GREATEST
+        || least_weight < T::ZERO && distances.reduce(Min)? == T::LEAST
+    {
         return Err(Error::DistanceOverflow { scalar: type_name::<T>() });
+    }
+    Ok(distances)
+}
+
+/// No distances yet, and the source as the frontier.
+fn start<T: Scalar>(weights: &Matrix<T>, source: u32) -> Result<(Vector<T>, Vector<T>)> {
+    let (context, n) = (weights.context(), weights.rows());
+    Ok((Vector::new(&context, n)?, Vector::from_entries(&context, n, &[(source, T::ZERO)])?))
+}
+
+/// Bellman and Ford's rounds, in batches with a look for a negative cycle after each.
+fn in_rounds<T: Scalar>(
+    semiring: impl Semiring<T, T, T>,
+    weights: &Matrix<T>,
+    source: u32,
+    least_weight: T,
+) -> Result<Vector<T>> {
+    let (mut distances, mut frontier) = start(weights, source)?;
+    let (n, negative) = (weights.rows() as u64, weights.select(|_, _, w| w.lt(T::ZERO))?.count());
+    // No simple path is lighter than half of this, which leaves room for rounding.
+    let floor = least_weight.cast::<f64>() * 2.0 * negative.min(n) as f64;
+    let (mut rounds, mut batch) = (0, 4);
+    while !frontier.is_empty()? {
+        let has_tried_every_path = rounds >= n;
+        distances.fixpoint(&mut frontier).max_rounds(batch).relax(semiring, weights)?;
+        if has_tried_every_path
+            || distances.reduce(Min)?.cast::<f64>() < floor
+            || distances.get(source)? < Some(T::ZERO)
+        {
+            return Err(Error::NegativeCycle);
+        }
+        (rounds, batch) = (rounds + batch, (2 * batch).min(256));
     }
     Ok(distances)
 }

@@ -60,25 +60,25 @@ fn json_from(command: &mut Command) -> Outcome<Value> {
 }
 
 fn run(settings: &Settings) -> Outcome<()> {
-    let context = settings.device.open()?;
     if let Some(spec) = &settings.only {
-        println!("{}", measure::graph(spec, &context, settings)?);
+        println!("{}", measure::graph(spec, &settings.device.open()?, settings)?);
         return Ok(());
     }
-    // A process for each graph starts with empty pools, as a user's would.
+    // A process for each graph starts with empty pools, as a user's would. This one leaves OpenCL
+    // alone until they are done: once it has listed the drivers, a child may see only the first.
     let program = std::env::current_exe()?;
     let child = |spec: &str| {
         let mut command = Command::new(&program);
         command.args(std::env::args_os().skip(1)).arg(format!("--only={spec}"));
         command
     };
-    for spec in WARM_UP {
-        json_from(&mut child(spec))?;
-    }
+    let warm_up =
+        WARM_UP.map(|spec| json_from(&mut child(spec))).into_iter().collect::<Outcome<Vec<_>>>()?;
+    let device = warm_up[0]["device"].as_str().unwrap_or_default();
     let python = || Command::new("python3");
     let finds_torch = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('torch'))";
     let compares = !settings.no_cusparse
-        && context.name().contains("NVIDIA")
+        && device.contains("NVIDIA")
         && python().args(["-c", finds_torch]).status().is_ok_and(|status| status.success());
 
     let (mut graphs, mut folders) = (Vec::new(), Vec::new());
@@ -92,7 +92,7 @@ fn run(settings: &Settings) -> Outcome<()> {
         graphs.push(json_from(&mut command)?);
     }
     if compares {
-        let script = ["-c", include_str!("cusparse.py"), context.name()];
+        let script = ["-c", include_str!("cusparse.py"), device];
         match json_from(python().args(script).args(folders.iter().map(tempfile::TempDir::path))) {
             Ok(times) => graphs
                 .iter_mut()
@@ -102,11 +102,8 @@ fn run(settings: &Settings) -> Outcome<()> {
         }
     }
 
-    let report = report::Report {
-        device: context.name().into(),
-        ceiling: ceiling::measure(context.name())?,
-        graphs,
-    };
+    let report =
+        report::Report { device: device.into(), ceiling: ceiling::measure(device)?, graphs };
     print!("{}", report.tables());
     Ok(settings.chart.iter().try_for_each(|path| std::fs::write(path, report.chart()))?)
 }

@@ -161,9 +161,14 @@ fn with_weights<W: Scalar>(
         arcs.export(folder)?;
     }
     let arcs = graph.adjacency(context)?.count();
-    Ok(
-        json!({"graph": spec, "vertices": graph.vertex_count(), "arcs": arcs, "device_bytes": device_bytes, "rows": rows}),
-    )
+    Ok(json!({
+        "device": context.name(),
+        "graph": spec,
+        "vertices": graph.vertex_count(),
+        "arcs": arcs,
+        "device_bytes": device_bytes,
+        "rows": rows,
+    }))
 }
 
 /// The plain count. On a huge graph, it is the device's count with the edges oriented another way,

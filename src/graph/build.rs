@@ -58,7 +58,7 @@ impl EdgeList {
         let (rows, mirrored) = (ids.count(), symmetric || orientation == Orientation::Undirected);
 
         let renumbering =
-            Renumbering::hubs_first(&Edges { rows, ends: &ends, mirrored: true }.degrees()?);
+            Renumbering::hubs_first(&Edges { rows, ends: &ends, mirrored: true }.degrees()?)?;
         if let Some(Renumbering { row_of, .. }) = &renumbering {
             ends.par_iter_mut()
                 .for_each(|edge| *edge = edge.map(|position| row_of[position as usize]));

@@ -57,28 +57,28 @@ impl Edges<'_> {
         weights: &[W],
         merge: impl Fn(W, W) -> W + Sync,
     ) -> Result<(Arc<Pattern>, Vec<W>)> {
-        let mut starts = vec![0];
-        starts.extend(self.degrees()?.into_iter().scan(0, |total, degree| {
-            *total += degree as usize;
-            Some(*total)
-        }));
+        let mut starts = zeroed::<usize>("vertices", self.rows + 1)?;
+        for (row, degree) in self.degrees()?.into_iter().enumerate() {
+            starts[row + 1] = starts[row] + degree as usize;
+        }
         let (arcs, is_weighted) = (starts[self.rows], !weights.is_empty());
         let if_weighted = |count| if is_weighted { count } else { 0 };
         let mut loose_columns = zeroed::<u32>("arcs", arcs)?;
         let mut loose_weights = zeroed::<W>("arcs", if_weighted(arcs))?;
         let (columns, values) = (Shared::new(&mut loose_columns), Shared::new(&mut loose_weights));
 
-        let owners = self.owners();
+        let mut filled = zeroed::<u64>("vertices", self.rows)?;
+        let (owners, filled) = (self.owners(), Shared::new(&mut filled));
         let first_row =
             |owner| starts[..self.rows].partition_point(|&at| at < arcs.div_ceil(owners) * owner);
         tasks::map(owners, &|owner| {
             let own = first_row(owner)..first_row(owner + 1);
-            let mut cursors = starts[own.clone()].to_vec();
-            self.for_arcs_from(own.clone(), |row, column, number| {
-                let at = &mut cursors[row - own.start];
-                columns.set(*at, column);
-                weights.get(number).into_iter().for_each(|&weight| values.set(*at, weight));
-                *at += 1;
+
+            self.for_arcs_from(own, |row, column, number| {
+                let at = starts[row] + filled.get(row) as usize;
+                columns.set(at, column);
+                weights.get(number).into_iter().for_each(|&weight| values.set(at, weight));
+                filled.set(row, filled.get(row) + 1);
             });
         });
 

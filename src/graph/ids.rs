@@ -92,23 +92,24 @@ pub struct Renumbering {
 impl Renumbering {
     /// Puts a skewed graph's hubs first, so that the values read most often share cache lines.
     /// Degrees within a factor of two keep their order, and with it whatever locality they had.
-    pub fn hubs_first(degrees: &[u64]) -> Option<Self> {
+    pub fn hubs_first(degrees: &[u64]) -> Result<Option<Self>> {
         const SKEW: u64 = 32;
         let mean = degrees.iter().sum::<u64>().div_ceil(degrees.len().max(1) as u64);
         if degrees.iter().all(|&degree| degree <= mean * SKEW) {
-            return None;
+            return Ok(None);
         }
         let class = |degree: u64| degree.leading_zeros() as usize;
         let mut next_row = [0; 66];
         degrees.iter().for_each(|&degree| next_row[class(degree) + 1] += 1);
         crate::backend::cpu::accumulate_in_place(&mut next_row);
-        let (mut row_of, mut position_of) = (vec![0; degrees.len()], vec![0; degrees.len()]);
+        let (mut row_of, mut position_of) =
+            (zeroed("vertices", degrees.len())?, zeroed("vertices", degrees.len())?);
         for (position, &degree) in degrees.iter().enumerate() {
             let row = &mut next_row[class(degree)];
             (row_of[position], position_of[*row as usize]) = (*row, position as u32);
             *row += 1;
         }
-        Some(Self { row_of, position_of })
+        Ok(Some(Self { row_of, position_of }))
     }
 }
 

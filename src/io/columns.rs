@@ -77,18 +77,22 @@ fn find(first_row: &[&str], names: &[&str]) -> Option<usize> {
 }
 
 impl Layout {
-    /// The usual names where the row has them, and otherwise the first three columns.
-    pub fn usual(first_row: &[&str]) -> Self {
-        let named = find(first_row, SOURCE_NAMES).zip(find(first_row, TARGET_NAMES));
-        let (source, target) = named.unwrap_or((0, 1));
-        let has_third = first_row.get(2).is_some_and(|cell| !cell.is_empty());
-        let third = (has_third && source.max(target) == 1).then_some(2);
-        Self {
-            source,
-            target,
-            weight: find(first_row, WEIGHT_NAMES).or(third),
-            is_named: named.is_some(),
+    /// The usual names where the row has them, and otherwise the first three columns. Fails with
+    /// the cause, for a message.
+    pub fn usual(first_row: &[&str]) -> Result<Self, String> {
+        let [source, target, weight] =
+            [SOURCE_NAMES, TARGET_NAMES, WEIGHT_NAMES].map(|names| find(first_row, names));
+        let is_named = source.is_some() && target.is_some();
+        let is_misplaced = source.is_some_and(|at| at != 0)
+            || target.is_some_and(|at| at != 1)
+            || weight.is_some_and(|at| at < 2);
+        if !is_named && is_misplaced {
+            return Err("the header does not start with the source and the target; choose them with --columns".into());
         }
+        let (source, target) = (source.unwrap_or(0), target.unwrap_or(1));
+        let has_more = first_row.iter().skip(2).any(|cell| !cell.is_empty());
+        let third = (has_more && source.max(target) == 1).then_some(2);
+        Ok(Self { source, target, weight: weight.or(third), is_named })
     }
 
     /// Fails with the cause, for a message.

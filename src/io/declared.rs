@@ -1,6 +1,6 @@
 //! Edges of a format that declares its size, and numbers its vertices from 1.
 
-use super::lines::{Line, Number, quoted};
+use super::lines::{Line, Number, WeightParser, quoted};
 use crate::Result;
 use crate::backend::check_len;
 use crate::graph::{EdgeList, SortedIds, WeightColumn};
@@ -26,7 +26,7 @@ impl Declared {
         &mut self,
         line: Line,
         mut cells: impl Iterator<Item = &'a str>,
-        is_weighted: bool,
+        weight: Option<WeightParser>,
     ) -> Result<([u32; 2], Option<Number>)> {
         self.found += 1;
         if self.found > self.promised {
@@ -39,7 +39,7 @@ impl Declared {
             id => Err(line.error(format!("the {what} {id} is not from 1 to {}", self.vertices))),
         };
         let ends = [end("source")?, end("target")?];
-        let weight = is_weighted.then(|| Number::weight(cells.next())).transpose();
+        let weight = weight.map(|parse| parse(cells.next())).transpose();
         let weight = weight.map_err(|cause| line.error(cause))?;
         match cells.next() {
             Some(extra) => Err(line.error(format!("{} follows the edge", quoted(extra)))),

@@ -2,7 +2,7 @@
 //! `a SOURCE TARGET WEIGHT` for each arc.
 
 use super::declared::Declared;
-use super::lines::Lines;
+use super::lines::{Lines, Number};
 use crate::Result;
 use crate::graph::EdgeList;
 
@@ -23,7 +23,7 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
                 )?);
             }
             (Some("a"), Some(graph)) => {
-                graph.parse(line, cells, true).map(|arc| graph.push(arc))?
+                graph.parse(line, cells, Some(Number::weight)).map(|arc| graph.push(arc))?
             }
             (_, None) => return Err(line.error(format!("a DIMACS file starts with {PROBLEM}"))),
             (_, Some(_)) => return Err(line.error("an arc is written `a SOURCE TARGET WEIGHT`")),

@@ -5,6 +5,7 @@ use super::lines::{Line, Lines, Number};
 use super::{Format, ReadReport};
 use crate::Result;
 use crate::graph::{EdgeList, WeightColumn};
+use std::ops::RangeInclusive;
 
 /// The first of tab, semicolon and comma that a row has outside quotes, or else white space.
 #[derive(Clone, Copy)]
@@ -48,8 +49,8 @@ impl Separator {
 struct Shape {
     separator: Separator,
     layout: Layout,
-    /// With columns that nobody chose, a longer row casts doubt on which is the weight.
-    most_cells: usize,
+    /// A row with more or fewer cells, as a decimal comma makes, casts doubt on its weight.
+    cell_counts: RangeInclusive<usize>,
     is_header: bool,
 }
 
@@ -57,17 +58,23 @@ impl Shape {
     fn of(line: Line, columns: Option<&Columns>) -> Result<Self> {
         let (separator, mut cells) = (Separator::of(line.text), Vec::new());
         separator.split(line, |cell| cells.push(cell))?;
-        let (layout, most_cells) = match columns {
-            Some(columns) => {
-                (Layout::chosen(&cells, columns).map_err(|cause| line.error(cause))?, usize::MAX)
-            }
-            None => (Layout::usual(&cells), cells.len()),
-        };
+        let layout = columns
+            .map_or_else(|| Layout::usual(&cells), |columns| Layout::chosen(&cells, columns));
+        let layout = layout.map_err(|cause| line.error(cause))?;
         let is_word =
             |cell: &&str| cell.starts_with(char::is_alphabetic) && cell.parse::<f64>().is_err();
         let are_words =
             [layout.source, layout.target].iter().all(|&at| cells.get(at).is_some_and(is_word));
-        Ok(Self { separator, layout, most_cells, is_header: layout.is_named || are_words })
+        let is_header = layout.is_named || are_words;
+        let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        let cell_counts = match (columns, layout.weight) {
+            (Some(_), None) => 0..=usize::MAX,
+            (None, None) => 0..=used,
+            _ if is_header => 0..=cells.len(),
+            (None, Some(_)) => used..=cells.len(),
+            (Some(_), Some(_)) => 0..=usize::MAX,
+        };
+        Ok(Self { separator, layout, cell_counts, is_header })
     }
 
     fn parse(&self, line: Line, weights: &mut WeightColumn) -> Result<[u64; 2]> {
@@ -82,16 +89,14 @@ impl Shape {
         })?;
         let ends =
             [line.whole_number("source", picked[0])?, line.whole_number("target", picked[1])?];
+        let is_regular = index >= *self.cell_counts.start() && used <= *self.cell_counts.end();
         match weight.map(|_| Number::weight(picked[2])) {
-            _ if used > self.most_cells => line.spoil(
+            Some(Err(cause)) => line.spoil(weights, cause),
+            _ if !is_regular => line.spoil(
                 weights,
-                format!(
-                    "{used} cells, where the first row has {}, leave the weight unclear",
-                    self.most_cells
-                ),
+                format!("this row has {used} cells, unlike the first, so its weight is unclear"),
             ),
             Some(Ok(number)) => number.push_onto(weights),
-            Some(Err(cause)) => line.spoil(weights, cause),
             None => {}
         }
         Ok(ends)
@@ -108,6 +113,9 @@ pub fn read(mut lines: Lines, columns: Option<&Columns>) -> Result<(EdgeList, Re
         (None, ReadReport::of(Format::EdgeList), None);
     while let Some(line) = lines.next()? {
         if is_comment_or_empty(line) {
+            if super::matrix_market::is_banner(line.text) {
+                return Err(line.error("a Matrix Market banner must be the first line"));
+            }
             continue;
         }
         let shape = match &shape {

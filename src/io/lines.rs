@@ -48,7 +48,9 @@ impl<'a> Lines<'a> {
                 Ok(_) => self.number += 1,
                 Err(cause) if cause.kind() == ErrorKind::InvalidData => {
                     self.number += 1;
-                    return Err(self.current().error("the text is not UTF-8"));
+                    return Err(self
+                        .current()
+                        .error("this is not UTF-8 text; only a file named .gz is unzipped"));
                 }
                 Err(cause) => return Err(Error::Io { path: self.path.into(), cause }),
             }
@@ -106,25 +108,33 @@ pub enum Number {
     Real(f64),
 }
 
+pub type WeightParser = fn(Option<&str>) -> Result<Number, String>;
+
 impl Number {
     /// Fails with the cause, for a message.
     pub fn weight(cell: Option<&str>) -> Result<Self, String> {
-        let cell = cell.filter(|cell| !cell.is_empty()).ok_or("the weight is missing")?;
-        match cell.parse::<i64>() {
+        let text = cell.unwrap_or_default();
+        match text.parse::<i64>() {
             Ok(integer) => Ok(Self::Integer(integer)),
             // As a real it would be rounded, and integer weights promise exact distances.
             Err(error)
                 if matches!(
                     error.kind(),
                     IntErrorKind::PosOverflow | IntErrorKind::NegOverflow
-                ) && !cell.contains(['.', 'e', 'E']) =>
+                ) && !text.contains(['.', 'e', 'E']) =>
             {
-                Err(format!("the weight {} does not fit a 64-bit integer", quoted(cell)))
+                Err(format!("the weight {} does not fit a 64-bit integer", quoted(text)))
             }
-            Err(_) => match cell.parse::<f64>() {
-                Ok(real) if real.is_finite() => Ok(Self::Real(real)),
-                _ => Err(format!("the weight {} is not a finite number", quoted(cell))),
-            },
+            Err(_) => Self::real(cell),
+        }
+    }
+
+    /// Like [`weight`](Self::weight), for a file that declares its weights real.
+    pub fn real(cell: Option<&str>) -> Result<Self, String> {
+        let cell = cell.filter(|cell| !cell.is_empty()).ok_or("the weight is missing")?;
+        match cell.parse::<f64>() {
+            Ok(real) if real.is_finite() => Ok(Self::Real(real)),
+            _ => Err(format!("the weight {} is not a finite number", quoted(cell))),
         }
     }
 

@@ -2,7 +2,7 @@
 //! The entry at `(i, j)` is an edge from `i` to `j`.
 
 use super::declared::Declared;
-use super::lines::{Line, Lines, Number, quoted};
+use super::lines::{Line, Lines, Number, WeightParser, quoted};
 use crate::Result;
 use crate::graph::EdgeList;
 
@@ -21,8 +21,8 @@ enum Symmetry {
     Skew,
 }
 
-/// Returns whether entries have values, and the symmetry.
-fn parse_banner(line: Line) -> Result<(bool, Symmetry)> {
+/// Returns how to read the values, if entries have any, and the symmetry.
+fn parse_banner(line: Line) -> Result<(Option<WeightParser>, Symmetry)> {
     let text = line.text.to_ascii_lowercase();
     let words: Vec<&str> = text.split_whitespace().collect();
     let (true, [_, "matrix", form, field, symmetry]) = (is_banner(&text), words.as_slice()) else {
@@ -31,16 +31,17 @@ fn parse_banner(line: Line) -> Result<(bool, Symmetry)> {
     let unsupported = |word: &str, supported: &str| {
         Err(line.error(format!("a {} matrix cannot be read; it must be {supported}", quoted(word))))
     };
-    let has_values = match (*form, *field) {
-        ("coordinate", "pattern") => false,
-        ("coordinate", "integer" | "real") => true,
+    let values: Option<WeightParser> = match (*form, *field) {
+        ("coordinate", "pattern") => None,
+        ("coordinate", "integer") => Some(Number::weight),
+        ("coordinate", "real") => Some(Number::real),
         ("coordinate", _) => return unsupported(field, "pattern, integer or real"),
         _ => return unsupported(form, "coordinate"),
     };
     match *symmetry {
-        "general" => Ok((has_values, Symmetry::General)),
-        "symmetric" => Ok((has_values, Symmetry::Symmetric)),
-        "skew-symmetric" if has_values => Ok((has_values, Symmetry::Skew)),
+        "general" => Ok((values, Symmetry::General)),
+        "symmetric" => Ok((values, Symmetry::Symmetric)),
+        "skew-symmetric" if values.is_some() => Ok((values, Symmetry::Skew)),
         _ => unsupported(symmetry, "general, symmetric or, with values, skew-symmetric"),
     }
 }
@@ -58,7 +59,7 @@ fn parse_size(line: Line) -> Result<Declared> {
 
 pub fn read(mut lines: Lines) -> Result<EdgeList> {
     lines.next()?;
-    let (has_values, symmetry) = parse_banner(lines.current())?;
+    let (values, symmetry) = parse_banner(lines.current())?;
     let mut graph: Option<Declared> = None;
     while let Some(line) = lines.next()? {
         match &mut graph {
@@ -66,7 +67,7 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
             None => graph = Some(parse_size(line)?),
             Some(graph) => {
                 let ([row, column], value) =
-                    graph.parse(line, line.text.split_whitespace(), has_values)?;
+                    graph.parse(line, line.text.split_whitespace(), values)?;
                 graph.push(([row, column], value));
                 if symmetry == Symmetry::Skew && row != column {
                     let negated = value.and_then(Number::negated);

@@ -141,6 +141,7 @@ fn a_bad_weight_matters_only_when_weights_do() -> Outcome {
         ("1 2 1.5\n2 3 NaN\n2 1 x\n", 2, "NaN"),
         ("1 2 5\n2 3\n", 2, "missing"),
         ("1 2\n2 3 5\n", 2, "3 cells"),
+        ("1,2,\n2,3,5\n", 2, "3 cells"),
         ("a,b,w\n1,2,0,5\n2,3,1\n", 2, "4 cells"),
         ("1 2 1\n2 3 9223372036854775808\n", 2, "64-bit"),
     ] {
