@@ -92,7 +92,7 @@ fn run(settings: &Settings) -> Outcome<()> {
         graphs.push(json_from(&mut command)?);
     }
     if compares {
-        let script = ["-c", include_str!("cusparse.py"), device];
+        let script = ["-W", "ignore", "-c", include_str!("cusparse.py"), device];
         match json_from(python().args(script).args(folders.iter().map(tempfile::TempDir::path))) {
             Ok(times) => graphs
                 .iter_mut()

@@ -29,6 +29,8 @@ struct Times {
     compute: f64,
     /// What the whole call adds to `compute`.
     beyond: f64,
+    /// The bytes allocated on the device by the end of the first call.
+    allocated: u64,
 }
 
 /// `is_right` verifies the first answer, and `are_alike` holds each other one against it.
@@ -39,21 +41,28 @@ fn time<'g, A>(
     are_alike: impl Fn(&A, &A) -> bool,
 ) -> Outcome<Times> {
     let (computed, first) = timed(|| prepare()?.compute())?;
-    let (first_answer, mut runs) = (computed.fetch()?, Vec::new());
+    let (first_answer, query) = (computed.fetch()?, prepare()?);
+    let allocated = query.context().activity().allocated_bytes;
+    // Runs follow one another as with `--repeat`, and keep their results for the check. The first
+    // batch fills the pool with that many buffers.
+    let batch =
+        || (0..repeats).map(|_| timed(|| query.compute())).collect::<semira::Result<Vec<_>>>();
+    drop(batch()?);
+    let (computed, computes): (Vec<_>, Vec<_>) = batch()?.into_iter().unzip();
+    let mut answers =
+        computed.into_iter().map(Computed::fetch).collect::<semira::Result<Vec<_>>>()?;
+
+    let mut calls = Vec::new();
     for _ in 0..repeats {
-        let (query, before) = timed(&prepare)?;
-        let (computed, compute) = timed(|| query.compute())?;
-        let (answer, after) = timed(|| computed.fetch())?;
-        runs.push((answer, compute, before + after));
+        let (answer, call) = timed(|| prepare()?.compute()?.fetch())?;
+        answers.push(answer);
+        calls.push(call);
     }
-    if !is_right(&first_answer) || !runs.iter().all(|run| are_alike(&run.0, &first_answer)) {
+    if !is_right(&first_answer) || !answers.iter().all(|answer| are_alike(answer, &first_answer)) {
         return Err("a result is wrong".into());
     }
-    Ok(Times {
-        first,
-        compute: median(runs.iter().map(|run| run.1)),
-        beyond: median(runs.iter().map(|run| run.2)),
-    })
+    let compute = median(computes.into_iter());
+    Ok(Times { first, allocated, compute, beyond: (median(calls.into_iter()) - compute).max(0.0) })
 }
 
 pub fn graph(spec: &str, context: &Context, settings: &Settings) -> Outcome<Value> {
@@ -113,6 +122,7 @@ fn with_weights<W: Scalar>(
     let found = |ranks: &Ranks| by_row(graph, ranks, f64::from);
     let error =
         |ranks: &Ranks| found(ranks).iter().zip(&expected).map(|(a, b)| (a - b).abs()).sum::<f64>();
+
     let mut device_bytes = None;
     for (name, precision, tolerance) in
         [("PageRank f32", Precision::F32, 1e-5), ("PageRank f64", Precision::F64, 1e-10)]
@@ -125,8 +135,8 @@ fn with_weights<W: Scalar>(
             is_right,
             |a, b| found(a) == found(b),
         )?;
+        device_bytes.get_or_insert(times.allocated);
         report(name, &[times], iterations);
-        device_bytes.get_or_insert(context.activity().allocated_bytes);
     }
 
     let options = SsspOptions::default().device(context);

@@ -7,7 +7,7 @@ use crate::backend::dispatch;
 use crate::backend::seam::Relaxation;
 use crate::backend::vector::{Form, Support};
 use crate::{Error, Operand, Result, Vector};
-use std::mem::swap;
+use std::mem::{swap, take};
 use std::ops::ControlFlow;
 
 /// A vector and a frontier, about to be grown along a square matrix until the frontier is empty.
@@ -103,7 +103,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
     }
 
     /// The loop of both kinds of visit. `record` puts a round's frontier into `out`, and is told
-    /// how many entries the round before it met.
+    /// how many entries the last surveyed round met.
     fn visit_rounds<A: Scalar>(
         &mut self,
         semiring: impl Semiring<T, A, T>,
@@ -114,20 +114,27 @@ impl<T: Scalar> Fixpoint<'_, T> {
         let ring = Ring::of(semiring);
         let mut next = Vector::new(&self.out.context(), self.out.dimension())?;
         let (mut unexplored, mut last_entries) = (Unexplored::all_of(matrix), 0);
+        let mut pulls_blind = false;
         for round in 0..self.max_rounds.unwrap_or(u64::MAX) {
             // A device idles after the survey's wait, so all that can be queued before it is.
             if record(self, round, last_entries)?.is_break() {
                 break;
             }
             next.clear()?;
-            let survey = survey(&self.frontier.data.support, matrix)?;
-            if survey.rows == 0 {
-                break;
-            }
-            (unexplored, last_entries) = (unexplored.without(&survey), survey.entries);
             let mask = Some((!self.out.structure()).0);
             let step = Step { ring, vector: &self.frontier.data, matrix, mask };
-            step.overwrite(&mut next.data, step.choose(Direction::Auto, survey, unexplored))?;
+            let mut push = None;
+            if !take(&mut pulls_blind) {
+                let survey = survey(&self.frontier.data.support, matrix)?;
+                if survey.rows == 0 {
+                    break;
+                }
+                (unexplored, last_entries) = (unexplored.without(&survey), survey.entries);
+                push = step.choose(Direction::Auto, survey, unexplored);
+                // A second pull reads only rows that this one reads in full, and spares a wait.
+                pulls_blind = push.is_none() && next.context().backend.has_step_overhead();
+            }
+            step.overwrite(&mut next.data, push)?;
             swap(self.frontier, &mut next);
         }
         Ok(())
