@@ -5,11 +5,11 @@
 //! each rank by its degree first leaves a product that reads no matrix values.
 //!
 //! The host needs two sums: the rank that is stranded at dead ends, and the last change. Both are
-//! queued ahead of a product and read while it runs, so a device never waits for the host. The
-//! price is one product after the last iteration.
+//! queued ahead of a product and read while it runs, so a device need not idle while they
+//! travel. The price is one product after the last iteration.
 
 use super::query::{Prepared, device_option};
-use semira::algebra::{Plus, PlusFirst, PlusPair, Scalar, Var};
+use semira::algebra::{Plus, PlusFirst, PlusPair, Scalar};
 use semira::{
     Context, Device, Elementwise, Error, Graph, Matrix, Pending, Result, Vector, VertexValues,
 };
@@ -153,9 +153,6 @@ pub fn pagerank_ranks<T: Real, A: Scalar>(
     let vector = || Vector::<T>::new(&context, n);
     let (mut ranks, mut next, mut shares) = (vector()?, vector()?, vector()?);
     let degrees = adjacency.row_lengths()?;
-    let share_of = |rank: Var<T, 0>, degree: Var<u32, 1>| {
-        rank * damping.cast::<T>() / degree.max(1).cast::<T>()
-    };
 
     let (mut dead_ends, mut edges_to_dead_ends) =
         (Vector::new(&context, n)?, Vector::<u32>::new(&context, n)?);
@@ -172,7 +169,9 @@ pub fn pagerank_ranks<T: Real, A: Scalar>(
             .is_some_and(|change| change.cast::<f64>() < tolerance))
     };
     for iterations in 0..options.max_iterations {
-        shares.assign(ranks.intersect(&degrees, share_of))?;
+        shares.assign(ranks.intersect(&degrees, |rank, degree| {
+            rank * damping.cast::<T>() / degree.max(1).cast::<T>()
+        }))?;
         let lost = shares.intersect(&edges_to_dead_ends, |share, edges| share * edges.cast::<T>());
         let lost = any_are_reached.then(|| lost.reduce_later(Plus)).transpose()?;
         // next = jumps + shares plus.first A

@@ -33,12 +33,12 @@ struct Times {
     allocated: u64,
 }
 
-/// `is_right` verifies the first answer, and `are_alike` holds each other one against it.
-fn time<'g, A>(
+/// `is_right` verifies the `plain` form of the first answer, and every other must equal that.
+fn time<'g, A, P: PartialEq>(
     repeats: usize,
     prepare: impl Fn() -> semira::Result<Prepared<'g, A>>,
-    is_right: impl Fn(&A) -> bool,
-    are_alike: impl Fn(&A, &A) -> bool,
+    plain: impl Fn(&A) -> P,
+    is_right: impl Fn(&P) -> bool,
 ) -> Outcome<Times> {
     let (computed, first) = timed(|| prepare()?.compute())?;
     let (first_answer, query) = (computed.fetch()?, prepare()?);
@@ -58,7 +58,8 @@ fn time<'g, A>(
         answers.push(answer);
         calls.push(call);
     }
-    if !is_right(&first_answer) || !answers.iter().all(|answer| are_alike(answer, &first_answer)) {
+    let first_answer = plain(&first_answer);
+    if !is_right(&first_answer) || answers.iter().any(|answer| plain(answer) != first_answer) {
         return Err("a result is wrong".into());
     }
     let compute = median(computes.into_iter());
@@ -104,14 +105,9 @@ fn with_weights<W: Scalar>(
 
     let options = BfsOptions::default().device(context);
     let levels = |&source: &VertexId| {
-        let (row, found) = (graph.row(source)?, |levels: &Levels| by_row(graph, levels, f64::from));
-        let is_right = |levels: &Levels| arcs.are_distances(&found(levels), row, |_| 1.0);
-        time(
-            repeats,
-            || prepare_bfs(graph, source, &options),
-            is_right,
-            |a, b| found(a) == found(b),
-        )
+        let (row, plain) = (graph.row(source)?, |levels: &Levels| by_row(graph, levels, f64::from));
+        let is_right = |found: &Vec<f64>| arcs.are_distances(found, row, |_| 1.0);
+        time(repeats, || prepare_bfs(graph, source, &options), plain, is_right)
     };
     report("BFS", &sources.iter().map(levels).collect::<Outcome<Vec<_>>>()?, 1);
 
@@ -119,37 +115,27 @@ fn with_weights<W: Scalar>(
     let (iterations, expected) = (settings.iterations, arcs.ranks(settings.iterations));
     let options =
         PageRankOptions::default().device(context).tolerance(0.0).max_iterations(iterations);
-    let found = |ranks: &Ranks| by_row(graph, ranks, f64::from);
+    let plain = |ranks: &Ranks| (ranks.iterations(), by_row(graph, ranks, f64::from));
     let error =
-        |ranks: &Ranks| found(ranks).iter().zip(&expected).map(|(a, b)| (a - b).abs()).sum::<f64>();
-
+        |found: &[f64]| found.iter().zip(&expected).map(|(a, b)| (a - b).abs()).sum::<f64>();
     let mut device_bytes = None;
     for (name, precision, tolerance) in
         [("PageRank f32", Precision::F32, 1e-5), ("PageRank f64", Precision::F64, 1e-10)]
     {
         let options = options.clone().precision(precision);
-        let is_right = |ranks: &Ranks| ranks.iterations() == iterations && error(ranks) < tolerance;
-        let times = time(
-            repeats,
-            || prepare_pagerank(graph, &options),
-            is_right,
-            |a, b| found(a) == found(b),
-        )?;
+        let is_right =
+            |(ran, found): &(u32, Vec<f64>)| *ran == iterations && error(found) < tolerance;
+        let times = time(repeats, || prepare_pagerank(graph, &options), plain, is_right)?;
         device_bytes.get_or_insert(times.allocated);
         report(name, &[times], iterations);
     }
 
     let options = SsspOptions::default().device(context);
     let distances = |&source: &VertexId| {
-        let (row, found) =
+        let (row, plain) =
             (graph.row(source)?, |answer: &Distances| by_row(graph, answer, Distance::to_f64));
-        let is_right = |answer: &Distances| arcs.are_distances(&found(answer), row, W::cast);
-        time(
-            repeats,
-            || prepare_sssp(graph, source, &options),
-            is_right,
-            |a, b| found(a) == found(b),
-        )
+        let is_right = |found: &Vec<f64>| arcs.are_distances(found, row, W::cast);
+        time(repeats, || prepare_sssp(graph, source, &options), plain, is_right)
     };
     report("SSSP", &sources.iter().map(distances).collect::<Outcome<Vec<_>>>()?, 1);
 
@@ -163,7 +149,7 @@ fn with_weights<W: Scalar>(
     let is_right = |&count: &u64| expected().is_ok_and(|expected| count == expected);
     report(
         "triangles",
-        &[time(repeats, || prepare_triangle_count(graph, &options), is_right, u64::eq)?],
+        &[time(repeats, || prepare_triangle_count(graph, &options), u64::clone, is_right)?],
         1,
     );
 

@@ -43,6 +43,8 @@ pub struct Program<'a> {
     device: &'a OpenCl,
     operation: &'static str,
     built: Arc<Built>,
+    /// The items in a work-group that it was built for.
+    group: usize,
     header: Header<'a>,
 }
 
@@ -65,7 +67,6 @@ impl OpenCl {
     fn program_with<'a>(&'a self, family: Family, mut header: Header<'a>) -> Result<Program<'a>> {
         // A struct may not be empty.
         header.constants.push(0);
-
         let group = header.group.unwrap_or(self.sizes.group);
         header.define("GROUP", group);
         let key = (family.operation, std::mem::take(&mut header.text));
@@ -78,7 +79,7 @@ impl OpenCl {
                 lock(&self.programs.0).entry(key).or_insert(built).clone()
             }
         };
-        Ok(Program { device: self, operation: family.operation, built, header })
+        Ok(Program { device: self, operation: family.operation, built, group, header })
     }
 
     fn build(&self, family: &Family, header: &Header, text: &str) -> Result<Built> {
@@ -117,7 +118,6 @@ impl Program<'_> {
         arguments.iter().for_each(|argument| argument.add_to(&mut values));
         self.header.inputs.iter().for_each(|input| input.add_to(&mut values));
 
-        let group = self.header.group.unwrap_or(self.device.sizes.group);
         let (driver, mut kernels) = (&self.device.driver, lock(&self.built.kernels));
         let handle = match kernels.entry(kernel) {
             Entry::Occupied(entry) => entry.into_mut(),
@@ -125,6 +125,6 @@ impl Program<'_> {
         };
         // SAFETY: kernels and launches are this module's own. Each launch sizes its buffers for
         // its kernel, from operands whose shapes and indices were checked when they were made.
-        unsafe { driver.launch(handle, (self.operation, kernel), &values, [groups, group]) }
+        unsafe { driver.launch(handle, (self.operation, kernel), &values, [groups, self.group]) }
     }
 }
