@@ -14,6 +14,10 @@ pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
     Io { path: PathBuf, cause: std::io::Error },
 
+    /// A graph could not be written.
+    #[error("cannot write the graph: {cause}")]
+    Write { cause: std::io::Error },
+
     /// A line of a file breaks its format. Lines count from 1.
     #[error("{}, line {line}: {cause}", path.display())]
     Malformed { path: PathBuf, line: u64, cause: String },

@@ -3,24 +3,14 @@
 use crate::ceiling::Ceiling;
 use serde_json::Value;
 
+#[path = "../markdown.rs"]
+mod markdown;
+use markdown::{escaped, figure};
+
 pub struct Report {
     pub device: String,
     pub ceiling: Option<Ceiling>,
     pub graphs: Vec<Value>,
-}
-
-/// Three significant digits, or a dash.
-fn figure(value: Option<f64>) -> String {
-    let decimals = |value: f64| (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize;
-    value.map_or("-".into(), |value| format!("{value:.*}", decimals(value)))
-}
-
-/// A name as text, in Markdown as in SVG.
-fn escaped(name: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || " :./-".contains(c);
-    name.chars()
-        .map(|c| if is_plain(c) { c.into() } else { format!("&#{};", u32::from(c)) })
-        .collect()
 }
 
 fn text(value: &Value) -> String {

@@ -13,6 +13,7 @@ pub use build::{Orientation, Repeats};
 pub(crate) use ids::SortedIds;
 pub use ids::VertexId;
 pub use values::VertexValues;
+pub(crate) use weights::Weights;
 pub(crate) use weights::{Unreadable, WeightColumn};
 pub use weights::{Weight, WeightRange};
 
@@ -25,10 +26,10 @@ use std::sync::Arc;
 /// It speaks the user's ids. Its matrices number the vertices from 0 in an order of its own
 /// choosing, which [`row`](Self::row) and [`id`](Self::id) translate.
 pub struct Graph {
-    ids: Arc<ids::Ids>,
+    pub(crate) ids: Arc<ids::Ids>,
     /// On the host.
     adjacency: Matrix<bool>,
-    weights: weights::Weights,
+    pub(crate) weights: Weights,
     orientation: Orientation,
     loops: u64,
     merged: u64,

@@ -136,7 +136,7 @@ fn merged<W: Scalar>(
 }
 
 pub struct Ranged<W> {
-    matrix: Matrix<W>,
+    pub matrix: Matrix<W>,
     least: W,
     greatest: W,
 }

@@ -1,4 +1,4 @@
-//! Reading graphs from files. Each format's reader feeds the one graph builder.
+//! Reading and writing graphs. Each format's reader feeds the one graph builder.
 
 mod columns;
 mod declared;
@@ -6,6 +6,7 @@ mod dimacs;
 mod edge_list;
 mod lines;
 mod matrix_market;
+mod write;
 
 pub use columns::{Column, Columns};
 

@@ -32,6 +32,13 @@ pub enum Command {
     },
     /// Describe a graph and how it was read
     Info(Input),
+    /// Write a graph as Matrix Market
+    Convert {
+        #[command(flatten)]
+        input: Input,
+        /// The file to write, whose name ends in .mtx
+        file: PathBuf,
+    },
     /// List the devices
     Devices {
         /// Print the list as JSON

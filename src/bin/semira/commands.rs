@@ -1,6 +1,7 @@
 //! What each subcommand does.
 
 use crate::arguments::{Input, PageRank, Run, Search};
+use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::job::Job;
 use crate::summary::Summary;
@@ -8,6 +9,7 @@ use semira::algorithms::{self, BfsOptions, Distance, SsspOptions, TriangleOption
 use semira::{Graph, VertexId, VertexValues};
 use serde_json::{Value, json};
 use std::io::{self, Write};
+use std::path::Path;
 
 fn source(search: &Search, graph: &Graph) -> Result<VertexId, Failure> {
     let busiest = || graph.busiest_vertex().map(|(id, _)| id);
@@ -86,6 +88,21 @@ pub fn info(input: &Input) -> Result<(), Failure> {
         job.summary.line("degree", format!("at most {degree} edges out, at vertex {id}"));
         job.summary.field("max_out_degree", degree);
     }
+    job.finish()
+}
+
+pub fn convert(input: &Input, file: &Path) -> Result<(), Failure> {
+    if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mtx")) {
+        return Err(Failure::WrongCall(format!("{} must end in .mtx", file.display())));
+    }
+    let draft = Draft::of(file, &input.graph)?;
+    let (mut job, graph) = Job::load(input, None)?;
+    job.summary.weights(&graph);
+    draft.finish(|out| match graph.write_matrix_market(out) {
+        Err(semira::Error::Write { cause }) => Err(Failure::on_file(file)(cause)),
+        outcome => Ok(outcome?),
+    })?;
+    job.summary.line("written", file.display().to_string());
     job.finish()
 }
 

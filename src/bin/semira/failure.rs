@@ -1,6 +1,7 @@
 //! Why a command failed, and its exit status.
 
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +19,10 @@ pub enum Failure {
 impl Failure {
     pub fn on_standard_output(cause: io::Error) -> Self {
         Self::Write { to: "standard output".into(), cause }
+    }
+
+    pub fn on_file(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |cause| Self::Write { to: path.display().to_string(), cause }
     }
 
     /// A reader such as `head` has seen all that it wants.

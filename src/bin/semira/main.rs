@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod draft;
 mod failure;
 mod job;
 mod output;
@@ -19,6 +20,7 @@ fn main() -> ExitCode {
         Command::Pagerank(arguments) => commands::pagerank(&arguments),
         Command::Triangles { input, run } => commands::triangles(&input, &run),
         Command::Info(input) => commands::info(&input),
+        Command::Convert { input, file } => commands::convert(&input, &file),
         Command::Devices { json } => commands::devices(json),
     };
     match outcome {

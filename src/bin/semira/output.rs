@@ -1,13 +1,12 @@
 //! Writing a row for each vertex.
 
+use crate::draft::Draft;
 use crate::failure::Failure;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use semira::VertexValues;
 use serde_json::Value;
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -37,36 +36,16 @@ impl Destination {
 
     /// Fails before the work is done, if it is going to.
     pub fn open(&self, graph: &Path) -> Result<Sink, Failure> {
-        let Self::File(path, style) = self else { return Ok(Sink::StandardOutput) };
-        // Following a link keeps it a link.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.clone());
-        if fs::canonicalize(graph).is_ok_and(|graph| graph == path) {
-            return Err(Failure::WrongCall(format!(
-                "--output would overwrite the graph {}",
-                path.display()
-            )));
-        }
-        let folder =
-            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        let create = |draft: &Path| fs::File::create_new(draft);
-        let draft = tempfile::Builder::new().prefix(".semira").make_in(folder, create);
-        Ok(Sink::File { draft: draft.map_err(failed(&path))?, path, style: *style })
+        Ok(match self {
+            Self::StandardOutput => Sink::StandardOutput,
+            Self::File(path, style) => Sink::File(Draft::of(path, graph)?, *style),
+        })
     }
-}
-
-fn failed(path: &Path) -> impl FnOnce(io::Error) -> Failure + use<> {
-    let to = path.display().to_string();
-    |cause| Failure::Write { to, cause }
 }
 
 pub enum Sink {
     StandardOutput,
-    /// The draft takes the file's place only once it is whole.
-    File {
-        draft: NamedTempFile,
-        path: PathBuf,
-        style: Style,
-    },
+    File(Draft, Style),
 }
 
 impl Sink {
@@ -97,15 +76,9 @@ impl Sink {
         match self {
             Self::StandardOutput => rows(&mut io::stdout().lock(), Style::Separated(','))
                 .map_err(Failure::on_standard_output),
-            Self::File { mut draft, path, style } => {
-                let finish = || {
-                    rows(&mut draft, style)?;
-                    if let Ok(old) = fs::metadata(&path) {
-                        draft.as_file().set_permissions(old.permissions())?;
-                    }
-                    draft.persist(&path).map(drop).map_err(|failure| failure.error)
-                };
-                finish().map_err(failed(&path))
+            Self::File(draft, style) => {
+                let path = draft.path.clone();
+                draft.finish(|out| rows(out, style).map_err(Failure::on_file(&path)))
             }
         }
     }

@@ -1,0 +1,69 @@
+//! From a file to a graph, against SciPy where it is installed.
+
+use crate::case::{Case, Length, Source};
+use crate::contest::{Contest, OURS, Threads, repeat};
+use crate::table::Table;
+use criterion::Criterion;
+use semira::{Graph, Orientation, ReadOptions};
+use std::cell::LazyCell;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+/// The same edges as SNAP would publish them: shuffled here, and with `gap` between the ids.
+fn edge_list(source: &Source, gap: u64) -> PathBuf {
+    let (path, mut lines) = (source.folder.path().join("edges.txt"), Vec::new());
+    source.for_each_entry(|from, to, weight| {
+        let [from, to] = [from, to].map(|vertex| u64::from(vertex) * gap + 1);
+        let weight = weight.map(|weight| format!("\t{weight}")).unwrap_or_default();
+        lines.push(format!("{from}\t{to}{weight}\n"));
+    });
+    fastrand::Rng::with_seed(3).shuffle(&mut lines);
+    let mut out = BufWriter::new(std::fs::File::create(&path).unwrap());
+    lines.iter().try_for_each(|line| out.write_all(line.as_bytes())).unwrap();
+    out.flush().unwrap();
+    path
+}
+
+fn scipy(file: &Path, runs: u64, arcs: u64) -> Duration {
+    let mut python = Command::new("python3");
+    python.args(["-c", include_str!("scipy_read.py")]).arg(file);
+    python.args([runs, arcs].map(|n| n.to_string()));
+    let output = python.stderr(Stdio::inherit()).output().unwrap();
+    assert!(output.status.success());
+    Duration::from_secs_f64(String::from_utf8_lossy(&output.stdout).trim().parse().unwrap())
+}
+
+pub fn read<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case<W>) {
+    let (source, graph) = (case.source, &case.source.graph);
+    let arcs = graph.adjacency(&semira::Context::cpu()).unwrap().count();
+    let orientation =
+        if graph.is_directed() { Orientation::Directed } else { Orientation::Undirected };
+    let options = ReadOptions::default().orientation(orientation);
+    let triangles = |graph: &Graph| semira::triangle_count(graph).unwrap();
+    let summary = |graph: &Graph| (graph.edge_count(), graph.weight_range().ok(), triangles(graph));
+    let expected = LazyCell::new(|| summary(graph));
+    let mut import = Command::new("python3");
+    let has_scipy = import.args(["-c", "import scipy"]).output().is_ok_and(|o| o.status.success());
+
+    for (task, gap) in
+        [("read .mtx", None), ("read SNAP", Some(3)), ("read SNAP, huge ids", Some(1 << 30))]
+    {
+        let mut contest = Contest::new(criterion, table, (&source.name, task), 1);
+        let file = LazyCell::new(|| match gap {
+            Some(gap) => edge_list(source, gap),
+            None => source.matrix_market().into(),
+        });
+        contest.enter(OURS, Threads::All, |runs| {
+            let file = &*file;
+            let read = || Graph::read_with(file, &options).unwrap();
+            let (time, graph) = repeat(runs, read);
+            assert_eq!(summary(&graph), *expected);
+            time
+        });
+        if has_scipy {
+            contest.enter("SciPy", Threads::All, |runs| scipy(source.matrix_market(), runs, arcs));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The core's operations on the CPU back end, each checked against a plain loop.
+
+use criterion::Criterion;
+use semira::algebra::{MinPlus, Plus, PlusPair, PlusTimes};
+use semira::{Context, Direction, Elementwise, Matrix, Result, Vector, datasets, mxm};
+use std::time::Duration;
+
+type Entries = Vec<(u32, u64)>;
+
+fn present(values: Vec<Option<u64>>) -> Entries {
+    (0..).zip(values).filter_map(|(index, value)| Some((index, value?))).collect()
+}
+
+fn measure(criterion: &mut Criterion, name: &str, a: &Matrix<u64>) -> Result<()> {
+    let (cpu, n, arcs) = (Context::cpu(), a.rows(), a.entries()?);
+    let mut group = criterion.benchmark_group(format!("{name}/operations"));
+    let values: Vec<u64> = (0..n as u64).map(|index| index % 1000).collect();
+    let few: Entries = (0..n as u32).step_by(100).map(|index| (index, 7)).collect();
+    let (full, sparse) =
+        (Vector::from_values(&cpu, &values)?, Vector::from_entries(&cpu, n, &few)?);
+
+    let mut writes = |name: &str, run: &dyn Fn(&mut Vector<u64>) -> Result<()>, right: Entries| {
+        group.bench_function(name, |bencher| {
+            let mut out = Vector::new(&cpu, n).unwrap();
+            bencher.iter(|| run(&mut out).unwrap());
+            assert!(out.read().unwrap().entries().eq(right.iter().copied()), "{name} is wrong");
+        });
+    };
+    let (mut sums, mut least) = (vec![None; n], vec![None::<u64>; n]);
+    for &(row, column, weight) in &arcs {
+        *sums[column as usize].get_or_insert(0) += values[row as usize] * weight;
+        if row % 100 == 0 {
+            least[column as usize] = least[column as usize].into_iter().chain([7 + weight]).min();
+        }
+    }
+    writes("pull", &|out| out.vxm(PlusTimes, &full, a), present(sums));
+    let push =
+        |out: &mut Vector<u64>| out.target().direction(Direction::Push).vxm(MinPlus, &sparse, a);
+    writes("push", &push, present(least));
+    writes("masked fill", &|out| out.masked(sparse.structure()).replace().fill(7), few.clone());
+    let squares = present(values.iter().map(|value| Some(value * value + 1)).collect());
+    writes("intersect", &|out| out.assign(full.intersect(&full, |x, y| x * y + 1)), squares);
+
+    let mut counts = |name: &str, run: &dyn Fn() -> Result<u64>, right: &dyn Fn() -> u64| {
+        let right = std::cell::LazyCell::new(right);
+        group.bench_function(name, |bencher| {
+            let right = *right;
+            bencher.iter(|| assert_eq!(run().unwrap(), right));
+        });
+    };
+    counts("reduce", &|| full.reduce(Plus), &|| values.iter().sum());
+    let below = || arcs.iter().filter(|(row, column, _)| column < row);
+    let lower = || a.select(|row, column, _| column.lt(row));
+    let total = || below().map(|arc| arc.2).sum();
+    counts("select, reduce", &|| lower()?.reduce(Plus), &total);
+    counts("select, transpose, reduce", &|| lower()?.transpose()?.reduce(Plus), &total);
+
+    let (l, mut rows) = (lower()?, vec![Vec::new(); n]);
+    below().for_each(|&(row, column, _)| rows[row as usize].push(column));
+    let shared = |&(row, column, _): &(u32, u32, u64)| {
+        let theirs = rows[column as usize].iter();
+        theirs.filter(|k| rows[row as usize].binary_search(k).is_ok()).count() as u64
+    };
+    let dots = || mxm(l.structure(), PlusPair, &l, l.t()).reduce();
+    counts("masked mxm", &dots, &|| below().map(shared).sum());
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let mut criterion = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    for name in ["kron:18", "urand:18", "road:512"] {
+        measure(&mut criterion, name, &datasets::load(name)?.weights(&Context::cpu())?)?;
+    }
+    criterion.final_summary();
+    Ok(())
+}
