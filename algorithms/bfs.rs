@@ -69,5 +69,5 @@ pub fn prepare_bfs<'g>(
     let adjacency = graph.adjacency(&context)?;
     adjacency.transpose()?;
     let compute = move || bfs_levels(&adjacency, source);
-    Ok(Prepared::new(context, compute, |levels| graph.fetch(&levels, |level| level)))
+    Ok(Prepared::new(context, compute, |levels| graph.fetch(levels, |level| level)))
 }

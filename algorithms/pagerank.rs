@@ -235,7 +235,5 @@ fn prepare_in<T: Real>(
     let adjacency = graph.adjacency(&context)?;
     adjacency.transpose()?;
     let compute = move || pagerank_ranks::<T, _>(&adjacency, &options);
-    Ok(Prepared::new(context, compute, |(ranks, end)| {
-        Ok(Ranks(graph.fetch(&ranks, T::cast)?, end))
-    }))
+    Ok(Prepared::new(context, compute, |(ranks, end)| Ok(Ranks(graph.fetch(ranks, T::cast)?, end))))
 }

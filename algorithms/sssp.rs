@@ -174,5 +174,5 @@ fn prepare_in<T: Scalar>(
 ) -> Result<Prepared<'_, Distances>> {
     let weights = graph.weights::<T>(&context)?;
     let compute = move || sssp_distances(&weights, source);
-    Ok(Prepared::new(context, compute, move |distances| graph.fetch(&distances, convert)))
+    Ok(Prepared::new(context, compute, move |distances| graph.fetch(distances, convert)))
 }

@@ -25,7 +25,7 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
         depth += 1;
     }
 
-    let levels = graph.fetch(&levels, |level| level)?;
+    let levels = graph.fetch(levels, |level| level)?;
     println!("{} vertices reached on {}", levels.count(), context.name());
     Ok(())
 }

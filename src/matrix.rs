@@ -5,7 +5,7 @@ use crate::backend::cpu::rows::for_rows_in;
 use crate::backend::cpu::{accumulate_in_place, tasks, zeroed};
 use crate::backend::matrix::{Layout, MatrixData, Pattern};
 use crate::backend::vector::VectorData;
-use crate::backend::{Array, Store, check_index, check_len, dispatch};
+use crate::backend::{Array, check_index, check_len, dispatch};
 use crate::{Context, Error, MatrixMask, Result, Vector};
 use std::borrow::Cow;
 use std::fmt;
@@ -90,11 +90,12 @@ impl<T: Scalar> Matrix<T> {
             offsets[row as usize + 1] += 1;
         }
         accumulate_in_place(&mut offsets);
-        let (indices, values) = entries.iter().map(|&(_, column, value)| (column, value)).unzip();
-        let arrays = (Store::Host(offsets), Store::Host(indices));
+        let (indices, values): (Vec<_>, Vec<_>) =
+            entries.iter().map(|&(_, column, value)| (column, value)).unzip();
+        let arrays = (offsets.into(), indices.into());
         let host = Context::cpu().backend;
         let pattern = Pattern::new(&host, (rows, columns), entries.len(), arrays, false);
-        Self::new(pattern, Store::Host(values), Layout::PerEntry).to_context(context)
+        Self::new(pattern, values.into(), Layout::PerEntry).to_context(context)
     }
 
     /// The device that holds the matrix.
@@ -161,7 +162,7 @@ impl<T: Scalar> Matrix<T> {
         let host = self.to_context(&Context::cpu())?;
         let matrix = host.data.rows().on_host();
         let mut entries = zeroed("matrix entries", matrix.indices.len())?;
-        tasks::for_chunks(&mut entries, &|start, chunk| {
+        tasks::for_chunks(&mut entries, tasks::TASK, &|start, chunk| {
             for_rows_in(matrix.offsets, start..start + chunk.len(), |row, span| {
                 span.for_each(|at| {
                     chunk[at - start] = (row as u32, matrix.indices[at], matrix.value(at))

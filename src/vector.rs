@@ -2,8 +2,9 @@
 
 use crate::algebra::Scalar;
 use crate::backend::cpu::bits::is_set;
-use crate::backend::vector::{MaskData, VectorData, words_for};
-use crate::backend::{check_index, dispatch};
+use crate::backend::cpu::memory::HostArray;
+use crate::backend::vector::{MaskData, Support, VectorData, words_for};
+use crate::backend::{Store, check_index, dispatch};
 use crate::{Context, Elementwise, Error, Mask, Result};
 use std::fmt;
 
@@ -82,9 +83,22 @@ impl<T: Scalar> Vector<T> {
         let VectorData { support, values } = &self.data;
         let words = 0..words_for(support.len);
         Ok(HostVector {
-            bits: dispatch!(support.backend, download(&support.bits, words))?.into_owned(),
-            values: dispatch!(support.backend, download(values, 0..support.len))?.into_owned(),
+            bits: dispatch!(support.backend, download(&support.bits, words))?.into_owned().into(),
+            values: dispatch!(support.backend, download(values, 0..support.len))?
+                .into_owned()
+                .into(),
         })
+    }
+
+    /// Like [`read`](Self::read), but on the CPU it copies nothing.
+    pub fn into_host(self) -> Result<HostVector<T>> {
+        match self.data {
+            VectorData {
+                support: Support { bits: Store::Host(bits), .. },
+                values: Store::Host(values),
+            } => Ok(HostVector { bits, values }),
+            data => Self { data }.read(),
+        }
     }
 
     /// Copies the vector to a device.
@@ -130,8 +144,8 @@ impl<T: Scalar> fmt::Debug for Vector<T> {
 /// A vector's contents on the host, from [`Vector::read`].
 #[derive(Clone)]
 pub struct HostVector<T> {
-    bits: Vec<u32>,
-    values: Vec<T>,
+    bits: HostArray<u32>,
+    values: HostArray<T>,
 }
 
 impl<T: Scalar> HostVector<T> {

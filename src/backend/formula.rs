@@ -9,6 +9,7 @@ use super::vector::{AnyValues, Support, VectorData};
 use crate::algebra::Scalar;
 use crate::algebra::node::{Node, Tree};
 use crate::algebra::scalar::{Primitive, ScalarKind};
+use std::ops::Range;
 
 pub trait Formula: Copy + Sync {
     type Out: Scalar;
@@ -20,8 +21,11 @@ pub trait Formula: Copy + Sync {
     fn list(&self) -> Option<&Support>;
     /// On the host, a word of the bitmap of indices that may have a value.
     fn candidates(&self, word: usize) -> u32;
-    /// On the host, the value at an index. `FULL` promises [`Self::is_full`].
-    fn at<const FULL: bool>(&self, index: usize) -> Option<Self::Out>;
+    /// On the host, the value at an index.
+    fn at(&self, index: usize) -> Option<Self::Out>;
+    /// On the host and if [`Self::is_full`], the values of a range by their offset in it. Bounds
+    /// are checked once for all of them.
+    fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<Self::Out>;
     fn plan(&self) -> Plan<'_>;
 }
 
@@ -96,8 +100,13 @@ impl<T: Scalar> Formula for Read<'_, T> {
         self.host_bits[word]
     }
     #[inline(always)]
-    fn at<const FULL: bool>(&self, index: usize) -> Option<T> {
-        (FULL || is_set(self.host_bits, index)).then(|| self.host_values[index])
+    fn at(&self, index: usize) -> Option<T> {
+        is_set(self.host_bits, index).then(|| self.host_values[index])
+    }
+    #[inline(always)]
+    fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<T> {
+        let values = &self.host_values[range];
+        move |offset| Some(values[offset])
     }
     fn plan(&self) -> Plan<'_> {
         Plan::Read { values: self.values, bits: self.support.and_then(Support::bits_unless_full) }
@@ -122,8 +131,12 @@ impl<T: Scalar> Formula for Everywhere<T> {
         u32::MAX
     }
     #[inline(always)]
-    fn at<const FULL: bool>(&self, _: usize) -> Option<T> {
+    fn at(&self, _: usize) -> Option<T> {
         Some(self.0)
+    }
+    #[inline(always)]
+    fn window(self, _: Range<usize>) -> impl Fn(usize) -> Option<T> {
+        move |_| Some(self.0)
     }
     fn plan(&self) -> Plan<'_> {
         Plan::Everywhere(T::KIND, self.0.to_word())
@@ -156,8 +169,13 @@ impl<F: Formula, N: Node> Formula for Map<F, N> {
         self.0.is_full()
     }
     #[inline(always)]
-    fn at<const FULL: bool>(&self, index: usize) -> Option<N::Out> {
-        Some(self.1.apply(self.0.at::<FULL>(index)?, index as u32))
+    fn at(&self, index: usize) -> Option<N::Out> {
+        Some(self.1.apply(self.0.at(index)?, index as u32))
+    }
+    #[inline(always)]
+    fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<N::Out> {
+        let (start, operand) = (range.start, self.0.window(range));
+        move |offset| Some(self.1.apply(operand(offset)?, (start + offset) as u32))
     }
     fn plan(&self) -> Plan<'_> {
         Plan::Map(Box::new(self.0.plan()), self.1.tree(), N::Out::KIND)
@@ -174,8 +192,12 @@ impl<F: Formula, N: Node<Out = bool>> Formula for Select<F, N> {
         false
     }
     #[inline(always)]
-    fn at<const FULL: bool>(&self, index: usize) -> Option<F::Out> {
-        self.0.at::<FULL>(index).filter(|&value| self.1.apply(value, index as u32))
+    fn at(&self, index: usize) -> Option<F::Out> {
+        self.0.at(index).filter(|&value| self.1.apply(value, index as u32))
+    }
+    #[inline(always)]
+    fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<F::Out> {
+        move |offset| self.at(range.start + offset)
     }
     fn plan(&self) -> Plan<'_> {
         Plan::Select(Box::new(self.0.plan()), self.1.tree())
@@ -204,13 +226,18 @@ impl<L: Formula, R: Formula, N: Node, const UNION: bool> Formula for Pair<L, R, 
         if UNION { left | right } else { left & right }
     }
     #[inline(always)]
-    fn at<const FULL: bool>(&self, index: usize) -> Option<N::Out> {
-        match (self.0.at::<FULL>(index), self.1.at::<FULL>(index)) {
+    fn at(&self, index: usize) -> Option<N::Out> {
+        match (self.0.at(index), self.1.at(index)) {
             (Some(left), Some(right)) => Some(self.2.apply(left, right)),
             (Some(left), None) if UNION => Some(left.cast()),
             (None, Some(right)) if UNION => Some(right.cast()),
             _ => None,
         }
+    }
+    #[inline(always)]
+    fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<N::Out> {
+        let (left, right) = (self.0.window(range.clone()), self.1.window(range));
+        move |offset| Some(self.2.apply(left(offset)?, right(offset)?))
     }
     fn plan(&self) -> Plan<'_> {
         let (left, right) = (Box::new(self.0.plan()), Box::new(self.1.plan()));

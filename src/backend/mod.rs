@@ -70,7 +70,13 @@ pub enum Store<H, D> {
     Device(D),
 }
 
-pub type Array<T> = Store<Vec<T>, opencl::Buffer<T>>;
+pub type Array<T> = Store<cpu::memory::HostArray<T>, opencl::Buffer<T>>;
+
+impl<T> From<Vec<T>> for Array<T> {
+    fn from(elements: Vec<T>) -> Self {
+        Self::Host(elements.into())
+    }
+}
 
 macro_rules! sides {
     ($($name:ident($($mut:tt)?) -> $side:ident($t:ty);)*) => {$(

@@ -76,7 +76,7 @@ pub(crate) struct Product<'a, C: Node, M, X, A> {
 pub(crate) struct Survey {
     pub rows: usize,
     pub entries: usize,
-    pub work: Store<Vec<u32>, opencl::Ranges>,
+    pub work: Store<(), opencl::Ranges>,
 }
 
 /// What a pull combines a row's sum with.

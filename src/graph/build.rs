@@ -2,11 +2,10 @@
 
 use super::csr::Edges;
 use super::ids::{Ids, Renumbering};
-use super::{Graph, SortedIds, Weight, WeightColumn};
-use crate::backend::Store;
+use super::{Graph, IdPairs, SortedIds, Weight, WeightColumn};
+use crate::backend::cpu::tasks::{self, STREAM_TASK, TASK};
 use crate::backend::matrix::Layout;
 use crate::{Matrix, Result};
-use rayon::prelude::*;
 use std::sync::Arc;
 
 /// Whether edges have a direction.
@@ -45,31 +44,32 @@ pub struct EdgeList {
 
 impl EdgeList {
     /// The vertices are the ids that occur in `edges` or in `others`.
-    pub fn by_id(edges: Vec<[u64; 2]>, others: &[u64], weights: WeightColumn) -> Result<Self> {
-        let (ids, ends) = SortedIds::of(&edges, others)?;
+    pub fn by_id(edges: IdPairs, others: &[u64], weights: WeightColumn) -> Result<Self> {
+        let (ids, ends) = edges.into_positions(others)?;
         Ok(Self { ids, ends, weights, symmetric: false })
     }
 
     /// Without an orientation, the graph is directed unless the source is symmetric.
     pub fn build(self, orientation: Option<Orientation>, repeats: Repeats) -> Result<Graph> {
-        let Self { ids, mut ends, weights, symmetric } = self;
+        let Self { ids, ends, weights, symmetric } = self;
         let natural = if symmetric { Orientation::Undirected } else { Orientation::Directed };
         let orientation = orientation.unwrap_or(natural);
         let (rows, mirrored) = (ids.count(), symmetric || orientation == Orientation::Undirected);
 
-        let renumbering =
-            Renumbering::hubs_first(&Edges { rows, ends: &ends, mirrored: true }.degrees()?)?;
+        let (listed, mut edges) = (ends.len() as u64, Edges::new(rows, ends, mirrored)?);
+        let renumbering = Renumbering::hubs_first(&edges.degrees()?)?;
         if let Some(Renumbering { row_of, .. }) = &renumbering {
-            ends.par_iter_mut()
-                .for_each(|edge| *edge = edge.map(|position| row_of[position as usize]));
+            tasks::for_chunks(edges.ends.as_flattened_mut(), STREAM_TASK, &|_, ends| {
+                ends.iter_mut().for_each(|end| *end = row_of[*end as usize]);
+            });
         }
-        let (pattern, weights) =
-            weights.into_rows(&Edges { rows, ends: &ends, mirrored }, repeats)?;
-        let adjacency = Matrix::new(pattern, Store::Host(vec![true]), Layout::Uniform);
+        let (pattern, weights) = weights.into_rows(edges, repeats)?;
+        let adjacency = Matrix::new(pattern, vec![true].into(), Layout::Uniform);
 
         let matrix = adjacency.data.rows().on_host();
         let has_loop = |&row: &usize| matrix.find(matrix.span(row), row).is_some();
-        let loops = (0..rows).into_par_iter().filter(has_loop).count() as u64;
+        let loops = tasks::map_ranges(rows, TASK, &|rows| rows.filter(has_loop).count() as u64);
+        let loops: u64 = loops.into_iter().sum();
         let distinct = if mirrored { (adjacency.count() + loops) / 2 } else { adjacency.count() };
         Ok(Graph {
             ids: Arc::new(Ids { sorted: ids, renumbering }),
@@ -77,7 +77,7 @@ impl EdgeList {
             weights,
             orientation,
             loops,
-            merged: ends.len() as u64 - distinct,
+            merged: listed - distinct,
             report: None,
             placed: Default::default(),
         })

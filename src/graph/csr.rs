@@ -1,133 +1,220 @@
 //! Sorting a list of edges into compressed sparse rows, in parallel.
+//!
+//! An undirected graph is built as its lower triangle and then mirrored, which halves the sorting
+//! and lets the list go before the matrix has its full size.
 
 use crate::algebra::Scalar;
+use crate::backend::check_len;
+use crate::backend::cpu::rows::span;
+use crate::backend::cpu::scatter::{self, Arcs};
 use crate::backend::cpu::shared::Shared;
 use crate::backend::cpu::{accumulate_in_place, tasks, zeroed};
 use crate::backend::matrix::Pattern;
-use crate::backend::{Store, check_len};
 use crate::{Context, Result};
 use std::ops::Range;
 use std::sync::Arc;
 
 /// Edges between rows `0..rows`.
-pub struct Edges<'a> {
-    pub rows: usize,
-    pub ends: &'a [[u32; 2]],
+pub struct Edges {
+    rows: usize,
+    pub ends: Vec<[u32; 2]>,
     /// Each edge also stands for its reverse.
     pub mirrored: bool,
 }
 
-impl Edges<'_> {
-    /// Each thread scans every edge and keeps the arcs of its own rows. Scanning is cheap beside
-    /// scattering, and this way needs no atomics and keeps repeated edges in their order.
-    fn owners(&self) -> usize {
-        rayon::current_num_threads().min(self.ends.len() / (4 * tasks::TASK) + 1)
+/// Each edge from both of its ends, and a loop once.
+struct Incidences<'a>(&'a [[u32; 2]]);
+
+impl Arcs<bool> for Incidences<'_> {
+    fn estimate(&self) -> usize {
+        2 * self.0.len()
     }
 
-    /// Calls `visit` with the row, the column and the edge's number, for each arc out of `own`.
     #[inline(always)]
-    fn for_arcs_from(&self, own: Range<usize>, mut visit: impl FnMut(usize, u32, usize)) {
-        for (number, &[source, target]) in self.ends.iter().enumerate() {
-            if own.contains(&(source as usize)) {
-                visit(source as usize, target, number);
-            }
-            if self.mirrored && own.contains(&(target as usize)) && source != target {
-                visit(target as usize, source, number);
+    fn for_each(&self, mut visit: impl FnMut(u32, u32, bool)) {
+        for &[source, target] in self.0 {
+            visit(source, target, true);
+            if source != target {
+                visit(target, source, true);
             }
         }
-    }
-
-    /// The arcs out of each row, repeats included.
-    pub fn degrees(&self) -> Result<Vec<u64>> {
-        let mut degrees = zeroed("vertices", self.rows)?;
-        let shared = Shared::new(&mut degrees);
-        tasks::map_ranges(self.rows, self.rows.div_ceil(self.owners()).max(1), &|own| {
-            self.for_arcs_from(own, |row, _, _| shared.set(row, shared.get(row) + 1));
-        });
-        Ok(degrees)
-    }
-
-    pub fn to_pattern(&self) -> Result<Arc<Pattern>> {
-        Ok(self.to_rows::<bool>(&[], |first, _| first)?.0)
-    }
-
-    /// The pattern and its weights. `weights` has one for each edge, or none.
-    pub fn to_rows<W: Scalar>(
-        &self,
-        weights: &[W],
-        merge: impl Fn(W, W) -> W + Sync,
-    ) -> Result<(Arc<Pattern>, Vec<W>)> {
-        let mut starts = zeroed::<usize>("vertices", self.rows + 1)?;
-        for (row, degree) in self.degrees()?.into_iter().enumerate() {
-            starts[row + 1] = starts[row] + degree as usize;
-        }
-        let (arcs, is_weighted) = (starts[self.rows], !weights.is_empty());
-        let if_weighted = |count| if is_weighted { count } else { 0 };
-        let mut loose_columns = zeroed::<u32>("arcs", arcs)?;
-        let mut loose_weights = zeroed::<W>("arcs", if_weighted(arcs))?;
-        let (columns, values) = (Shared::new(&mut loose_columns), Shared::new(&mut loose_weights));
-
-        let mut filled = zeroed::<u64>("vertices", self.rows)?;
-        let (owners, filled) = (self.owners(), Shared::new(&mut filled));
-        let first_row =
-            |owner| starts[..self.rows].partition_point(|&at| at < arcs.div_ceil(owners) * owner);
-        tasks::map(owners, &|owner| {
-            let own = first_row(owner)..first_row(owner + 1);
-
-            self.for_arcs_from(own, |row, column, number| {
-                let at = starts[row] + filled.get(row) as usize;
-                columns.set(at, column);
-                weights.get(number).into_iter().for_each(|&weight| values.set(at, weight));
-                filled.set(row, filled.get(row) + 1);
-            });
-        });
-
-        const ROWS_PER_TASK: usize = 256;
-        let mut offsets = zeroed::<u32>("vertices", self.rows + 1)?;
-        let lengths = Shared::new(&mut offsets[1..]);
-        let kept = tasks::map_ranges(self.rows, ROWS_PER_TASK, &|rows| {
-            let (mut arcs, mut kept) = (Vec::new(), 0);
-            for row in rows {
-                let weight = |at| if is_weighted { values.get(at) } else { W::ZERO };
-                arcs.extend((starts[row]..starts[row + 1]).map(|at| (columns.get(at), weight(at))));
-                arcs.sort_by_key(|&(column, _)| column);
-                arcs.dedup_by(|later, first| {
-                    (later.0 == first.0).then(|| first.1 = merge(first.1, later.1)).is_some()
-                });
-                lengths.set(row, arcs.len() as u32);
-                kept += arcs.len();
-                for ((column, weight), at) in arcs.drain(..).zip(starts[row]..) {
-                    columns.set(at, column);
-                    is_weighted.then(|| values.set(at, weight));
-                }
-            }
-            kept
-        });
-        let entries = kept.into_iter().sum();
-        check_len("arcs", entries)?;
-        accumulate_in_place(&mut offsets);
-
-        let indices = close_gaps(loose_columns, &starts, &offsets)?;
-        let weights = close_gaps(loose_weights, &starts, &offsets)?;
-        let (shape, arrays) =
-            ((self.rows, self.rows), (Store::Host(offsets), Store::Host(indices)));
-        Ok((Pattern::new(&Context::cpu().backend, shape, entries, arrays, self.mirrored), weights))
     }
 }
 
-/// Moves each row from `starts` to `offsets`, now that merging has shortened some.
-fn close_gaps<T: Scalar>(loose: Vec<T>, starts: &[usize], offsets: &[u32]) -> Result<Vec<T>> {
-    let entries = offsets[offsets.len() - 1] as usize;
-    if loose.len() <= entries {
-        return Ok(loose);
+/// Each edge with its weight, if it has one. A mirrored edge is in the lower triangle.
+struct Listed<'a, W>(&'a Edges, &'a [W]);
+
+impl<W: Scalar> Arcs<W> for Listed<'_, W> {
+    fn estimate(&self) -> usize {
+        self.0.ends.len()
     }
-    let mut tight = zeroed("arcs", entries)?;
-    let target = Shared::new(&mut tight);
-    tasks::map_rows(offsets, &|rows| {
-        for row in rows {
-            let positions = offsets[row] as usize..offsets[row + 1] as usize;
-            positions.zip(&loose[starts[row]..]).for_each(|(at, &value)| target.set(at, value));
+
+    #[inline(always)]
+    fn for_each(&self, mut visit: impl FnMut(u32, u32, W)) {
+        let Self(&Edges { ref ends, mirrored, .. }, weights) = *self;
+        for (number, &[a, b]) in ends.iter().enumerate() {
+            let (row, column) = if mirrored { (a.max(b), a.min(b)) } else { (a, b) };
+            visit(row, column, weights.get(number).copied().unwrap_or(W::ZERO));
         }
-    });
-    Ok(tight)
+    }
+}
+
+impl Edges {
+    pub fn new(rows: usize, ends: Vec<[u32; 2]>, mirrored: bool) -> Result<Self> {
+        check_len("listed edges", ends.len()).map(|()| Self { rows, ends, mirrored })
+    }
+
+    /// The edges at each row, in either direction and with repeats.
+    pub fn degrees(&self) -> Result<Vec<u32>> {
+        let mut degrees = zeroed("vertices", self.rows)?;
+        scatter::count(&Incidences(&self.ends), &mut degrees);
+        Ok(degrees)
+    }
+
+    pub fn into_pattern(self) -> Result<Arc<Pattern>> {
+        Ok(self.into_rows::<bool>(Vec::new(), &|first, _| first)?.0)
+    }
+
+    /// The pattern and its weights. `weights` has one for each edge, or none.
+    pub fn into_rows<W: Scalar>(
+        self,
+        weights: Vec<W>,
+        merge: &(dyn Fn(W, W) -> W + Sync),
+    ) -> Result<(Arc<Pattern>, Vec<W>)> {
+        let (rows, mirrored) = (self.rows, self.mirrored);
+        // The room for the upper triangle takes no memory until it is written.
+        let room = self.ends.len() * if mirrored { 2 } else { 1 };
+        let mut csr = Csr {
+            offsets: zeroed("vertices", rows + 1)?,
+            columns: zeroed("arcs", room)?,
+            values: zeroed("arcs", if weights.is_empty() { 0 } else { room })?,
+        };
+        scatter::count(&Listed::<bool>(&self, &[]), &mut csr.offsets[1..]);
+        accumulate_in_place(&mut csr.offsets);
+        let (offsets, columns, values) = csr.shared();
+        scatter::place(&Listed(&self, &weights), offsets, |row| offsets[row], columns, values);
+        drop((self, weights));
+
+        csr.sort_rows(merge)?;
+        if mirrored {
+            csr.mirror()?;
+        }
+        let Csr { offsets, mut columns, mut values } = csr;
+        let entries = offsets[rows] as usize;
+        columns.truncate(entries);
+        columns.shrink_to_fit();
+        values.truncate(entries);
+        values.shrink_to_fit();
+        let (host, arrays) = (Context::cpu().backend, (offsets.into(), columns.into()));
+        Ok((Pattern::new(&host, (rows, rows), entries, arrays, mirrored), values))
+    }
+}
+
+struct Csr<W> {
+    offsets: Vec<u32>,
+    columns: Vec<u32>,
+    /// Empty without weights.
+    values: Vec<W>,
+}
+
+impl<W: Scalar> Csr<W> {
+    fn shared(&mut self) -> (&[u32], Shared<'_, u32>, Option<Shared<'_, W>>) {
+        let values = (!self.values.is_empty()).then(|| Shared::new(&mut self.values));
+        (&self.offsets, Shared::new(&mut self.columns), values)
+    }
+
+    fn move_entries(&mut self, from: Range<usize>, to: usize) {
+        if from.start != to {
+            self.columns.copy_within(from.clone(), to);
+            if !self.values.is_empty() {
+                self.values.copy_within(from, to);
+            }
+        }
+    }
+
+    /// Sorts each row, and merges its repeats in the order of their listing.
+    fn sort_rows(&mut self, merge: &(dyn Fn(W, W) -> W + Sync)) -> Result<()> {
+        let mut new_offsets = zeroed("vertices", self.offsets.len())?;
+        let lengths = Shared::new(&mut new_offsets[1..]);
+        let (offsets, columns, values) = self.shared();
+        let parts = tasks::map_rows(offsets, &|rows| {
+            let start = offsets[rows.start] as usize;
+            let (mut order, mut listed, mut end) = (Vec::new(), Vec::new(), start);
+            for row in rows {
+                let (span, row_start) = (span(offsets, row), end);
+                let key = |(k, at)| u64::from(columns.get(at)) << 32 | k as u64;
+                order.extend(span.clone().enumerate().map(key));
+                order.sort_unstable();
+                values.inspect(|values| listed.extend(span.map(|at| values.get(at))));
+                for repeats in order.chunk_by(|a, b| a >> 32 == b >> 32) {
+                    columns.set(end, (repeats[0] >> 32) as u32);
+                    let weights = repeats.iter().map(|&key| listed[key as u32 as usize]);
+                    values.map(|values| weights.reduce(merge).map(|all| values.set(end, all)));
+                    end += 1;
+                }
+                lengths.set(row, (end - row_start) as u32);
+                order.clear();
+                listed.clear();
+            }
+            start..end
+        });
+        parts.into_iter().flatten().fold(0, |end, part| {
+            self.move_entries(part.clone(), end);
+            end + part.len()
+        });
+        accumulate_in_place(&mut new_offsets);
+        self.offsets = new_offsets;
+        Ok(())
+    }
+
+    /// Completes a lower triangle. The rows stay sorted, since they are read in order.
+    fn mirror(&mut self) -> Result<()> {
+        let rows = self.offsets.len() - 1;
+        let mut upper = zeroed::<u32>("vertices", rows + 1)?;
+        let (lower, columns, _) = self.shared();
+        let mirror = Mirror::<bool> { starts: lower, lower, columns, values: None };
+        scatter::count(&mirror, &mut upper[1..]);
+        accumulate_in_place(&mut upper);
+        check_len("arcs", lower[rows] as usize + upper[rows] as usize)?;
+
+        let whole = lower.iter().zip(&upper).map(|(lower, upper)| lower + upper).collect();
+        let lower = &std::mem::replace(&mut self.offsets, whole);
+        for row in (0..rows).rev() {
+            self.move_entries(span(lower, row), self.offsets[row] as usize);
+        }
+        let (starts, columns, values) = self.shared();
+        let after_lower = |row: usize| lower[row + 1] + upper[row];
+        let mirror = Mirror { starts, lower, columns, values };
+        scatter::place(&mirror, &upper, after_lower, columns, values);
+        Ok(())
+    }
+}
+
+/// The reverse of each arc below the diagonal.
+struct Mirror<'a, W> {
+    /// Where each row of the lower triangle is now.
+    starts: &'a [u32],
+    /// Its offsets as a matrix of its own.
+    lower: &'a [u32],
+    columns: Shared<'a, u32>,
+    values: Option<Shared<'a, W>>,
+}
+
+impl<W: Scalar> Arcs<W> for Mirror<'_, W> {
+    fn estimate(&self) -> usize {
+        self.lower[self.lower.len() - 1] as usize
+    }
+
+    #[inline(always)]
+    fn for_each(&self, mut visit: impl FnMut(u32, u32, W)) {
+        let Self { starts, lower, columns, values } = *self;
+        for (row, (&start, ends)) in (0..).zip(starts.iter().zip(lower.windows(2))) {
+            for at in start as usize..(start + (ends[1] - ends[0])) as usize {
+                let column = columns.get(at);
+                if column != row {
+                    visit(column, row, values.map_or(W::ZERO, |values| values.get(at)));
+                }
+            }
+        }
+    }
 }

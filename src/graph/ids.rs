@@ -1,9 +1,7 @@
 //! Between the user's vertex ids and a matrix's rows.
 
 use crate::Result;
-use crate::backend::check_len;
 use crate::backend::cpu::zeroed;
-use rayon::prelude::*;
 use std::fmt;
 
 /// A vertex as its file or its user names it. It converts to and from `u64`.
@@ -35,28 +33,17 @@ pub enum SortedIds {
 }
 
 impl SortedIds {
-    /// The ids that occur in `edges` or in `others`, and the edges by position.
-    pub fn of(edges: &[[u64; 2]], others: &[u64]) -> Result<(Self, Vec<[u32; 2]>)> {
-        let all = || edges.as_flattened().iter().chain(others).copied();
-        let greatest = all().max().unwrap_or(0);
-        // A table by id is fastest, but memory may follow only the size of the input.
-        if greatest / 4 < (edges.len() + others.len()) as u64 {
-            let mut positions = zeroed::<u32>("vertices", greatest as usize + 1)?;
-            all().for_each(|id| positions[id as usize] = 1);
-            let ids: Vec<u64> = (0..=greatest).filter(|&id| positions[id as usize] != 0).collect();
-            check_len("vertices", ids.len())?;
-            ids.iter().zip(0..).for_each(|(&id, position)| positions[id as usize] = position);
-            let ends = edges.par_iter().map(|edge| edge.map(|id| positions[id as usize])).collect();
-            return Ok((Self::Listed(ids), ends));
+    /// From ids that ascend strictly.
+    pub fn of(mut ids: Vec<u64>) -> Self {
+        match ids[..] {
+            [first, .., last] if last - first == ids.len() as u64 - 1 => {
+                Self::Consecutive { first, count: ids.len() }
+            }
+            _ => {
+                ids.shrink_to_fit();
+                Self::Listed(ids)
+            }
         }
-        let mut ids: Vec<u64> = all().collect();
-        ids.par_sort_unstable();
-        ids.dedup();
-        ids.shrink_to_fit();
-        check_len("vertices", ids.len())?;
-        let position = |id| ids.partition_point(|&other| other < id) as u32;
-        let ends = edges.par_iter().map(|edge| edge.map(position)).collect();
-        Ok((Self::Listed(ids), ends))
     }
 
     pub fn count(&self) -> usize {
@@ -92,14 +79,15 @@ pub struct Renumbering {
 impl Renumbering {
     /// Puts a skewed graph's hubs first, so that the values read most often share cache lines.
     /// Degrees within a factor of two keep their order, and with it whatever locality they had.
-    pub fn hubs_first(degrees: &[u64]) -> Result<Option<Self>> {
+    pub fn hubs_first(degrees: &[u32]) -> Result<Option<Self>> {
         const SKEW: u64 = 32;
-        let mean = degrees.iter().sum::<u64>().div_ceil(degrees.len().max(1) as u64);
-        if degrees.iter().all(|&degree| degree <= mean * SKEW) {
+        let wide = || degrees.iter().copied().map(u64::from);
+        let mean = wide().sum::<u64>().div_ceil(degrees.len().max(1) as u64);
+        if wide().all(|degree| degree <= mean * SKEW) {
             return Ok(None);
         }
-        let class = |degree: u64| degree.leading_zeros() as usize;
-        let mut next_row = [0; 66];
+        let class = |degree: u32| degree.leading_zeros() as usize;
+        let mut next_row = [0; 34];
         degrees.iter().for_each(|&degree| next_row[class(degree) + 1] += 1);
         crate::backend::cpu::accumulate_in_place(&mut next_row);
         let (mut row_of, mut position_of) =

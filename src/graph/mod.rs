@@ -3,6 +3,7 @@
 mod build;
 mod csr;
 mod ids;
+mod numbering;
 mod petgraph;
 mod placement;
 mod values;
@@ -12,6 +13,7 @@ pub(crate) use build::EdgeList;
 pub use build::{Orientation, Repeats};
 pub(crate) use ids::SortedIds;
 pub use ids::VertexId;
+pub(crate) use numbering::IdPairs;
 pub use values::VertexValues;
 pub(crate) use weights::Weights;
 pub(crate) use weights::{Unreadable, WeightColumn};

@@ -3,7 +3,6 @@
 use super::csr::Edges;
 use super::{Graph, WeightRange};
 use crate::algebra::Scalar;
-use crate::backend::Store;
 use crate::backend::matrix::Layout;
 use crate::{Context, Device, Matrix, Result};
 use std::any::Any;
@@ -76,8 +75,8 @@ impl Graph {
             let arcs =
                 |row| matrix.indices[matrix.span(row)].iter().map(move |&to| [row as u32, to]);
             let ends: Vec<_> = (0..rows).flat_map(arcs).collect();
-            let pattern = Edges { rows, ends: &ends, mirrored: true }.to_pattern()?;
-            Matrix::new(pattern, Store::Host(vec![true]), Layout::Uniform).to_context(context)
+            let pattern = Edges::new(rows, ends, true)?.into_pattern()?;
+            Matrix::new(pattern, vec![true].into(), Layout::Uniform).to_context(context)
         })
     }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct VertexValues<V> {
     ids: Arc<Ids>,
-    /// Converts on access, so that fetching a result is one copy.
+    /// Converts on access, so that fetching a result is one copy at most.
     at_row: Arc<dyn Fn(u32) -> Option<V> + Send + Sync>,
 }
 
@@ -21,11 +21,11 @@ impl Graph {
     /// Brings a vector with an index for each row to the host, to be read by id through `convert`.
     pub fn fetch<T: Scalar, V: 'static>(
         &self,
-        vector: &Vector<T>,
+        vector: Vector<T>,
         convert: fn(T) -> V,
     ) -> Result<VertexValues<V>> {
         check_shape("the vector's dimension", self.vertex_count(), vector.dimension())?;
-        let host = vector.read()?;
+        let host = vector.into_host()?;
         Ok(VertexValues {
             ids: self.ids.clone(),
             at_row: Arc::new(move |row| host.get(row).map(convert)),

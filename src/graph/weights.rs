@@ -3,7 +3,7 @@
 use super::Repeats;
 use super::csr::Edges;
 use crate::algebra::{Max, Min, Scalar};
-use crate::backend::Store;
+use crate::backend::cpu::memory::append;
 use crate::backend::matrix::{Layout, Pattern};
 use crate::{Error, Matrix, Result};
 use std::path::PathBuf;
@@ -48,31 +48,62 @@ pub enum WeightColumn {
     Unreadable(Unreadable),
 }
 
-fn widened<T: Scalar, U: Scalar>(weights: &[T], last: U) -> Vec<U> {
-    weights.iter().map(|weight| weight.cast()).chain([last]).collect()
+fn widened<T: Scalar, U: Scalar>(weights: &[T]) -> Vec<U> {
+    weights.iter().map(|weight| weight.cast()).collect()
 }
 
 impl WeightColumn {
+    #[inline(always)]
     pub fn push_integer(&mut self, weight: i64) {
         match (&mut *self, u32::try_from(weight)) {
-            (Self::None, Ok(small)) => *self = Self::Small(vec![small]),
-            (Self::None, Err(_)) => *self = Self::Integer(vec![weight]),
             (Self::Small(weights), Ok(small)) => weights.push(small),
-            (Self::Small(weights), Err(_)) => *self = Self::Integer(widened(weights, weight)),
             (Self::Integer(weights), _) => weights.push(weight),
             (Self::Real(weights), _) => weights.push(weight as f64),
             (Self::Unreadable(_), _) => {}
+            (Self::None, Ok(small)) => *self = Self::Small(vec![small]),
+            (Self::None, Err(_)) => *self = Self::Integer(vec![weight]),
+            (Self::Small(weights), Err(_)) => {
+                *self = Self::Integer([widened(weights), vec![weight]].concat());
+            }
         }
     }
 
     pub fn push_real(&mut self, weight: f64) {
-        match self {
-            Self::None => *self = Self::Real(vec![weight]),
-            Self::Small(weights) => *self = Self::Real(widened(weights, weight)),
-            Self::Integer(weights) => *self = Self::Real(widened(weights, weight)),
-            Self::Real(weights) => weights.push(weight),
-            Self::Unreadable(_) => {}
+        self.make_real();
+        if let Self::Real(weights) = self {
+            weights.push(weight);
         }
+    }
+
+    fn make_real(&mut self) {
+        match self {
+            Self::None => *self = Self::Real(Vec::new()),
+            Self::Small(weights) => *self = Self::Real(widened(weights)),
+            Self::Integer(weights) => *self = Self::Real(widened(weights)),
+            Self::Real(_) | Self::Unreadable(_) => {}
+        }
+    }
+
+    /// Adds the weights of later edges. The first flaw in either is the column's.
+    pub fn append(&mut self, mut later: Self) -> Result<()> {
+        match (&mut *self, &mut later) {
+            (Self::Unreadable(_), _) | (_, Self::None) => {}
+            (Self::None, _) | (_, Self::Unreadable(_)) => *self = later,
+            (Self::Small(all), Self::Small(later)) => append("weights", all, later)?,
+            (Self::Integer(all), Self::Integer(later)) => append("weights", all, later)?,
+            (Self::Real(all), Self::Real(later)) => append("weights", all, later)?,
+            (Self::Integer(all), Self::Small(later)) => append("weights", all, &widened(later))?,
+            (Self::Small(all), Self::Integer(_)) => {
+                *self = Self::Integer(widened(all));
+                self.append(later)?;
+            }
+            (Self::Real(_), _) | (_, Self::Real(_)) => {
+                self.make_real();
+                later.make_real();
+                self.append(later)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn push<W: Weight>(&mut self, weight: W) -> Result<()> {
@@ -87,10 +118,10 @@ impl WeightColumn {
     }
 
     /// Sorts the edges into rows, and their weights with them.
-    pub fn into_rows(self, edges: &Edges, repeats: Repeats) -> Result<(Arc<Pattern>, Weights)> {
+    pub fn into_rows(self, edges: Edges, repeats: Repeats) -> Result<(Arc<Pattern>, Weights)> {
         match self {
-            Self::None => Ok((edges.to_pattern()?, Weights::None)),
-            Self::Unreadable(why) => Ok((edges.to_pattern()?, Weights::Unreadable(why))),
+            Self::None => Ok((edges.into_pattern()?, Weights::None)),
+            Self::Unreadable(why) => Ok((edges.into_pattern()?, Weights::Unreadable(why))),
             Self::Small(weights) if repeats == Repeats::Sum => {
                 Self::Integer(weights.into_iter().map(i64::from).collect())
                     .into_rows(edges, repeats)
@@ -110,14 +141,15 @@ impl WeightColumn {
 }
 
 fn merged<W: Scalar>(
-    edges: &Edges,
+    edges: Edges,
     listed: Vec<W>,
     repeats: Repeats,
     add: fn(W, W) -> Option<W>,
     variant: fn(Ranged<W>) -> Weights,
 ) -> Result<(Arc<Pattern>, Weights)> {
+    let layout = if edges.mirrored { Layout::Symmetric } else { Layout::PerEntry };
     let overflowed = AtomicBool::new(false);
-    let (pattern, values) = edges.to_rows(&listed, |first, later| match repeats {
+    let (pattern, values) = edges.into_rows(listed, &|first, later| match repeats {
         Repeats::Least if later < first => later,
         Repeats::Greatest if later > first => later,
         Repeats::Sum => add(first, later).unwrap_or_else(|| {
@@ -129,8 +161,7 @@ fn merged<W: Scalar>(
     if overflowed.into_inner() {
         return Err(Error::invalid("weight", "the sum over a repeated edge overflows"));
     }
-    let layout = if edges.mirrored { Layout::Symmetric } else { Layout::PerEntry };
-    let matrix = Matrix::new(pattern.clone(), Store::Host(values), layout);
+    let matrix = Matrix::new(pattern.clone(), values.into(), layout);
     let (least, greatest) = (matrix.reduce(Min)?, matrix.reduce(Max)?);
     Ok((pattern, variant(Ranged { matrix, least, greatest })))
 }
@@ -147,7 +178,7 @@ impl<W: Scalar> Ranged<W> {
         let (values, layout) = (self.matrix.data.values.host(), self.matrix.data.layout);
         match (&self.matrix as &dyn std::any::Any).downcast_ref::<Matrix<T>>() {
             Some(same) if placed.context().is_cpu() => Ok(same.clone()),
-            Some(same) => placed.with_values(same.data.values.host().into(), layout),
+            Some(same) => placed.with_values(same.data.values.host()[..].into(), layout),
             None => {
                 use rayon::prelude::*;
                 let cast: Vec<T> = values.par_iter().map(|weight| weight.cast()).collect();

@@ -1,69 +1,157 @@
 //! Edges of a format that declares its size, and numbers its vertices from 1.
 
-use super::lines::{Line, Number, WeightParser, quoted};
+use super::blocks::{Block, Rows, Spelling};
+use super::lines::{Line, Lines, Number, quoted};
 use crate::Result;
 use crate::backend::check_len;
+use crate::backend::cpu::memory::append;
 use crate::graph::{EdgeList, SortedIds, WeightColumn};
 
+/// What follows the two ends of an edge.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Field {
+    Nothing,
+    /// An integer or a real, as it is spelt.
+    Number,
+    Real,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Symmetry {
+    General,
+    Symmetric,
+    /// Each edge also stands for its reverse, with the weight negated.
+    Skew,
+}
+
+/// How a format writes an edge.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    pub comment: char,
+    /// A letter and a space that come first, and the message for a line without them.
+    pub tag: Option<(&'static [u8; 2], &'static str)>,
+    pub field: Field,
+    pub symmetry: Symmetry,
+}
+
+#[derive(Clone, Copy)]
 pub struct Declared {
     vertices: usize,
     /// Nothing is allocated on this number's word.
     promised: u64,
+    syntax: Syntax,
+}
+
+impl Declared {
+    pub fn new(line: Line, vertices: u64, promised: u64, syntax: Syntax) -> Result<Self> {
+        let vertices = usize::try_from(vertices).unwrap_or(usize::MAX);
+        check_len("vertices", vertices).map_err(|error| line.error(error.to_string()))?;
+        Ok(Self { vertices, promised, syntax })
+    }
+
+    /// Reads the rest of the file as its edges.
+    pub fn read(self, mut lines: Lines) -> Result<EdgeList> {
+        let (mut ends, mut weights, mut found) = (Vec::new(), WeightColumn::None, 0);
+        lines.parse_rest(&|block| self.parse(block, 0), &mut |block, mut part| {
+            if part.found > self.promised - found {
+                // Only now is it known which line is the first too many.
+                part = self.parse(block, found)?;
+            }
+            found += part.found;
+            weights.append(part.weights)?;
+            append("edges", &mut ends, &part.ends)
+        })?;
+        if found < self.promised {
+            let promised = self.promised;
+            let cause = format!("the file ends after {found} of the {promised} declared edges");
+            return Err(lines.error(cause));
+        }
+        let ids = SortedIds::Consecutive { first: 1, count: self.vertices };
+        Ok(EdgeList { ids, ends, weights, symmetric: self.syntax.symmetry == Symmetry::Symmetric })
+    }
+
+    fn parse(self, block: Block, found: u64) -> Result<Part> {
+        let Syntax { tag, field, symmetry, .. } = self.syntax;
+        let (prefix, has_weight) = (tag.map(|(prefix, _)| prefix), field != Field::Nothing);
+        let spelling = Spelling { prefix, separator: b' ', has_weight };
+        let part = Part { declared: self, found, ends: Vec::new(), weights: WeightColumn::None };
+        block.parse((symmetry != Symmetry::Skew).then_some(spelling), part)
+    }
+}
+
+/// The edges of one block.
+struct Part {
+    declared: Declared,
     found: u64,
     ends: Vec<[u32; 2]>,
     weights: WeightColumn,
 }
 
-impl Declared {
-    pub fn new(line: Line, vertices: u64, promised: u64) -> Result<Self> {
-        let vertices = usize::try_from(vertices).unwrap_or(usize::MAX);
-        check_len("vertices", vertices).map_err(|error| line.error(error.to_string()))?;
-        Ok(Self { vertices, promised, found: 0, ends: Vec::new(), weights: WeightColumn::None })
-    }
-
-    /// Parses the two ends and the weight of one listed edge, which is all that a line may have.
-    pub fn parse<'a>(
-        &mut self,
-        line: Line,
-        mut cells: impl Iterator<Item = &'a str>,
-        weight: Option<WeightParser>,
-    ) -> Result<([u32; 2], Option<Number>)> {
-        self.found += 1;
-        if self.found > self.promised {
-            return Err(
-                line.error(format!("there are more edges than the {} declared", self.promised))
-            );
-        }
-        let mut end = |what| match line.whole_number(what, cells.next())? {
-            id if (1..=self.vertices as u64).contains(&id) => Ok(id as u32 - 1),
-            id => Err(line.error(format!("the {what} {id} is not from 1 to {}", self.vertices))),
-        };
-        let ends = [end("source")?, end("target")?];
-        let weight = weight.map(|parse| parse(cells.next())).transpose();
-        let weight = weight.map_err(|cause| line.error(cause))?;
-        match cells.next() {
-            Some(extra) => Err(line.error(format!("{} follows the edge", quoted(extra)))),
-            None => Ok((ends, weight)),
-        }
-    }
-
-    pub fn push(&mut self, (ends, weight): ([u32; 2], Option<Number>)) {
+impl Part {
+    #[inline(always)]
+    fn push(&mut self, ends: [u32; 2], weight: Option<Number>) {
         self.ends.push(ends);
-        weight.into_iter().for_each(|weight| weight.push_onto(&mut self.weights));
+        weight.inspect(|weight| weight.push_onto(&mut self.weights));
     }
 
-    pub fn finish(self, end: Line, symmetric: bool) -> Result<EdgeList> {
-        let Self { vertices, promised, found, ends, weights } = self;
-        if found < promised {
-            return Err(
-                end.error(format!("the file ends after {found} of the {promised} declared edges"))
-            );
+    #[inline(always)]
+    fn row_of(&self, id: u64) -> Option<u32> {
+        (1..=self.declared.vertices as u64).contains(&id).then(|| id as u32 - 1)
+    }
+}
+
+impl Rows for Part {
+    #[inline(always)]
+    fn plain(&mut self, [source, target]: [u64; 2], weight: Option<Number>) -> bool {
+        let (Some(source), Some(target)) = (self.row_of(source), self.row_of(target)) else {
+            return false;
+        };
+        let weight = match (weight, self.declared.syntax.field) {
+            _ if self.found == self.declared.promised => return false,
+            (Some(Number::Integer(integer)), Field::Real) => Some(Number::Real(integer as f64)),
+            (weight, _) => weight,
+        };
+        self.found += 1;
+        self.push([source, target], weight);
+        true
+    }
+
+    fn line(&mut self, line: Line) -> Result<()> {
+        let Declared { vertices, promised, syntax } = self.declared;
+        if line.starts_with(&[syntax.comment]) {
+            return Ok(());
         }
-        Ok(EdgeList {
-            ids: SortedIds::Consecutive { first: 1, count: vertices },
-            ends,
-            weights,
-            symmetric,
-        })
+        let mut cells = line.text.split_whitespace();
+        if let Some((tag, complaint)) = syntax.tag
+            && cells.next().map(str::as_bytes) != Some(&tag[..1])
+        {
+            return Err(line.error(complaint));
+        }
+        if self.found == promised {
+            return Err(line.error(format!("there are more edges than the {promised} declared")));
+        }
+        self.found += 1;
+        let mut end = |what| {
+            let id = line.whole_number(what, cells.next())?;
+            let outside = || line.error(format!("the {what} {id} is not from 1 to {vertices}"));
+            self.row_of(id).ok_or_else(outside)
+        };
+        let [source, target] = [end("source")?, end("target")?];
+        let weight = match syntax.field {
+            Field::Nothing => None,
+            Field::Number => Some(Number::weight(cells.next())),
+            Field::Real => Some(Number::real(cells.next())),
+        };
+        let weight = weight.transpose().map_err(|cause| line.error(cause))?;
+        if let Some(extra) = cells.next() {
+            return Err(line.error(format!("{} follows the edge", quoted(extra))));
+        }
+        self.push([source, target], weight);
+        if syntax.symmetry == Symmetry::Skew && source != target {
+            let negated = weight.and_then(Number::negated);
+            let negated = negated.ok_or_else(|| line.error("the negated weight overflows"))?;
+            self.push([target, source], Some(negated));
+        }
+        Ok(())
     }
 }

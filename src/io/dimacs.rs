@@ -1,34 +1,31 @@
 //! The `.gr` format of the 9th DIMACS challenge: `c` comments, `p sp VERTICES ARCS`, and then
 //! `a SOURCE TARGET WEIGHT` for each arc.
 
-use super::declared::Declared;
-use super::lines::{Lines, Number};
+use super::declared::{Declared, Field, Symmetry, Syntax};
+use super::lines::Lines;
 use crate::Result;
 use crate::graph::EdgeList;
 
 const PROBLEM: &str = "`p sp VERTICES ARCS`";
+const ARC: Syntax = Syntax {
+    comment: 'c',
+    tag: Some((b"a ", "an arc is written `a SOURCE TARGET WEIGHT`")),
+    field: Field::Number,
+    symmetry: Symmetry::General,
+};
 
 pub fn read(mut lines: Lines) -> Result<EdgeList> {
-    let mut graph: Option<Declared> = None;
     while let Some(line) = lines.next()? {
-        let mut cells = line.text.split_whitespace();
-        match (cells.next(), &mut graph) {
-            _ if line.starts_with(&['c']) => {}
-            (Some("p"), None) if cells.next() == Some("sp") => {
-                let vertices = line.whole_number("vertex count", cells.next())?;
-                graph = Some(Declared::new(
-                    line,
-                    vertices,
-                    line.whole_number("arc count", cells.next())?,
-                )?);
-            }
-            (Some("a"), Some(graph)) => {
-                graph.parse(line, cells, Some(Number::weight)).map(|arc| graph.push(arc))?
-            }
-            (_, None) => return Err(line.error(format!("a DIMACS file starts with {PROBLEM}"))),
-            (_, Some(_)) => return Err(line.error("an arc is written `a SOURCE TARGET WEIGHT`")),
+        if line.starts_with(&[ARC.comment]) {
+            continue;
         }
+        let mut cells = line.text.split_whitespace();
+        if [cells.next(), cells.next()] != [Some("p"), Some("sp")] {
+            return Err(line.error(format!("a DIMACS file starts with {PROBLEM}")));
+        }
+        let vertices = line.whole_number("vertex count", cells.next())?;
+        let arcs = line.whole_number("arc count", cells.next())?;
+        return Declared::new(line, vertices, arcs, ARC)?.read(lines);
     }
-    let end = lines.current();
-    graph.ok_or_else(|| end.error(format!("the file has no line {PROBLEM}")))?.finish(end, false)
+    Err(lines.error(format!("the file has no line {PROBLEM}")))
 }

@@ -1,10 +1,11 @@
 //! Edge lists: an edge a line, as SNAP publishes them or as a spreadsheet saves them.
 
+use super::blocks::{Rows, Spelling};
 use super::columns::{Columns, Layout};
 use super::lines::{Line, Lines, Number};
 use super::{Format, ReadReport};
 use crate::Result;
-use crate::graph::{EdgeList, WeightColumn};
+use crate::graph::{EdgeList, IdPairs, WeightColumn};
 use std::ops::RangeInclusive;
 
 /// The first of tab, semicolon and comma that a row has outside quotes, or else white space.
@@ -77,6 +78,17 @@ impl Shape {
         Ok(Self { separator, layout, cell_counts, is_header })
     }
 
+    /// Plain rows need the usual columns and no others.
+    fn spelling(&self) -> Option<Spelling> {
+        let Layout { source: 0, target: 1, weight: weight @ (None | Some(2)), .. } = self.layout
+        else {
+            return None;
+        };
+        let (separator, has_weight) = (self.separator.0.unwrap_or(b' '), weight.is_some());
+        let is_regular = self.cell_counts.contains(&(2 + usize::from(has_weight)));
+        is_regular.then_some(Spelling { prefix: None, separator, has_weight })
+    }
+
     fn parse(&self, line: Line, weights: &mut WeightColumn) -> Result<[u64; 2]> {
         let Layout { source, target, weight, .. } = self.layout;
         let (mut picked, mut index, mut used) = ([None; 3], 0, 0);
@@ -103,41 +115,65 @@ impl Shape {
     }
 }
 
-fn is_comment_or_empty(line: Line) -> bool {
-    line.starts_with(&['#', '%']) || line.text.bytes().all(|byte| b",; \t".contains(&byte))
+fn is_skipped(line: Line) -> Result<bool> {
+    if super::matrix_market::is_banner(line.text) {
+        return Err(line.error("a Matrix Market banner must be the first line"));
+    }
+    Ok(line.starts_with(&['#', '%']) || line.text.bytes().all(|byte| b",; \t".contains(&byte)))
+}
+
+/// The edges of some rows.
+struct Part<'a> {
+    shape: &'a Shape,
+    edges: IdPairs,
+    weights: WeightColumn,
+}
+
+impl Rows for Part<'_> {
+    #[inline(always)]
+    fn plain(&mut self, ends: [u64; 2], weight: Option<Number>) -> bool {
+        self.edges.push(ends);
+        weight.inspect(|weight| weight.push_onto(&mut self.weights));
+        true
+    }
+
+    fn line(&mut self, line: Line) -> Result<()> {
+        if !is_skipped(line)? {
+            self.edges.push(self.shape.parse(line, &mut self.weights)?);
+        }
+        Ok(())
+    }
 }
 
 pub fn read(mut lines: Lines, columns: Option<&Columns>) -> Result<(EdgeList, ReadReport)> {
-    let (mut edges, mut weights) = (Vec::new(), WeightColumn::None);
-    let (mut shape, mut report, mut unconfirmed_header) =
-        (None, ReadReport::of(Format::EdgeList), None);
-    while let Some(line) = lines.next()? {
-        if is_comment_or_empty(line) {
-            if super::matrix_market::is_banner(line.text) {
-                return Err(line.error("a Matrix Market banner must be the first line"));
-            }
-            continue;
-        }
-        let shape = match &shape {
-            Some(shape) => shape,
+    let mut report = ReadReport::of(Format::EdgeList);
+    let first = loop {
+        match lines.next()? {
+            Some(line) if is_skipped(line)? => {}
+            Some(line) => break line,
             None => {
-                let shape = shape.insert(Shape::of(line, columns)?);
-                report.weight_column = shape.layout.weight.map(|index| index + 1);
-                if shape.is_header {
-                    report.header_line = Some(line.number);
-                    if !shape.layout.is_named {
-                        unconfirmed_header = shape.parse(line, &mut WeightColumn::None).err();
-                    }
-                    continue;
-                }
-                shape
+                return Ok((EdgeList::by_id(IdPairs::default(), &[], WeightColumn::None)?, report));
             }
-        };
-        edges.push(shape.parse(line, &mut weights)?);
+        }
+    };
+    let shape = &Shape::of(first, columns)?;
+    report.weight_column = shape.layout.weight.map(|index| index + 1);
+    report.header_line = shape.is_header.then_some(first.number);
+    let empty = || Part { shape, edges: IdPairs::default(), weights: WeightColumn::None };
+    let (mut all, mut unconfirmed_header) = (empty(), Ok(()));
+    if !shape.is_header {
+        all.line(first)?;
+    } else if !shape.layout.is_named {
+        unconfirmed_header = empty().line(first);
     }
+
+    lines.parse_rest(&|block| block.parse(shape.spelling(), empty()), &mut |_, part| {
+        all.weights.append(part.weights)?;
+        all.edges.append(&part.edges)
+    })?;
     // Words are a header only above numbers.
-    match unconfirmed_header {
-        Some(error) if edges.is_empty() => Err(error),
-        _ => Ok((EdgeList::by_id(edges, &[], weights)?, report)),
+    if all.edges.is_empty() {
+        unconfirmed_header?;
     }
+    Ok((EdgeList::by_id(all.edges, &[], all.weights)?, report))
 }

@@ -2,16 +2,18 @@
 
 use crate::graph::{Unreadable, WeightColumn};
 use crate::{Error, Result};
-use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::io::{BufRead, BufReader, Read};
+use std::mem::take;
 use std::num::IntErrorKind;
 use std::path::Path;
 
 pub struct Lines<'a> {
     source: BufReader<Box<dyn Read + 'a>>,
-    path: &'a Path,
-    text: String,
-    number: u64,
-    /// The current line has only been peeked at.
+    pub path: &'a Path,
+    bytes: Vec<u8>,
+    /// Of the line last read.
+    pub number: u64,
+    /// That line has only been peeked at.
     is_pending: bool,
 }
 
@@ -26,43 +28,42 @@ pub struct Line<'a> {
 impl<'a> Lines<'a> {
     pub fn new(source: impl Read + 'a, path: &'a Path) -> Self {
         let source = BufReader::with_capacity(1 << 16, Box::new(source) as Box<dyn Read>);
-        Self { source, path, text: String::new(), number: 0, is_pending: false }
+        Self { source, path, bytes: Vec::new(), number: 0, is_pending: false }
     }
 
-    /// The line last read, or the end of the file.
-    pub fn current(&self) -> Line<'_> {
-        let text = self.text.trim_start_matches('\u{feff}').trim_end();
-        Line { text, number: self.number.max(1), path: self.path }
+    /// An error at the line last read.
+    pub fn error(&self, cause: impl Into<String>) -> Error {
+        Line { text: "", number: self.number.max(1), path: self.path }.error(cause)
     }
 
     pub fn peek(&mut self) -> Result<Option<&str>> {
         self.is_pending = self.next()?.is_some();
-        Ok(self.is_pending.then(|| self.current().text))
+        Ok(self.is_pending.then_some(self.current()?.text))
     }
 
     pub fn next(&mut self) -> Result<Option<Line<'_>>> {
-        while !std::mem::take(&mut self.is_pending) {
-            self.text.clear();
-            match self.source.read_line(&mut self.text) {
-                Ok(0) => return Ok(None),
-                Ok(_) => self.number += 1,
-                Err(cause) if cause.kind() == ErrorKind::InvalidData => {
-                    self.number += 1;
-                    return Err(self
-                        .current()
-                        .error("this is not UTF-8 text; only a file named .gz is unzipped"));
-                }
-                Err(cause) => return Err(Error::Io { path: self.path.into(), cause }),
+        while !take(&mut self.is_pending) {
+            let mut bytes = take(&mut self.bytes);
+            if !self.read_whole_lines(0, &mut bytes)? {
+                return Ok(None);
             }
-            // Otherwise a file of such lines would pass for one long comment, or for one edge.
-            if self.current().text.contains('\r') {
-                return Err(self
-                    .current()
-                    .error("lines end in CR alone, where LF or CRLF is needed"));
-            }
-            self.is_pending = !self.current().text.is_empty();
+            (self.bytes, self.number) = (bytes, self.number + 1);
+            self.is_pending = !self.current()?.text.is_empty();
         }
-        Ok(Some(self.current()))
+        self.current().map(Some)
+    }
+
+    fn current(&self) -> Result<Line<'_>> {
+        Line::new(&self.bytes, self.number, self.path)
+    }
+
+    /// Reads `least` bytes and the rest of a line in place of `bytes`, and says if there were any.
+    pub fn read_whole_lines(&mut self, least: usize, bytes: &mut Vec<u8>) -> Result<bool> {
+        bytes.clear();
+        (self.source.by_ref().take(least as u64).read_to_end(bytes))
+            .and_then(|_| self.source.read_until(b'\n', bytes))
+            .map_err(|cause| Error::Io { path: self.path.into(), cause })?;
+        Ok(!bytes.is_empty())
     }
 }
 
@@ -74,7 +75,20 @@ pub fn quoted(cell: &str) -> String {
     }
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
+    pub fn new(bytes: &'a [u8], number: u64, path: &'a Path) -> Result<Self> {
+        let blank = Self { text: "", number, path };
+        let text = str::from_utf8(bytes).map_err(|_| {
+            blank.error("this is not UTF-8 text; only a file named .gz is unzipped")
+        })?;
+        let text = text.trim_start_matches('\u{feff}').trim_end();
+        // Otherwise a file of such lines would pass for one long comment, or for one edge.
+        if text.contains('\r') {
+            return Err(blank.error("lines end in CR alone, where LF or CRLF is needed"));
+        }
+        Ok(Self { text, ..blank })
+    }
+
     pub fn error(&self, cause: impl Into<String>) -> Error {
         Error::Malformed { path: self.path.into(), line: self.number, cause: cause.into() }
     }
@@ -107,8 +121,6 @@ pub enum Number {
     Integer(i64),
     Real(f64),
 }
-
-pub type WeightParser = fn(Option<&str>) -> Result<Number, String>;
 
 impl Number {
     /// Fails with the cause, for a message.
@@ -145,6 +157,7 @@ impl Number {
         }
     }
 
+    #[inline(always)]
     pub fn push_onto(self, weights: &mut WeightColumn) {
         match self {
             Self::Integer(integer) => weights.push_integer(integer),

@@ -1,8 +1,8 @@
 //! Matrix Market in coordinate form: a banner, `ROWS COLUMNS ENTRIES`, and then an entry a line.
 //! The entry at `(i, j)` is an edge from `i` to `j`.
 
-use super::declared::Declared;
-use super::lines::{Line, Lines, Number, WeightParser, quoted};
+use super::declared::{Declared, Field, Symmetry, Syntax};
+use super::lines::{Line, Lines, quoted};
 use crate::Result;
 use crate::graph::EdgeList;
 
@@ -10,19 +10,12 @@ const BANNER: &str = "`%%MatrixMarket matrix coordinate FIELD SYMMETRY`";
 
 /// Network Repository writes one `%`, where the format has two.
 pub fn is_banner(text: &str) -> bool {
-    let first = text.split_whitespace().next().unwrap_or_default();
-    first.starts_with('%') && first.trim_start_matches('%').eq_ignore_ascii_case("MatrixMarket")
+    let first = || text.split_whitespace().next().unwrap_or_default();
+    text.trim_start().starts_with('%')
+        && first().trim_start_matches('%').eq_ignore_ascii_case("MatrixMarket")
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Symmetry {
-    General,
-    Symmetric,
-    Skew,
-}
-
-/// Returns how to read the values, if entries have any, and the symmetry.
-fn parse_banner(line: Line) -> Result<(Option<WeightParser>, Symmetry)> {
+fn parse_banner(line: Line) -> Result<Syntax> {
     let text = line.text.to_ascii_lowercase();
     let words: Vec<&str> = text.split_whitespace().collect();
     let (true, [_, "matrix", form, field, symmetry]) = (is_banner(&text), words.as_slice()) else {
@@ -31,22 +24,23 @@ fn parse_banner(line: Line) -> Result<(Option<WeightParser>, Symmetry)> {
     let unsupported = |word: &str, supported: &str| {
         Err(line.error(format!("a {} matrix cannot be read; it must be {supported}", quoted(word))))
     };
-    let values: Option<WeightParser> = match (*form, *field) {
-        ("coordinate", "pattern") => None,
-        ("coordinate", "integer") => Some(Number::weight),
-        ("coordinate", "real") => Some(Number::real),
+    let field = match (*form, *field) {
+        ("coordinate", "pattern") => Field::Nothing,
+        ("coordinate", "integer") => Field::Number,
+        ("coordinate", "real") => Field::Real,
         ("coordinate", _) => return unsupported(field, "pattern, integer or real"),
         _ => return unsupported(form, "coordinate"),
     };
-    match *symmetry {
-        "general" => Ok((values, Symmetry::General)),
-        "symmetric" => Ok((values, Symmetry::Symmetric)),
-        "skew-symmetric" if values.is_some() => Ok((values, Symmetry::Skew)),
-        _ => unsupported(symmetry, "general, symmetric or, with values, skew-symmetric"),
-    }
+    let symmetry = match *symmetry {
+        "general" => Symmetry::General,
+        "symmetric" => Symmetry::Symmetric,
+        "skew-symmetric" if field != Field::Nothing => Symmetry::Skew,
+        _ => return unsupported(symmetry, "general, symmetric or, with values, skew-symmetric"),
+    };
+    Ok(Syntax { comment: '%', tag: None, field, symmetry })
 }
 
-fn parse_size(line: Line) -> Result<Declared> {
+fn parse_size(line: Line, syntax: Syntax) -> Result<Declared> {
     let mut cells = line.text.split_whitespace();
     let mut size = |what| line.whole_number(what, cells.next());
     let (rows, columns, entries) =
@@ -54,31 +48,18 @@ fn parse_size(line: Line) -> Result<Declared> {
     if rows != columns {
         return Err(line.error(format!("a graph needs a square matrix, not {rows} by {columns}")));
     }
-    Declared::new(line, rows, entries)
+    Declared::new(line, rows, entries, syntax)
 }
 
 pub fn read(mut lines: Lines) -> Result<EdgeList> {
-    lines.next()?;
-    let (values, symmetry) = parse_banner(lines.current())?;
-    let mut graph: Option<Declared> = None;
+    let syntax = match lines.next()? {
+        Some(line) => parse_banner(line)?,
+        None => return Err(lines.error(format!("a Matrix Market file starts with {BANNER}"))),
+    };
     while let Some(line) = lines.next()? {
-        match &mut graph {
-            _ if line.starts_with(&['%']) => {}
-            None => graph = Some(parse_size(line)?),
-            Some(graph) => {
-                let ([row, column], value) =
-                    graph.parse(line, line.text.split_whitespace(), values)?;
-                graph.push(([row, column], value));
-                if symmetry == Symmetry::Skew && row != column {
-                    let negated = value.and_then(Number::negated);
-                    let negated =
-                        negated.ok_or_else(|| line.error("the negated weight overflows"))?;
-                    graph.push(([column, row], Some(negated)));
-                }
-            }
+        if !line.starts_with(&[syntax.comment]) {
+            return parse_size(line, syntax)?.read(lines);
         }
     }
-    let end = lines.current();
-    let graph = graph.ok_or_else(|| end.error("the file has no line `ROWS COLUMNS ENTRIES`"))?;
-    graph.finish(end, symmetry == Symmetry::Symmetric)
+    Err(lines.error("the file has no line `ROWS COLUMNS ENTRIES`"))
 }

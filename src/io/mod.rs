@@ -1,5 +1,6 @@
 //! Reading and writing graphs. Each format's reader feeds the one graph builder.
 
+mod blocks;
 mod columns;
 mod declared;
 mod dimacs;

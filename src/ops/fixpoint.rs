@@ -3,9 +3,9 @@
 use super::Direction;
 use super::product::{Step, Unexplored, check_product, survey};
 use crate::algebra::{AnyPair, Min, Monoid, MonoidKind, Ring, Scalar, Semiring, op, semiring};
-use crate::backend::dispatch;
 use crate::backend::seam::Relaxation;
 use crate::backend::vector::{Form, Support};
+use crate::backend::{Backend, dispatch};
 use crate::{Error, Operand, Result, Vector};
 use std::mem::{swap, take};
 use std::ops::ControlFlow;
@@ -33,6 +33,14 @@ pub struct Fixpoint<'a, T> {
     max_rounds: Option<u64>,
 }
 
+/// How far a visit has come.
+struct Progress {
+    round: u64,
+    unexplored: Unexplored,
+    /// The entries that the last surveyed round met.
+    last_entries: usize,
+}
+
 impl<T: Scalar> Vector<T> {
     /// Starts a [`Fixpoint`] that grows this vector from `frontier`.
     pub fn fixpoint<'a>(&'a mut self, frontier: &'a mut Self) -> Fixpoint<'a, T> {
@@ -58,7 +66,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
         semiring: impl Semiring<T, A, T>,
         matrix: impl Into<Operand<'m, A>>,
     ) -> Result<()> {
-        self.visit_rounds(semiring, matrix.into(), |this, _, _| {
+        self.visit_rounds(semiring, matrix.into(), |this, _| {
             this.out.masked(this.frontier.structure()).assign(&*this.frontier)?;
             Ok(ControlFlow::Continue(()))
         })
@@ -102,22 +110,23 @@ impl<T: Scalar> Fixpoint<'_, T> {
         check_product(out, frontier, matrix)
     }
 
-    /// The loop of both kinds of visit. `record` puts a round's frontier into `out`, and is told
-    /// how many entries the last surveyed round met.
+    /// The loop of both kinds of visit. `record` puts a round's frontier into `out`. It may run
+    /// further rounds too, if it records the frontier that they leave.
     fn visit_rounds<A: Scalar>(
         &mut self,
         semiring: impl Semiring<T, A, T>,
         matrix: Operand<A>,
-        mut record: impl FnMut(&mut Self, u64, usize) -> Result<ControlFlow<()>>,
+        mut record: impl FnMut(&mut Self, &mut Progress) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         self.check(matrix)?;
         let ring = Ring::of(semiring);
         let mut next = Vector::new(&self.out.context(), self.out.dimension())?;
-        let (mut unexplored, mut last_entries) = (Unexplored::all_of(matrix), 0);
+        let mut progress =
+            Progress { round: 0, unexplored: Unexplored::all_of(matrix), last_entries: 0 };
         let mut pulls_blind = false;
-        for round in 0..self.max_rounds.unwrap_or(u64::MAX) {
+        while progress.round < self.max_rounds.unwrap_or(u64::MAX) {
             // A device idles after the survey's wait, so all that can be queued before it is.
-            if record(self, round, last_entries)?.is_break() {
+            if record(self, &mut progress)?.is_break() {
                 break;
             }
             next.clear()?;
@@ -129,13 +138,15 @@ impl<T: Scalar> Fixpoint<'_, T> {
                 if survey.rows == 0 {
                     break;
                 }
-                (unexplored, last_entries) = (unexplored.without(&survey), survey.entries);
-                push = step.choose(Direction::Auto, survey, unexplored);
+                progress.unexplored = progress.unexplored.without(survey.rows, survey.entries);
+                progress.last_entries = survey.entries;
+                push = step.choose(Direction::Auto, survey, progress.unexplored);
                 // A second pull reads only rows that this one reads in full, and spares a wait.
                 pulls_blind = push.is_none() && next.context().backend.has_step_overhead();
             }
             step.overwrite(&mut next.data, push)?;
             swap(self.frontier, &mut next);
+            progress.round += 1;
         }
         Ok(())
     }
@@ -193,14 +204,45 @@ impl Fixpoint<'_, u32> {
 
         let matrix = matrix.into();
         let may_relax = self.max_rounds.is_none() && self.out.context().backend.has_step_overhead();
-        self.visit_rounds(AnyPair, matrix, |this, round, last_entries| {
-            let number = first.saturating_add(round as u32);
-            let is_small = last_entries < ENTRIES_THAT_REPAY_A_STEP;
-            if may_relax && round >= ROUNDS_BEFORE_RELAXING && is_small {
+        self.visit_rounds(AnyPair, matrix, |this, progress| {
+            let number = first.saturating_add(progress.round as u32);
+            let is_small = progress.last_entries < ENTRIES_THAT_REPAY_A_STEP;
+            if may_relax && progress.round >= ROUNDS_BEFORE_RELAXING && is_small {
                 return this.number_by_relaxing(number, matrix).map(ControlFlow::Break);
             }
-            this.out.masked(this.frontier.structure()).fill(number).map(ControlFlow::Continue)
+            this.out.masked(this.frontier.structure()).fill(number)?;
+            this.number_small_rounds(first, progress, matrix).map(ControlFlow::Continue)
         })
+    }
+
+    /// On the CPU, runs the rounds that one thread should push, with no operation in between.
+    fn number_small_rounds<A: Scalar>(
+        &mut self,
+        first: u32,
+        progress: &mut Progress,
+        matrix: Operand<A>,
+    ) -> Result<()> {
+        let pattern = matrix.data.oriented(matrix.transposed, false)?.pattern;
+        let (Backend::Cpu(cpu), Some(1..)) =
+            (&pattern.backend, self.frontier.data.support.listed())
+        else {
+            return Ok(());
+        };
+        // The last round's frontier must stay out of the result, so that round is left to the loop.
+        let (last, most) = (self.max_rounds.unwrap_or(u64::MAX) - 1, cpu.entries_worth_sharing());
+        cpu.number_rounds(
+            &mut self.out.data,
+            &mut self.frontier.data,
+            pattern,
+            &mut |rows, entries| {
+                let rest = progress.unexplored.without(rows, entries);
+                let pushes = rest.favours_pushing(entries, true, &pattern.backend);
+                (rows > 0 && progress.round < last && entries < most && pushes).then(|| {
+                    (progress.round, progress.unexplored) = (progress.round + 1, rest);
+                    first.saturating_add(progress.round as u32)
+                })
+            },
+        )
     }
 
     /// A round number is a distance in hops, and relaxing needs no pause between rounds.

@@ -3,10 +3,10 @@
 use super::{Target, WriteMode};
 use crate::algebra::node::{Argument, Node};
 use crate::algebra::{Monoid, Ring, Scalar, Semiring};
-use crate::backend::dispatch;
 use crate::backend::formula::Read;
 use crate::backend::seam::{Onto, Product, Survey};
 use crate::backend::vector::{Form, MaskData, Support, VectorData};
+use crate::backend::{Backend, dispatch};
 use crate::{Operand, Result, Vector};
 
 /// How a product walks the matrix. Only the order in which reals add, and the choice that `Any`
@@ -106,20 +106,35 @@ pub(super) fn check_product<A>(out: &Support, vector: &Support, matrix: Operand<
 /// An estimate of the indices that a mask still allows, and of the matrix entries that lead there.
 #[derive(Clone, Copy)]
 pub(super) struct Unexplored {
+    len: usize,
     indices: usize,
     entries: usize,
 }
 
 impl Unexplored {
     pub fn all_of<A>(matrix: Operand<A>) -> Self {
-        Self { indices: matrix.shape().1, entries: matrix.data.pattern.entries }
+        let len = matrix.shape().1;
+        Self { len, indices: len, entries: matrix.data.pattern.entries }
     }
 
-    pub fn without(self, survey: &Survey) -> Self {
-        Self {
-            indices: self.indices.saturating_sub(survey.rows),
-            entries: self.entries.saturating_sub(survey.entries),
-        }
+    pub fn without(self, rows: usize, entries: usize) -> Self {
+        let (indices, entries) =
+            (self.indices.saturating_sub(rows), self.entries.saturating_sub(entries));
+        Self { indices, entries, ..self }
+    }
+
+    /// Whether pushing this many entries looks cheaper than pulling into what is unexplored.
+    pub fn favours_pushing(self, pushed: usize, exits_early: bool, backend: &Backend) -> bool {
+        // In units of a pulled entry. A device pushes with atomics, and a processor mispredicts
+        // the end of each row that it pulls.
+        let (pushed_entry, pulled_row, skipped_row) = match backend {
+            Backend::Cpu(_) if exits_early => (1.5, 8.0, 0.125),
+            _ => (4.0, 0.0, 0.125),
+        };
+        let (pushed, indices, entries) = (pushed as f64, self.indices as f64, self.entries as f64);
+        let until_first_hit = (entries + pushed) / pushed.max(1.0);
+        let pulled = if exits_early { entries.min(indices * until_first_hit) } else { entries };
+        pushed * pushed_entry <= pulled + indices * pulled_row + self.len as f64 * skipped_row
     }
 }
 
@@ -146,21 +161,11 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
 
     /// Hands the survey back if the product should push.
     pub fn choose(&self, direction: Direction, survey: Survey, rest: Unexplored) -> Option<Survey> {
-        // A pushed entry is an atomic write, and a pulled one a read.
-        const PUSH_COST: f64 = 4.0;
-        const COST_OF_A_SKIPPED_ROW: f64 = 0.125;
-
-        let pushed = survey.entries as f64;
-        let (indices, entries) = (rest.indices as f64, rest.entries as f64);
-        let until_first_hit = (entries + pushed) / pushed.max(1.0);
-        let pulled = if self.ring.add.exits_early() {
-            entries.min(indices * until_first_hit)
-        } else {
-            entries
-        };
-        let pull_cost = pulled + self.matrix.shape().1 as f64 * COST_OF_A_SKIPPED_ROW;
+        let (exits_early, backend) = (self.ring.add.exits_early(), &self.vector.support.backend);
         match direction {
-            Direction::Auto => (pushed * PUSH_COST <= pull_cost).then_some(survey),
+            Direction::Auto => {
+                rest.favours_pushing(survey.entries, exits_early, backend).then_some(survey)
+            }
             Direction::Push => Some(survey),
             Direction::Pull => None,
         }

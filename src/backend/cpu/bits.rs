@@ -4,6 +4,7 @@ use super::tasks;
 use crate::backend::vector::{AnyValues, MaskData, Support};
 use bitvec::order::Lsb0;
 use bitvec::view::BitView;
+use std::borrow::Cow;
 
 #[inline(always)]
 pub fn is_set(words: &[u32], index: usize) -> bool {
@@ -25,6 +26,12 @@ pub fn ones(word: usize, mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Appends the [`ones`] of a word to a list.
+#[inline(always)]
+pub fn list_ones(list: &mut Vec<u32>, word: usize, bits: u32) {
+    ones(word, bits).for_each(|index| list.push(index as u32));
+}
+
 /// The bits of a word whose indices are below `len`.
 #[inline(always)]
 pub fn within(word: usize, len: usize) -> u32 {
@@ -33,9 +40,23 @@ pub fn within(word: usize, len: usize) -> u32 {
 
 /// Makes the first `len` bits `value`, and the rest zero.
 pub fn fill(words: &mut [u32], len: usize, value: bool) {
-    let (used, tail) = words.view_bits_mut::<Lsb0>().split_at_mut(len);
-    used.fill(value);
-    tail.fill(false);
+    words.fill(if value { u32::MAX } else { 0 });
+    words.view_bits_mut::<Lsb0>()[len..].fill(false);
+}
+
+/// Runs `work` with the instruction that counts bits, which a plain x86-64 build may not assume.
+#[inline(always)]
+pub fn with_popcount<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("popcnt") {
+        #[target_feature(enable = "popcnt")]
+        fn enabled<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: the processor has the feature.
+        return unsafe { enabled(work) };
+    }
+    work()
 }
 
 pub fn count(words: &[u32]) -> usize {
@@ -43,15 +64,17 @@ pub fn count(words: &[u32]) -> usize {
 }
 
 /// The present indices.
-pub fn indices(support: &Support) -> Vec<u32> {
+pub fn indices(support: &Support) -> Cow<'_, [u32]> {
     if support.listed().is_some() {
-        return support.list.host().clone();
+        return support.list.host().into();
     }
     let words = support.bits.host();
-    let parts = tasks::map_ranges(words.len(), tasks::WORDS_PER_TASK, &|range| {
-        range.flat_map(|word| ones(word, words[word])).map(|index| index as u32).collect::<Vec<_>>()
+    let parts = tasks::map_ranges(words.len(), 8 * tasks::WORDS_PER_TASK, &|range| {
+        let mut indices = Vec::new();
+        range.for_each(|word| list_ones(&mut indices, word, words[word]));
+        indices
     });
-    parts.concat()
+    parts.concat().into()
 }
 
 /// A mask, or the lack of one, ready for an inner loop.
@@ -65,7 +88,7 @@ pub struct HostMask<'a> {
 impl<'a> HostMask<'a> {
     pub fn new(mask: Option<MaskData<'a>>) -> Self {
         Self {
-            bits: mask.map(|mask| mask.support.bits.host().as_slice()),
+            bits: mask.map(|mask| &mask.support.bits.host()[..]),
             values: mask.and_then(|mask| mask.values),
             complement: mask.is_some_and(|mask| mask.complement),
         }

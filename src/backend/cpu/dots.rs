@@ -1,23 +1,56 @@
 //! Dot products of rows, at the entries of a mask.
 
 use super::bits::{bit, is_set};
-use super::rows::for_rows_in;
+use super::quads::{Padded, QUAD, live};
+use super::rows::{BATCH, for_batches_in, prefetch_ahead, span};
 use super::shared::Shared;
 use super::tasks::{self, TASK};
 use super::{Cpu, zeroed};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
+use crate::backend::Array;
 use crate::backend::seam::{DotProducts, Dots};
 use crate::backend::vector::words_for;
-use crate::backend::{Array, Store};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
+use wide::i32x4;
 
 /// An entry of the mask is a whole intersection, so a task takes few.
 const ENTRIES_PER_TASK: usize = TASK / 8;
 /// Searching a row beats scanning it once it is this many times the longer.
 const SEARCH_RATIO: usize = 16;
+
+/// Rows of a matrix, with its offsets and indices.
+type Side<'a> = (&'a [u32], (&'a [u32], &'a [u32]));
+
+/// Lists the slots of a batch whose two rows may meet, and returns their number. Of two short
+/// rows, it compares all pairs at once.
+fn sieve(candidates: &mut [u16; BATCH], left: Side, right: Side) -> usize {
+    let ((rows, (left_offsets, left)), (columns, (right_offsets, right))) = (left, right);
+    let (left, right, mut count) = (Padded::new(left), Padded::new(right), 0);
+    for (slot, (&row, &column)) in rows.iter().zip(columns).enumerate() {
+        let mine = span(left_offsets, row as usize);
+        let may_meet = mine.len() > QUAD || {
+            let theirs = span(right_offsets, column as usize);
+            // Past a row's end, each side takes a value that is no column and not the other's.
+            let a = masked(left.from(mine.start), mine.len());
+            let b = masked(right.from(theirs.start), theirs.len());
+            let b = (b + !i32x4::from(*live(theirs.len()))).to_array();
+            let equal = |k: usize| a.simd_eq(i32x4::splat(b[k]));
+            (theirs.len() > QUAD) | (equal(0) | equal(1) | equal(2) | equal(3)).any()
+        };
+        candidates[count % BATCH] = slot as u16;
+        count += usize::from(may_meet);
+    }
+    count
+}
+
+/// The first `len` of some columns, and then -1.
+#[inline(always)]
+fn masked(columns: &[u32; QUAD], len: usize) -> i32x4 {
+    bytemuck::cast::<_, i32x4>(*columns) | !i32x4::from(*live(len))
+}
 
 /// Calls `found` with a task's state, and each position of the mask that has a dot product.
 fn for_each_dot<T: Scalar, S: Default + Send>(
@@ -55,22 +88,29 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
         let reused = spare_marks().pop();
         let mut marks = reused.unwrap_or_else(|| vec![0; words_for(dots.left.pattern.columns)]);
         let mut state = S::default();
-        for_rows_in(mask_offsets, positions, |row, positions| {
-            let mine = left.span(row);
-            let is_marked = !mine.is_empty() && mine.len() <= positions.len() * SEARCH_RATIO;
-            let marked = if is_marked { mine.clone() } else { 0..0 };
-            left.columns(marked.clone()).for_each(|(_, k)| marks[k / 32] |= bit(k));
-            for at in positions {
-                let theirs = right.span(mask_columns[at] as usize);
-                let dot = if is_marked && theirs.len() <= mine.len() * SEARCH_RATIO {
-                    scanned(&marks, mine.clone(), theirs)
-                } else {
-                    searched(mine.clone(), theirs)
-                };
-                dot.into_iter().for_each(|dot| found(&mut state, at, dot));
+        let (mut marked, mut candidates) = (0..0, [0; BATCH]);
+        for_batches_in(mask_offsets, positions, |start, rows| {
+            let columns = &mask_columns[start..start + rows.len()];
+            let count =
+                sieve(&mut candidates, (rows, left.structure()), (columns, right.structure()));
+            for &slot in &candidates[..count] {
+                let (slot, row) = (usize::from(slot), rows[usize::from(slot)] as usize);
+                prefetch_ahead(columns, slot, right.offsets, right.indices);
+                let (mine, theirs) = (left.span(row), right.span(columns[slot] as usize));
+                let dots_in_row = span(mask_offsets, row).len().min(ENTRIES_PER_TASK);
+                let scans = mine.len() <= dots_in_row * SEARCH_RATIO
+                    && theirs.len() <= mine.len() * SEARCH_RATIO;
+                if scans && marked != mine {
+                    left.columns(marked.clone()).for_each(|(_, k)| marks[k / 32] = 0);
+                    marked = mine.clone();
+                    left.columns(mine.clone()).for_each(|(_, k)| marks[k / 32] |= bit(k));
+                }
+                let dot =
+                    if scans { scanned(&marks, mine, theirs) } else { searched(mine, theirs) };
+                dot.into_iter().for_each(|dot| found(&mut state, start + slot, dot));
             }
-            left.columns(marked).for_each(|(_, k)| marks[k / 32] = 0);
         });
+        left.columns(marked).for_each(|(_, k)| marks[k / 32] = 0);
         spare_marks().push(marks);
         state
     })
@@ -88,7 +128,7 @@ impl DotProducts for Cpu {
             shared_values.set(at, dot);
             shared_found.claim_bit(at);
         });
-        Ok((Store::Host(values), Store::Host(found)))
+        Ok((values.into(), found.into()))
     }
 
     fn reduce_dots<T: Scalar>(

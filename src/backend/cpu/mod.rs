@@ -1,26 +1,29 @@
-//! The CPU back end, on rayon. Work too small to repay a fork stays on the calling thread.
+//! The CPU back end, on rayon's threads. Work too small to repay a fork stays on the calling one.
+//!
+//! On a sparse graph a mispredicted branch costs more than a row's work, so the inner loops keep
+//! their outcomes in data, and treat a short row as if it had a fixed length.
 
 pub mod bits;
+mod crew;
 mod dots;
+pub mod memory;
+mod narrow;
 mod passes;
-mod products;
+mod pull;
+mod push;
+mod quads;
 mod relax;
 pub mod rows;
+pub mod scatter;
 pub mod shared;
 mod storage;
 mod structure;
 pub mod tasks;
-mod window;
 
-use crate::{Error, Result};
+pub use memory::zeroed;
 
 #[derive(Clone)]
 pub struct Cpu;
-
-/// Zeros that the system provides lazily, or an error where `vec!` would abort.
-pub fn zeroed<T: bytemuck::Zeroable>(what: &'static str, len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory { what, count: len as u64 })
-}
 
 /// Turns counts into running totals.
 pub fn accumulate_in_place(counts: &mut [u32]) {

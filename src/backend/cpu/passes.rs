@@ -4,7 +4,7 @@ use super::Cpu;
 use super::bits::{HostMask, bit, ones, within};
 use super::shared::Shared;
 use super::storage::list_new_indices;
-use super::tasks::{self, TASK, WORDS_PER_TASK};
+use super::tasks::{self, STREAM_TASK, TASK};
 use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, MonoidKind, Scalar};
@@ -38,7 +38,7 @@ impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
     /// Writes the value at an allowed index, and says whether it is present and has changed.
     #[inline(always)]
     fn write(&self, index: usize, was_present: bool) -> (bool, bool) {
-        let Some(mut value) = self.formula.at::<false>(index) else {
+        let Some(mut value) = self.formula.at(index) else {
             return (was_present && self.accumulate.is_some(), false);
         };
         let mut differs = true;
@@ -96,20 +96,15 @@ impl Passes for Cpu {
     ) -> Result<()> {
         let (len, mask, accumulate) = (out.support.len, HostMask::new(pass.mask), pass.accumulate);
         if pass.stays_full && formula.is_full() && pass.mask.is_none() && changed.is_none() {
-            tasks::for_chunks(out.values.host_mut(), &|start, chunk| {
-                let formula = *formula;
-                for (element, index) in chunk.iter_mut().zip(start..) {
-                    if let Some(value) = formula.at::<true>(index) {
-                        *element = accumulate.map_or(value, |node| node.apply(*element, value));
-                    }
-                }
+            tasks::for_chunks(out.values.host_mut(), STREAM_TASK, &|start, chunk| {
+                write_full(chunk, formula.window(start..start + chunk.len()), accumulate);
             });
             return Ok(());
         }
         let report = changed.as_deref_mut().map(SharedVector::new);
         let writer = Writer { out: SharedVector::new(out), changed: report, accumulate, formula };
         let Some(domain) = pass.domain.map(|domain| domain.list.host()) else {
-            tasks::map_ranges(words_for(len), WORDS_PER_TASK, &|words| {
+            tasks::map_ranges(words_for(len), STREAM_TASK / 32, &|words| {
                 words.for_each(|word| writer.write_word(word, mask.word(word, len), pass.replace));
             });
             return Ok(());
@@ -131,7 +126,7 @@ impl Passes for Cpu {
         formula: &impl Formula<Out = T>,
         fold: &Fold<impl Node<Out = T>>,
     ) -> Result<Later<Option<T>>> {
-        let add = |total, index| fold.join(total, formula.at::<false>(index));
+        let add = |total, index| fold.join(total, formula.at(index));
         // A list is in no fixed order, which only exact arithmetic can ignore.
         let parts = if let Some(list) = formula.list().filter(|_| fold.is_order_free()) {
             let list = list.list.host();
@@ -139,9 +134,13 @@ impl Passes for Cpu {
                 list[part].iter().map(|&index| index as usize).fold(None, add)
             })
         } else if formula.is_full() && fold.kind != MonoidKind::Any {
-            tasks::map_ranges(len, TASK, &|range| Some(reduce_full(range, formula, fold)))
+            tasks::map_ranges(len, STREAM_TASK, &|range| {
+                fold.join_all(range.clone().step_by(BLOCK).map(|start| {
+                    Some(reduce_full(start..range.end.min(start + BLOCK), formula, fold))
+                }))
+            })
         } else {
-            tasks::map_ranges(words_for(len), WORDS_PER_TASK, &|words| {
+            tasks::map_ranges(words_for(len), STREAM_TASK / 32, &|words| {
                 let candidates = |word| ones(word, formula.candidates(word) & within(word, len));
                 words.flat_map(candidates).fold(None, add)
             })
@@ -151,18 +150,35 @@ impl Passes for Cpu {
     }
 }
 
+/// Takes its operands by value, which shows the compiler that the loop can be vectorised.
+fn write_full<T: Scalar>(
+    chunk: &mut [T],
+    window: impl Fn(usize) -> Option<T>,
+    accumulate: Option<impl Node<Out = T>>,
+) {
+    for (offset, element) in chunk.iter_mut().enumerate() {
+        if let Some(value) = window(offset) {
+            *element = accumulate.map_or(value, |node| node.apply(*element, value));
+        }
+    }
+}
+
+/// A long sum is taken in blocks, which keeps rounding errors small.
+const BLOCK: usize = 2048;
+
 /// Keeps several running totals, since each real addition waits for the one before.
 fn reduce_full<T: Scalar>(
     range: Range<usize>,
     formula: &impl Formula<Out = T>,
     fold: &Fold<impl Node<Out = T>>,
 ) -> T {
-    const LANES: usize = 8;
-    let mut totals = [fold.identity; LANES];
-    for start in range.clone().step_by(LANES) {
-        for (total, index) in totals.iter_mut().zip(start..range.end) {
-            *total = fold.combine.apply(*total, formula.at::<true>(index).unwrap_or(fold.identity));
-        }
+    const LANES: usize = 16;
+    let (mut totals, rest) = ([fold.identity; LANES], range.end - range.len() % LANES);
+    let add = |total, value: Option<T>| fold.combine.apply(total, value.unwrap_or(fold.identity));
+    for start in (range.start..rest).step_by(LANES) {
+        let window = formula.window(start..start + LANES);
+        totals = std::array::from_fn(|lane| add(totals[lane], window(lane)));
     }
-    totals.into_iter().fold(fold.identity, |a, b| fold.combine.apply(a, b))
+    let rest = (0..range.end - rest).map(formula.window(rest..range.end));
+    totals.into_iter().map(Some).chain(rest).fold(fold.identity, add)
 }

@@ -1,5 +1,7 @@
 //! A matrix as slices on the host.
 
+use super::memory::prefetch;
+use super::quads::{Padded, Quads};
 use crate::algebra::Scalar;
 use crate::backend::matrix::Rows;
 use std::ops::Range;
@@ -26,7 +28,55 @@ impl<'a, T: Scalar> Rows<'a, T> {
 /// The positions of a row's entries.
 #[inline(always)]
 pub fn span(offsets: &[u32], row: usize) -> Range<usize> {
-    offsets[row] as usize..offsets[row + 1] as usize
+    let ends = &offsets[row..row + 2];
+    ends[0] as usize..ends[1] as usize
+}
+
+/// For a loop over scattered `rows` that has come to `slot`, starts to load those that follow.
+#[inline(always)]
+pub fn prefetch_ahead(rows: &[u32], slot: usize, offsets: &[u32], indices: &[u32]) {
+    const AHEAD: usize = 12;
+    if let Some(&[near, .., far]) = rows.get(slot + AHEAD..=slot + 2 * AHEAD) {
+        prefetch(offsets.as_ptr(), far as usize);
+        let start = offsets[near as usize] as usize;
+        prefetch(indices.as_ptr(), start);
+        prefetch(indices.as_ptr(), start + 15);
+    }
+}
+
+pub const BATCH: usize = 1024;
+
+/// Calls `visit` with batches of `positions`: the first of each, and the row of every entry in it.
+/// A batch starts a whole number of words after the first.
+#[inline(always)]
+pub fn for_batches_in(
+    offsets: &[u32],
+    positions: Range<usize>,
+    mut visit: impl FnMut(usize, &[u32]),
+) {
+    let mut rows = [0; BATCH];
+    let mut row = offsets.partition_point(|&offset| offset as usize <= positions.start) - 1;
+    for start in positions.clone().step_by(rows.len()) {
+        let len = rows.len().min(positions.end - start);
+        row = rows_of_entries(offsets, row, start, &mut rows[..len]);
+        visit(start, &rows[..len]);
+    }
+}
+
+/// Fills in the rows of the entries from `start`, none of which is before `row`. Returns the last.
+fn rows_of_entries(offsets: &[u32], mut row: usize, start: usize, rows: &mut [u32]) -> usize {
+    rows.fill(row as u32);
+    for &offset in &offsets[row + 1..] {
+        let Some(first) = rows.get_mut((offset as usize).saturating_sub(start)) else { break };
+        row += 1;
+        *first = row as u32;
+    }
+    let mut latest = 0;
+    for row in rows {
+        latest = latest.max(*row);
+        *row = latest;
+    }
+    row
 }
 
 /// Calls `visit` with each row that has entries in a range of positions, and with those positions.
@@ -46,10 +96,14 @@ pub fn for_rows_in(
     }
 }
 
-impl<T: Scalar> HostRows<'_, T> {
+impl<'a, T: Scalar> HostRows<'a, T> {
     #[inline(always)]
     pub fn span(&self, row: usize) -> Range<usize> {
         span(self.offsets, row)
+    }
+
+    pub fn structure(&self) -> (&'a [u32], &'a [u32]) {
+        (self.offsets, self.indices)
     }
 
     /// Each entry's position and column.
@@ -61,6 +115,16 @@ impl<T: Scalar> HostRows<'_, T> {
     #[inline(always)]
     pub fn value(&self, position: usize) -> T {
         self.values[position & self.value_mask]
+    }
+
+    pub fn quads(&self) -> Quads<'a, T> {
+        let (columns, values) = (Padded::new(self.indices), Padded::new(self.values));
+        Quads { columns, values, value_mask: self.value_mask }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_value(&self, position: usize) {
+        prefetch(self.values.as_ptr(), position & self.value_mask);
     }
 
     /// The position of a column within a span.

@@ -1,6 +1,7 @@
 //! A slice that many threads write at once.
 
 use super::bits::bit;
+use super::memory::prefetch;
 use crate::algebra::Scalar;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -53,12 +54,18 @@ impl<'a, T: Scalar> Shared<'a, T> {
         with_atomic!(self[index], |cell| cell.store(value.to_word() as _, Relaxed));
     }
 
-    /// Replaces an element by a function of it, and says whether that changed its bits.
     #[inline(always)]
-    pub fn update(&self, index: usize, function: impl Fn(T) -> T) -> bool {
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.start, index);
+    }
+
+    /// Replaces an element by a function of it, and returns the old one if that changed its bits.
+    #[inline(always)]
+    pub fn update(&self, index: usize, function: impl Fn(T) -> T) -> Option<T> {
         let next = |old: u64| Some(function(T::from_word(old)).to_word()).filter(|&new| new != old);
         with_atomic!(self[index], |cell| {
-            cell.fetch_update(Relaxed, Relaxed, |old| Some(next(old as u64)? as _)).is_ok()
+            let old = cell.fetch_update(Relaxed, Relaxed, |old| Some(next(old as u64)? as _));
+            old.ok().map(|old| T::from_word(old as u64))
         })
     }
 }
@@ -72,7 +79,7 @@ impl Shared<'_, u32> {
     /// Sets a bit, and says whether this call was the one that did.
     #[inline(always)]
     pub fn claim_bit(&self, index: usize) -> bool {
-        self.update(index / 32, |word| word | bit(index))
+        self.update(index / 32, |word| word | bit(index)).is_some()
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! Arrays and vector storage in host memory.
 
+use super::memory::HostArray;
 use super::{Cpu, bits, zeroed};
 use crate::Result;
 use crate::algebra::Scalar;
@@ -11,18 +12,18 @@ use std::ops::Range;
 
 impl Storage for Cpu {
     fn array<T: Scalar>(&self, len: usize) -> Result<Array<T>> {
-        zeroed("values", len).map(Store::Host)
+        HostArray::unspecified("values", len).map(Store::Host)
     }
 
     fn resized<T: Scalar>(&self, array: &Array<T>, len: usize) -> Result<Array<T>> {
         let mut resized = zeroed("values", len)?;
         let kept = len.min(array.host().len());
         resized[..kept].copy_from_slice(&array.host()[..kept]);
-        Ok(Store::Host(resized))
+        Ok(resized.into())
     }
 
     fn upload<T: Scalar>(&self, values: Cow<[T]>) -> Result<Array<T>> {
-        Ok(Store::Host(values.into_owned()))
+        Ok(values.into_owned().into())
     }
 
     fn download<'a, T: Scalar>(
@@ -61,13 +62,21 @@ impl Storage for Cpu {
     }
 
     fn insert<T: Scalar>(&self, out: &mut VectorData<T>, entries: &[(u32, T)]) -> Result<()> {
-        for &(index, value) in entries {
-            out.values.host_mut()[index as usize] = value;
-            out.support.bits.host_mut()[index as usize / 32] |= bits::bit(index as usize);
-        }
-        list_new_indices(&mut out.support, entries.iter().map(|&(index, _)| index));
+        insert_each(out, entries.iter().copied());
         Ok(())
     }
+}
+
+pub(super) fn insert_each<T: Scalar>(
+    out: &mut VectorData<T>,
+    entries: impl Iterator<Item = (u32, T)> + Clone,
+) {
+    let (values, words) = (&mut out.values.host_mut()[..], &mut out.support.bits.host_mut()[..]);
+    for (index, value) in entries.clone() {
+        values[index as usize] = value;
+        words[index as usize / 32] |= bits::bit(index as usize);
+    }
+    list_new_indices(&mut out.support, entries.map(|(index, _)| index));
 }
 
 /// Adds indices that have just become present to a vector's list, if it keeps one.

@@ -1,9 +1,11 @@
 //! Operations that make a new pattern: transposing and selecting.
 
-use super::bits::{bit, is_set, ones};
-use super::rows::{for_rows_in, span};
+use super::bits::{bit, is_set, ones, with_popcount};
+use super::memory::HostArray;
+use super::rows::{BATCH, for_batches_in, for_rows_in};
+use super::scatter::{self, Arcs};
 use super::shared::Shared;
-use super::tasks::{self, TASK, WORDS_PER_TASK};
+use super::tasks::{self, STREAM_TASK, TASK, WORDS_PER_TASK};
 use super::{Cpu, accumulate_in_place, zeroed};
 use crate::Result;
 use crate::algebra::Scalar;
@@ -13,48 +15,49 @@ use crate::backend::seam::{Compacted, Structure};
 use crate::backend::vector::{VectorData, words_for};
 use crate::backend::{Array, Store};
 
+struct Reversed<'a>(&'a Pattern);
+
+impl Arcs<bool> for Reversed<'_> {
+    fn estimate(&self) -> usize {
+        self.0.entries
+    }
+
+    #[inline(always)]
+    fn for_each(&self, mut visit: impl FnMut(u32, u32, bool)) {
+        let indices = self.0.indices.host();
+        for_batches_in(self.0.offsets.host(), 0..self.0.entries, |start, rows| {
+            rows.iter().zip(&indices[start..]).for_each(|(&row, &column)| visit(column, row, true));
+        });
+    }
+}
+
 impl Structure for Cpu {
     fn row_lengths(&self, pattern: &Pattern) -> Result<Array<u32>> {
-        let (offsets, mut lengths) = (pattern.offsets.host(), zeroed("rows", pattern.rows)?);
-        tasks::tabulate(&mut lengths, |row| offsets[row + 1] - offsets[row]);
+        let mut lengths = HostArray::unspecified("rows", pattern.rows)?;
+        tasks::for_chunks(&mut lengths, STREAM_TASK, &|start, lengths| {
+            let offsets = &pattern.offsets.host()[start..];
+            for (length, (start, end)) in lengths.iter_mut().zip(offsets.iter().zip(&offsets[1..]))
+            {
+                *length = end - start;
+            }
+        });
         Ok(Store::Host(lengths))
     }
 
-    /// Each thread scans every entry and keeps those of its own columns. Scanning is cheap beside
-    /// scattering, and this way needs no atomics and leaves the rows sorted.
     fn transpose(&self, pattern: &Pattern) -> Result<(Array<u32>, Array<u32>)> {
-        let (old_offsets, old_indices) = (pattern.offsets.host(), pattern.indices.host());
-        let owners = rayon::current_num_threads().min(pattern.entries / (4 * TASK) + 1);
         let mut offsets = zeroed::<u32>("columns", pattern.columns + 1)?;
-        let counts = Shared::new(&mut offsets[1..]);
-        tasks::map_ranges(pattern.columns, pattern.columns.div_ceil(owners).max(1), &|own| {
-            for column in old_indices.iter().map(|&c| c as usize).filter(|c| own.contains(c)) {
-                counts.set(column, counts.get(column) + 1);
-            }
-        });
+        scatter::count(&Reversed(pattern), &mut offsets[1..]);
         accumulate_in_place(&mut offsets);
-
         let mut indices = zeroed("matrix entries", pattern.entries)?;
-        let scattered = Shared::new(&mut indices);
-        tasks::map_row_shares(&offsets, owners, &|own| {
-            let mut cursors = offsets[own.clone()].to_vec();
-            for row in 0..pattern.rows {
-                for &column in &old_indices[span(old_offsets, row)] {
-                    if let Some(cursor) = cursors.get_mut((column as usize).wrapping_sub(own.start))
-                    {
-                        scattered.set(*cursor as usize, row as u32);
-                        *cursor += 1;
-                    }
-                }
-            }
-        });
-        Ok((Store::Host(offsets), Store::Host(indices)))
+        let start = |row: usize| offsets[row];
+        scatter::place(&Reversed(pattern), &offsets, start, Shared::new(&mut indices), None);
+        Ok((offsets.into(), indices.into()))
     }
 
     fn transpose_values<T: Scalar>(&self, matrix: Rows<T>, onto: &Pattern) -> Result<Array<T>> {
         let (matrix, rows) = (matrix.on_host(), onto.indices.host());
         let mut values = zeroed("matrix entries", onto.entries)?;
-        tasks::for_chunks(&mut values, &|start, chunk| {
+        tasks::for_chunks(&mut values, TASK, &|start, chunk| {
             for_rows_in(onto.offsets.host(), start..start + chunk.len(), |column, positions| {
                 for at in positions {
                     let mirror = matrix.find(matrix.span(rows[at] as usize), column);
@@ -62,7 +65,7 @@ impl Structure for Cpu {
                 }
             });
         });
-        Ok(Store::Host(values))
+        Ok(values.into())
     }
 
     fn test_entries<A: Scalar, K: Scalar>(
@@ -72,25 +75,34 @@ impl Structure for Cpu {
         predicate: impl Node<Out = bool>,
     ) -> Result<Array<u32>> {
         let (entries, matrix) = (matrix.pattern.entries, matrix.on_host());
-        let keys = keys.map(|pair| {
-            pair.map(|keys| (keys.values.host(), keys.support.bits_unless_full().map(Store::host)))
-        });
-        let key = |side: usize, index: usize| match keys.map(|pair| pair[side]) {
-            Some((_, Some(bits))) if !is_set(bits, index) => None,
-            Some((values, _)) => Some(values[index].to_word()),
-            None => Some(0),
-        };
-        let mut passed = zeroed("matrix entries", words_for(entries))?;
-        let words = Shared::new(&mut passed);
-        tasks::map_ranges(entries, TASK, &|positions| {
-            for_rows_in(matrix.offsets, positions, |row, span| {
-                let Some(row_key) = key(0, row) else { return };
-                for (at, column) in matrix.columns(span) {
-                    let Some(column_key) = key(1, column) else { continue };
-                    let value = matrix.value(at).to_word();
-                    let passes =
-                        predicate.eval(&[row as u64, column as u64, value, row_key, column_key]);
-                    words.set(at / 32, words.get(at / 32) | u32::from(passes) << (at % 32));
+        let values = keys.map(|pair| pair.map(|keys| &keys.values.host()[..]));
+        let present = keys.filter(|pair| pair.iter().any(|keys| !keys.support.is_full()));
+        let present = present.map(|pair| pair.map(|keys| &keys.support.bits.host()[..]));
+        let mut passed = HostArray::unspecified("matrix entries", words_for(entries))?;
+        tasks::for_chunks(&mut passed, WORDS_PER_TASK, &|first_word, words| {
+            let positions = first_word * 32..entries.min((first_word + words.len()) * 32);
+            for_batches_in(matrix.offsets, positions, |start, rows| {
+                let words = &mut words[start / 32 - first_word..];
+                let batch = (start, rows, &matrix.indices[start..start + rows.len()]);
+                test_batch(words, batch, |at, row, column| {
+                    let keys = values.map_or([K::ZERO; 2], |[r, c]| [r[row], c[column]]);
+                    let value = if reads(predicate, 2) { matrix.value(at) } else { A::ZERO };
+                    let [row_key, column_key] = keys.map(K::to_word);
+                    predicate.eval(&[
+                        row as u64,
+                        column as u64,
+                        value.to_word(),
+                        row_key,
+                        column_key,
+                    ])
+                });
+                if let Some([row_bits, column_bits]) = present {
+                    let mut keyed = [0; BATCH / 32];
+                    test_batch(&mut keyed, batch, |_, r, c| {
+                        is_set(row_bits, r) & is_set(column_bits, c)
+                    });
+                    let words = &mut words[..words_for(rows.len())];
+                    words.iter_mut().zip(keyed).for_each(|(word, keyed)| *word &= keyed);
                 }
             });
         });
@@ -104,17 +116,23 @@ impl Structure for Cpu {
         kept: &Array<u32>,
     ) -> Result<Compacted<T>> {
         let (kept, old_offsets) = (kept.host(), pattern.offsets.host());
-        let mut ranks = zeroed("matrix entries", kept.len() + 1)?;
-        tasks::tabulate(&mut ranks[1..], |word| kept[word].count_ones());
-        accumulate_in_place(&mut ranks);
-
-        let mut offsets = zeroed("rows", pattern.rows + 1)?;
-        tasks::tabulate(&mut offsets, |row| {
-            let at = old_offsets[row] as usize;
-            ranks[at / 32] + kept.get(at / 32).map_or(0, |word| (word & (bit(at) - 1)).count_ones())
+        let mut ranks = HostArray::unspecified("matrix entries", kept.len() + 1)?;
+        let mut entries = 0;
+        for (rank, word) in ranks.iter_mut().zip(kept.iter().chain([&0])) {
+            *rank = entries;
+            entries += word.count_ones();
+        }
+        let mut offsets = HostArray::unspecified("rows", pattern.rows + 1)?;
+        tasks::for_chunks(&mut offsets, TASK, &|start, offsets| {
+            with_popcount(|| {
+                for (offset, &at) in offsets.iter_mut().zip(&old_offsets[start..]) {
+                    let (word, below) = (at as usize / 32, bit(at as usize) - 1);
+                    *offset = ranks[word] + kept.get(word).map_or(0, |k| (k & below).count_ones());
+                }
+            });
         });
         Ok(Compacted {
-            entries: ranks[kept.len()] as usize,
+            entries: entries as usize,
             offsets: Store::Host(offsets),
             indices: keep(pattern.indices.host(), kept, &ranks)?,
             values: values.map(|values| keep(values.host(), kept, &ranks)).transpose()?,
@@ -122,13 +140,35 @@ impl Structure for Cpu {
     }
 }
 
+#[inline(always)]
+fn reads<N: Node>(_: N, argument: u32) -> bool {
+    N::READS >> argument & 1 != 0
+}
+
+/// Sets a bit for each entry of a batch whose position, row and column pass.
+#[inline(always)]
+fn test_batch(
+    words: &mut [u32],
+    (start, rows, columns): (usize, &[u32], &[u32]),
+    passes: impl Fn(usize, usize, usize) -> bool,
+) {
+    let by_word = rows.chunks(32).zip(columns.chunks(32)).zip((start..).step_by(32));
+    for (word, ((rows, columns), start)) in words.iter_mut().zip(by_word) {
+        *word = rows.iter().zip(columns).enumerate().rev().fold(0, |bits, (k, (&row, &column))| {
+            2 * bits + u32::from(passes(start + k, row as usize, column as usize))
+        });
+    }
+}
+
 fn keep<T: Scalar>(all: &[T], kept: &[u32], ranks: &[u32]) -> Result<Array<T>> {
-    let mut few = zeroed("matrix entries", ranks[kept.len()] as usize)?;
-    let target = Shared::new(&mut few);
-    tasks::map_ranges(kept.len(), WORDS_PER_TASK, &|words| {
-        let first = ranks[words.start] as usize;
-        let positions = words.flat_map(|word| ones(word, kept[word]));
-        positions.enumerate().for_each(|(number, at)| target.set(first + number, all[at]));
+    let mut few = HostArray::unspecified("matrix entries", ranks[kept.len()] as usize)?;
+    let firsts = || (0..kept.len()).step_by(WORDS_PER_TASK);
+    let ends = firsts().map(|word| ranks[kept.len().min(word + WORDS_PER_TASK)] as usize);
+    tasks::for_items(tasks::cut(&mut few, ends).zip(firsts()), &|_, (part, first)| {
+        let mut part = part.iter_mut();
+        for (word, &bits) in kept.iter().enumerate().skip(first).take(WORDS_PER_TASK) {
+            ones(word, bits).zip(&mut part).for_each(|(at, element)| *element = all[at]);
+        }
     });
     Ok(Store::Host(few))
 }

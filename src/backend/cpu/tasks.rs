@@ -1,19 +1,74 @@
-//! Splitting work into tasks. They take `dyn` closures, so that rayon is compiled once and not
-//! once for each operator. Task boundaries never depend on the thread count, so neither do sums.
+//! Splitting work into tasks. They take `dyn` closures, so that this is compiled once and not once
+//! for each operator. Task boundaries never depend on the thread count, so neither do sums.
 
-use rayon::prelude::*;
+use super::crew;
+use super::rows::prefetch_ahead;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 /// The elements or entries that repay a fork.
 pub const TASK: usize = 1 << 14;
 pub const WORDS_PER_TASK: usize = TASK / 32;
+/// The same for a pass that only streams through arrays.
+pub const STREAM_TASK: usize = 4 * TASK;
+
+/// Numbered tasks, of which each seat has a run. A seat that takes the same ones in every step
+/// finds their data in its cache.
+pub struct Shares(Vec<Run>);
+
+/// On cache lines of its own.
+#[repr(align(128))]
+struct Run {
+    next: AtomicUsize,
+    end: usize,
+}
+
+impl Shares {
+    /// `ends` has the number that follows each seat's last task.
+    pub fn new(ends: impl IntoIterator<Item = usize>) -> Self {
+        let mut start = 0;
+        let run = |end| Run { next: std::mem::replace(&mut start, end).into(), end };
+        Self(ends.into_iter().map(run).collect())
+    }
+
+    /// Claims a seat's own tasks, and then whatever the others have left.
+    pub fn claims(&self, seat: usize) -> impl Iterator<Item = usize> {
+        let (before, from) = self.0.split_at(seat % self.0.len());
+        from.iter().chain(before).flat_map(|Run { next, end }| {
+            std::iter::from_fn(move || {
+                let number = (next.load(Relaxed) < *end).then(|| next.fetch_add(1, Relaxed));
+                number.filter(|number| number < end)
+            })
+        })
+    }
+}
+
+pub fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    let seats = if count > 1 { rayon::current_num_threads().min(count) } else { 1 };
+    if seats == 1 {
+        return (0..count).for_each(task);
+    }
+    let shares = Shares::new((1..=seats).map(|seat| count * seat / seats));
+    crew::run(seats, &|seat| shares.claims(seat).for_each(task));
+}
+
+/// Calls `task` with each item and its number.
+pub fn for_items<I: Send>(items: impl Iterator<Item = I>, task: &(dyn Fn(usize, I) + Sync)) {
+    let items: Vec<_> = items.map(|item| Mutex::new(Some(item))).collect();
+    for_each(items.len(), &|number| {
+        let item = items[number].lock().unwrap_or_else(PoisonError::into_inner).take();
+        item.into_iter().for_each(|item| task(number, item));
+    });
+}
 
 pub fn map<R: Send>(count: usize, task: &(dyn Fn(usize) -> R + Sync)) -> Vec<R> {
-    match count {
-        0 | 1 => (0..count).map(task).collect(),
-        // Left to itself, rayon would run long stretches of costly tasks on one thread.
-        _ => (0..count).into_par_iter().with_max_len(1).map(task).collect(),
+    if count <= 1 {
+        return (0..count).map(task).collect();
     }
+    let mut results: Vec<_> = (0..count).map(|_| None).collect();
+    for_items(results.iter_mut(), &|number, result| *result = Some(task(number)));
+    results.into_iter().flatten().collect()
 }
 
 pub fn map_ranges<R: Send>(
@@ -25,16 +80,32 @@ pub fn map_ranges<R: Send>(
 }
 
 /// Calls `task` with each chunk of a slice and the index at which it starts.
-pub fn for_chunks<T: Send>(slice: &mut [T], task: &(dyn Fn(usize, &mut [T]) + Sync)) {
-    if slice.len() <= TASK {
+pub fn for_chunks<T: Send>(
+    slice: &mut [T],
+    per_task: usize,
+    task: &(dyn Fn(usize, &mut [T]) + Sync),
+) {
+    if slice.len() <= per_task {
         return task(0, slice);
     }
-    slice.par_chunks_mut(TASK).enumerate().for_each(|(number, chunk)| task(number * TASK, chunk));
+    for_items(slice.chunks_mut(per_task), &|number, chunk| task(number * per_task, chunk));
+}
+
+/// Cuts a slice into consecutive parts that stop at `ends`.
+pub fn cut<T>(
+    mut slice: &mut [T],
+    ends: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = &mut [T]> {
+    let mut start = 0;
+    ends.map(move |end| {
+        let len = end - std::mem::replace(&mut start, end);
+        slice.split_off_mut(..len).expect("the ends are within the slice")
+    })
 }
 
 /// Fills a slice with a function of the index.
 pub fn tabulate<T: Send>(slice: &mut [T], value: impl Fn(usize) -> T + Sync) {
-    for_chunks(slice, &|start, chunk| {
+    for_chunks(slice, TASK, &|start, chunk| {
         chunk.iter_mut().zip(start..).for_each(|(element, index)| *element = value(index));
     });
 }
@@ -75,7 +146,7 @@ pub fn map_rows<R: Send>(
 /// rows are split between tasks. `entries` is the rows' total.
 pub fn spread<S: Default + Send>(
     rows: &[u32],
-    offsets: &[u32],
+    (offsets, indices): (&[u32], &[u32]),
     entries: usize,
     visit: impl Fn(&mut S, usize, Range<usize>) + Sync,
 ) -> Vec<S> {
@@ -87,6 +158,7 @@ pub fn spread<S: Default + Send>(
     let first_wave = map_ranges(rows.len(), rows_per_task, &|slots| {
         let (mut state, mut pieces) = (S::default(), Vec::new());
         for (slot, span) in slots.map(|slot| (slot, span(slot))) {
+            prefetch_ahead(rows, slot, offsets, indices);
             if span.len() <= 2 * SHARE {
                 visit(&mut state, slot, span);
             } else {

@@ -4,9 +4,9 @@ use super::counters::Counters;
 use super::driver::Value;
 use super::{Buffer, List, Memory};
 use crate::algebra::Scalar;
+use crate::backend::Array;
 use crate::backend::matrix::Rows;
 use crate::backend::vector::MaskData;
-use crate::backend::{Array, Store};
 
 pub trait Argument {
     fn add_to<'a>(&'a self, values: &mut Vec<Value<'a>>);
@@ -55,7 +55,7 @@ arguments! {
 
 impl Nullable for Memory {}
 impl<T: Scalar> Nullable for Buffer<T> {}
-impl<T: Scalar> Nullable for Store<Vec<T>, Buffer<T>> {}
+impl<T: Scalar> Nullable for Array<T> {}
 impl Nullable for List {
     const NULL: &[Value<'static>] = &[Value::Buffer(None), Value::Buffer(None), Value::Word(0)];
 }

@@ -1,0 +1,130 @@
+//! Host memory: huge pages for large arrays, and a pool for those that each query needs anew.
+
+use crate::algebra::Scalar;
+use crate::{Error, Result};
+use std::any::Any;
+use std::collections::VecDeque;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Zeros that the system provides lazily, or an error where `vec!` would abort.
+pub fn zeroed<T: bytemuck::Zeroable>(what: &'static str, len: usize) -> Result<Vec<T>> {
+    let zeros = bytemuck::try_zeroed_vec(len);
+    zeros.inspect(ask_for_huge_pages).map_err(|()| Error::OutOfMemory { what, count: len as u64 })
+}
+
+/// Extends a list that may grow to fill the memory.
+pub fn append<T: Copy>(what: &'static str, list: &mut Vec<T>, more: &[T]) -> Result<()> {
+    if list.capacity() - list.len() < more.len() {
+        let count = (list.len() + more.len()) as u64;
+        list.try_reserve(more.len()).map_err(|_| Error::OutOfMemory { what, count })?;
+        ask_for_huge_pages(list);
+    }
+    list.extend_from_slice(more);
+    Ok(())
+}
+
+/// With small pages, a random read of a large array also misses the TLB.
+#[allow(clippy::ptr_arg, reason = "the spare capacity counts")]
+fn ask_for_huge_pages<T>(array: &Vec<T>) {
+    #[cfg(target_os = "linux")]
+    if let bytes @ 0x40_0000.. = array.capacity() * size_of::<T>() {
+        // SAFETY: this advice changes no contents, and it is harmless if it is refused. The range
+        // takes in whole pages, since a mapping that it split could no longer grow in place.
+        unsafe {
+            let lead = array.as_ptr().addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            let start = array.as_ptr().wrapping_byte_sub(lead).cast_mut();
+            libc::madvise(start.cast(), lead + bytes, libc::MADV_HUGEPAGE);
+        }
+    }
+    let _ = array;
+}
+
+/// Starts to load an element that will be needed soon. Any index will do.
+#[inline(always)]
+pub fn prefetch<T>(start: *const T, index: usize) {
+    let address = start.wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and every x86-64 has the instruction.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    let _ = address;
+}
+
+/// An array on the host. One that came from the pool goes back there.
+pub struct HostArray<T> {
+    elements: Vec<T>,
+    release: fn(Vec<T>),
+}
+
+const MOST_POOLED_BYTES: usize = 256 << 20;
+const MOST_POOLED_ARRAYS: usize = 48;
+
+/// Each array with its size in bytes, the oldest first.
+type Pool = VecDeque<(usize, Box<dyn Any + Send>)>;
+
+fn pool() -> MutexGuard<'static, Pool> {
+    static POOL: Mutex<Pool> = Mutex::new(VecDeque::new());
+    POOL.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<T: Scalar> HostArray<T> {
+    /// An array of unspecified values. Clearing one would take longer than a short search does.
+    pub fn unspecified(what: &'static str, len: usize) -> Result<Self> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        if !(2048..=MOST_POOLED_BYTES / 2).contains(&bytes) {
+            return zeroed(what, len).map(Self::from);
+        }
+        let mut pool = pool();
+        let found = pool.iter().rposition(|(size, array)| *size == bytes && array.is::<Vec<T>>());
+        let found = found.and_then(|at| pool.remove(at)?.1.downcast().ok());
+        drop(pool);
+        let elements = found.map_or_else(|| zeroed(what, len), |elements| Ok(*elements))?;
+        Ok(Self { elements, release: Self::give_back })
+    }
+
+    fn give_back(elements: Vec<T>) {
+        let mut pool = pool();
+        pool.push_back((size_of_val(&elements[..]), Box::new(elements)));
+        while pool.len() > MOST_POOLED_ARRAYS
+            || pool.iter().map(|(bytes, _)| bytes).sum::<usize>() > MOST_POOLED_BYTES
+        {
+            pool.pop_front();
+        }
+    }
+}
+
+impl<T> From<Vec<T>> for HostArray<T> {
+    fn from(elements: Vec<T>) -> Self {
+        Self { elements, release: drop }
+    }
+}
+
+impl<T: Clone> Clone for HostArray<T> {
+    fn clone(&self) -> Self {
+        self.elements.clone().into()
+    }
+}
+
+impl<T> Drop for HostArray<T> {
+    fn drop(&mut self) {
+        (self.release)(std::mem::take(&mut self.elements));
+    }
+}
+
+impl<T> Deref for HostArray<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.elements
+    }
+}
+
+impl<T> DerefMut for HostArray<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.elements
+    }
+}

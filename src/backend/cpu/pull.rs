@@ -1,0 +1,148 @@
+//! Pulled products: each row of the transpose folds the vector's values at its entries.
+
+use super::bits::{HostMask, bit, is_set, list_ones};
+use super::memory::prefetch;
+use super::passes::SharedVector;
+use super::quads::{QUAD, Quads, blend, live};
+use super::rows::{HostRows, prefetch_ahead};
+use super::tasks::{self, TASK};
+use crate::algebra::node::Node;
+use crate::algebra::{Ring, Scalar};
+use crate::backend::seam::{Onto, Product};
+use crate::backend::vector::{VectorData, words_for};
+use std::ops::Range;
+
+/// A long row is summed in blocks of this many entries, which keeps rounding errors small.
+const BLOCK: usize = 256;
+
+pub fn pull<T: Scalar>(
+    out: &mut VectorData<T>,
+    product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+    onto: Onto<T, impl Node<Out = T>>,
+) {
+    let gather = Gather {
+        ring: product.ring,
+        matrix: product.matrix.on_host(),
+        quads: product.matrix.on_host().quads(),
+        values: product.vector.values.host(),
+        bits: product.vector.support.bits.host(),
+        is_plain_sum: product.vector.support.is_full() && !product.ring.add.exits_early(),
+    };
+    assert_eq!(gather.values.len(), product.matrix.pattern.columns);
+    let (len, mask, (offsets, indices)) =
+        (out.support.len, HostMask::new(product.mask), gather.matrix.structure());
+    let out = SharedVector::new(out);
+    tasks::map_rows(offsets, &|rows| {
+        let (gather, out) = (gather, out);
+        if let Onto::Constant(start) = onto {
+            for (row, ends) in rows.clone().zip(offsets[rows.start..].windows(2)) {
+                let span = ends[0] as usize..ends[1] as usize;
+                let sum = match span.len() {
+                    ..=BLOCK => gather.sum(span),
+                    _ => gather.fold_long(span).unwrap_or(gather.ring.add.identity),
+                };
+                let total = gather.ring.add.combine.apply(start, sum);
+                out.values.set(row, blend(live((ends[1] - ends[0]) as usize)[0], total, start));
+            }
+            return;
+        }
+        let mut allowed = Vec::with_capacity(rows.len());
+        for word in rows.start / 32..words_for(rows.end) {
+            list_ones(&mut allowed, word, mask.word(word, len));
+        }
+        for (slot, row) in allowed.iter().map(|&row| row as usize).enumerate() {
+            prefetch_ahead(&allowed, slot, offsets, indices);
+            let span = gather.matrix.span(row);
+            let total =
+                if span.len() <= BLOCK { gather.fold(span) } else { gather.fold_long(span) };
+            match (total, onto) {
+                (Some(total), Onto::Old(node)) => {
+                    out.values.set(row, node.apply(out.values.get(row), total))
+                }
+                (Some(total), _) => {
+                    out.values.set(row, total);
+                    out.bits.set(row / 32, out.bits.get(row / 32) | bit(row));
+                }
+                (None, _) => {}
+            }
+        }
+    });
+}
+
+#[derive(Clone, Copy)]
+struct Gather<'a, C: Node, M, X, A> {
+    ring: Ring<C, M>,
+    matrix: HostRows<'a, A>,
+    quads: Quads<'a, A>,
+    values: &'a [X],
+    bits: &'a [u32],
+    /// Every entry of a row has a product, and all are needed.
+    is_plain_sum: bool,
+}
+
+impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather<'_, C, M, X, A> {
+    fn fold_blocks(&self, span: Range<usize>) -> Option<T> {
+        let (add, mut total) = (&self.ring.add, None);
+        for start in span.clone().step_by(BLOCK) {
+            total = add.join(total, self.fold(start..span.end.min(start + BLOCK)));
+            if total.is_some_and(|total| add.is_final(total)) {
+                break;
+            }
+        }
+        total
+    }
+
+    #[inline(never)]
+    fn fold_long(&self, span: Range<usize>) -> Option<T> {
+        let (add, rest) = (&self.ring.add, span.end.min(span.start + TASK));
+        let head = self.fold_blocks(span.start..rest);
+        if rest == span.end || head.is_some_and(|total| add.is_final(total)) {
+            return head;
+        }
+        let piece = |part: Range<usize>| self.fold_blocks(rest + part.start..rest + part.end);
+        add.join(head, add.join_all(tasks::map_ranges(span.end - rest, TASK, &piece)))
+    }
+
+    #[inline(always)]
+    fn fold(&self, span: Range<usize>) -> Option<T> {
+        if self.is_plain_sum {
+            return (!span.is_empty()).then(|| self.sum(span));
+        }
+        let (add, mut total) = (&self.ring.add, None);
+        for (at, column) in self.matrix.columns(span).filter(|&(_, k)| is_set(self.bits, k)) {
+            let term = self.ring.product(|| self.values[column], || self.matrix.value(at));
+            total = add.join(total, Some(term));
+            if total.is_some_and(|total| add.is_final(total)) {
+                break;
+            }
+        }
+        total
+    }
+
+    /// A plain sum, in as many running totals as a quad has entries.
+    #[inline(always)]
+    fn sum(&self, Range { mut start, end }: Range<usize>) -> T {
+        let (add, identity) = (self.ring.add.combine, self.ring.add.identity);
+        if self.values.is_empty() {
+            return identity;
+        }
+        let terms = |start: usize| -> [T; QUAD] {
+            let (columns, weights) = self.quads.at(start, self.ring.reads_right());
+            // SAFETY: a column, or the zero that pads an empty matrix, is below the vector's length.
+            let value = |k: usize| unsafe { *self.values.get_unchecked(columns[k] as usize) };
+            std::array::from_fn(|k| self.ring.product(|| value(k), || weights[k]))
+        };
+        let mut totals = [identity; QUAD];
+        while start + QUAD < end {
+            // The gathers crowd out the processor's own prefetching.
+            prefetch(self.matrix.indices.as_ptr(), start + 256);
+            let terms = terms(start);
+            totals = std::array::from_fn(|k| add.apply(totals[k], terms[k]));
+            start += QUAD;
+        }
+        let (last, live) = (terms(start), live(end - start));
+        let [a, b, c, d] =
+            std::array::from_fn(|k| add.apply(totals[k], blend(live[k], last[k], identity)));
+        add.apply(add.apply(a, c), add.apply(b, d))
+    }
+}

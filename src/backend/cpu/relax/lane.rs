@@ -1,0 +1,178 @@
+//! One thread's part of a relaxation: following the entries of waiting rows.
+
+use super::buckets::{Buckets, Scale, Tally, Waiting};
+use crate::algebra::Scalar;
+use crate::algebra::node::Node;
+use crate::backend::cpu::memory::prefetch;
+use crate::backend::cpu::passes::SharedVector;
+use crate::backend::cpu::quads::{QUAD, Quads};
+use crate::backend::cpu::rows::HostRows;
+use crate::backend::seam::Relaxation;
+use std::ops::Range;
+
+/// The rows whose loads are started together.
+pub const CHUNK: usize = 64;
+/// Offers gather until there are this many.
+const OFFERS: usize = 256;
+/// A row with more entries is cut into pieces of this many, which any thread may take.
+pub const PIECE: usize = 4096;
+
+/// Some entries of a row, and that row's value.
+#[derive(Clone, Copy)]
+pub struct Piece<T> {
+    start: u32,
+    end: u32,
+    value: T,
+}
+
+#[repr(align(128))]
+pub struct Lane<T> {
+    pub buckets: Buckets<T>,
+    pub pieces: Vec<Piece<T>>,
+    pub tally: Tally,
+    pub scratch: Vec<Waiting<T>>,
+    live: [Piece<T>; CHUNK],
+    offers: [Waiting<T>; OFFERS + QUAD],
+}
+
+impl<T: Scalar> Lane<T> {
+    pub fn new() -> Self {
+        Self {
+            buckets: Buckets::new(),
+            pieces: Vec::new(),
+            tally: Tally::default(),
+            scratch: Vec::new(),
+            live: [Piece { start: 0, end: 0, value: T::ZERO }; CHUNK],
+            offers: [Waiting { row: 0, value: T::ZERO }; OFFERS + QUAD],
+        }
+    }
+}
+
+/// How the lanes of one step work.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub scale: Scale,
+    /// The bucket being taken. Nothing goes into one before it.
+    pub bucket: usize,
+    /// No other lane runs, so no write needs to be atomic.
+    pub is_alone: bool,
+    /// There are other threads for the pieces of a long row.
+    pub cuts_long_rows: bool,
+    /// A round, unlike a step, must not see its own improvements.
+    pub skips_stale: bool,
+}
+
+/// The part that depends on the semiring, behind which the rest is compiled once for each type.
+pub trait Follow<T>: Sync {
+    fn is_current(&self, waiting: &Waiting<T>) -> bool;
+    /// Follows the entries of at most [`CHUNK`] rows.
+    fn rows(&self, lane: &mut Lane<T>, step: &Step, rows: &[Waiting<T>]);
+    fn piece(&self, lane: &mut Lane<T>, step: &Step, piece: Piece<T>);
+}
+
+pub struct Follower<'a, C: Node, M, A> {
+    pub out: SharedVector<'a, C::Out>,
+    pub matrix: HostRows<'a, A>,
+    pub quads: Quads<'a, A>,
+    pub relaxation: &'a Relaxation<'a, C, M, A>,
+}
+
+impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follow<T> for Follower<'_, C, M, A> {
+    #[inline(always)]
+    fn is_current(&self, waiting: &Waiting<T>) -> bool {
+        self.out.values.get(waiting.row as usize).to_word() == waiting.value.to_word()
+    }
+
+    fn rows(&self, lane: &mut Lane<T>, step: &Step, rows: &[Waiting<T>]) {
+        let mut count = 0;
+        for waiting in rows {
+            let Range { start, end } = self.matrix.span(waiting.row as usize);
+            lane.live[count] = Piece { start: start as u32, end: end as u32, value: waiting.value };
+            count += usize::from(self.is_current(waiting) | !step.skips_stale);
+        }
+        lane.tally.work += rows.len();
+        self.follow(lane, step, count);
+    }
+
+    fn piece(&self, lane: &mut Lane<T>, step: &Step, piece: Piece<T>) {
+        lane.live[0] = piece;
+        self.follow(lane, step, 1);
+    }
+}
+
+impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M, A> {
+    /// Gathers the products of the live pieces that look like improvements, and settles them.
+    #[inline(never)]
+    fn follow(&self, lane: &mut Lane<T>, step: &Step, live: usize) {
+        const AHEAD: usize = 6;
+        let (ring, matrix, values) = (self.relaxation.ring, self.matrix, self.out.values);
+        let load = |piece: &Piece<T>| {
+            for at in [piece.start, piece.start + 16, piece.end.min(piece.start + 32)] {
+                prefetch(matrix.indices.as_ptr(), at as usize);
+                ring.reads_right().then(|| matrix.prefetch_value(at as usize));
+            }
+        };
+        lane.live[..live.min(AHEAD)].iter().for_each(load);
+        let mut count = 0;
+        for slot in 0..live {
+            lane.live[..live].get(slot + AHEAD).map(load);
+            let Piece { start, end, value } = lane.live[slot];
+            let (mut at, end) = (start as usize, end as usize);
+            if end - at > PIECE && step.cuts_long_rows {
+                let piece =
+                    |start| Piece { start, end: (start + PIECE as u32).min(end as u32), value };
+                lane.pieces.extend((start..end as u32).step_by(PIECE).map(piece));
+                continue;
+            }
+            lane.tally.work += end - at;
+            while at < end {
+                let (columns, weights) = self.quads.at(at, ring.reads_right());
+                for k in 0..QUAD {
+                    let (old, product) =
+                        (values.get(columns[k] as usize), ring.multiply.apply(value, weights[k]));
+                    let improves = ring.add.combine.apply(old, product).to_word() != old.to_word();
+                    lane.offers[count] = Waiting { row: columns[k], value: product };
+                    count += usize::from((improves | (old == ring.add.identity)) & (at + k < end));
+                }
+                at += QUAD;
+                if count >= OFFERS {
+                    self.settle(lane, step, std::mem::take(&mut count));
+                }
+            }
+        }
+        self.settle(lane, step, count);
+    }
+
+    #[inline(never)]
+    fn settle(&self, lane: &mut Lane<T>, step: &Step, count: usize) {
+        let Relaxation { ring, descending, bound, .. } = *self.relaxation;
+        let (Step { scale, bucket, is_alone, .. }, add, out) = (*step, ring.add, self.out);
+        let end_of_bucket = scale.end_of(bucket);
+        for &Waiting { row, value } in &lane.offers[..count] {
+            let (index, offer) = (row as usize, add.combine.apply(add.identity, value));
+            if if descending { offer < bound } else { offer > bound } {
+                continue;
+            }
+            let replaced = if is_alone {
+                let old = out.values.get(index);
+                let new = add.combine.apply(old, offer);
+                out.values.set(index, new);
+                (new.to_word() != old.to_word()).then_some(old)
+            } else {
+                out.values.update(index, |old| add.combine.apply(old, offer))
+            };
+            match replaced {
+                Some(old) if scale.key(old) < end_of_bucket => {
+                    lane.tally.redone += 1 + self.matrix.span(index).len();
+                }
+                Some(_) => {}
+                // An offer of the identity changes no value, but it does make an entry.
+                None if offer == add.identity
+                    && out.values.get(index) == add.identity
+                    && out.bits.claim_bit(index) => {}
+                None => continue,
+            }
+            lane.buckets.push(scale.bucket(offer).max(bucket), Waiting { row, value: offer });
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Relaxation, best values first.
+
+mod buckets;
+mod lane;
+mod schedule;
+
+use super::Cpu;
+use super::bits::{self, bit, ones};
+use super::passes::SharedVector;
+use super::tasks::{self, STREAM_TASK};
+use crate::Result;
+use crate::algebra::Scalar;
+use crate::algebra::node::Node;
+use crate::backend::seam::{Relaxation, Relaxing};
+use crate::backend::vector::{Support, VectorData};
+use buckets::Waiting;
+use lane::Follower;
+use schedule::Schedule;
+
+impl Relaxing for Cpu {
+    fn relax<T: Scalar, A: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        pending: &mut Support,
+        relaxation: &Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>,
+    ) -> Result<()> {
+        assert!(relaxation.closed.is_none(), "only a device numbers a visit by relaxing");
+        let identity = relaxation.ring.add.identity;
+        fill_absent(out, identity);
+        let waiting = |&row: &u32| Waiting { row, value: out.values.host()[row as usize] };
+        let seeds: Vec<_> = bits::indices(pending).iter().map(waiting).collect();
+        let words = pending.bits.host_mut();
+        words.fill(0);
+
+        let matrix = relaxation.matrix.on_host();
+        let follower =
+            Follower { out: SharedVector::new(out), matrix, quads: matrix.quads(), relaxation };
+        let schedule = Schedule::new(&follower, &seeds, relaxation.descending);
+        match relaxation.max_rounds {
+            None => schedule.run_to_the_end(),
+            Some(rounds) => {
+                let remaining = schedule.run_rounds(rounds).into_iter().map(|w| w.row as usize);
+                remaining.for_each(|row| words[row / 32] |= bit(row));
+            }
+        }
+        mark_present(out, identity);
+        Ok(())
+    }
+}
+
+fn fill_absent<T: Scalar>(out: &mut VectorData<T>, identity: T) {
+    let present = out.support.bits.host();
+    tasks::for_chunks(out.values.host_mut(), 4 * STREAM_TASK, &|start, chunk| {
+        for (values, &bits) in chunk.chunks_mut(32).zip(&present[start / 32..]) {
+            match values.as_mut_array::<32>() {
+                Some(values) if bits == 0 => *values = [identity; 32],
+                _ => ones(0, !bits & bits::within(0, values.len()))
+                    .for_each(|k| values[k] = identity),
+            }
+        }
+    });
+}
+
+/// Reading presence off the values at the end spares each improvement an atomic.
+fn mark_present<T: Scalar>(out: &mut VectorData<T>, identity: T) {
+    let (whole, last) = out.values.host().as_chunks::<32>();
+    let mark = |values: &[T]| -> u32 {
+        (0..).zip(values).map(|(k, &value)| if value == identity { 0 } else { bit(k) }).sum()
+    };
+    let (words, last_word) = out.support.bits.host_mut().split_at_mut(whole.len());
+    tasks::for_chunks(words, 4 * STREAM_TASK / 32, &|start, words| {
+        words.iter_mut().zip(&whole[start..]).for_each(|(word, values)| *word |= mark(values));
+    });
+    last_word.iter_mut().for_each(|word| *word |= mark(last));
+}
