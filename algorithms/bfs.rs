@@ -6,7 +6,7 @@
 
 use super::query::{Prepared, device_option};
 use semira::algebra::Scalar;
-use semira::{Device, Graph, Matrix, Result, Vector, VertexId, VertexValues};
+use semira::{Device, Graph, Matrix, Result, Vector, VertexId, VertexValues, Work};
 
 /// Each reachable vertex's level. The source's is 0.
 pub type Levels = VertexValues<u32>;
@@ -62,10 +62,10 @@ pub fn prepare_bfs<'g>(
     options: &BfsOptions,
 ) -> Result<Prepared<'g, Levels>> {
     // Pulling skips most edges.
-    const PASSES: f64 = 0.3;
+    const PASSES: f64 = 0.5;
 
     let source = graph.row(source)?;
-    let context = graph.context_for(&options.device, PASSES)?;
+    let context = graph.context_for(&options.device, Work::Passes(PASSES))?;
     let adjacency = graph.adjacency(&context)?;
     adjacency.transpose()?;
     let compute = move || bfs_levels(&adjacency, source);

@@ -11,7 +11,7 @@
 use super::query::{Prepared, device_option};
 use semira::algebra::{Plus, PlusFirst, PlusPair, Scalar};
 use semira::{
-    Context, Device, Elementwise, Error, Graph, Matrix, Pending, Result, Vector, VertexValues,
+    Context, Device, Elementwise, Error, Graph, Matrix, Pending, Result, Vector, VertexValues, Work,
 };
 use std::mem::swap;
 use std::ops::Deref;
@@ -219,7 +219,8 @@ pub fn prepare_pagerank<'g>(
 
     options.validate()?;
     let most = if options.stops_early { USUAL_ITERATIONS } else { u32::MAX };
-    let context = graph.context_for(&options.device, options.max_iterations.min(most).into())?;
+    let work = Work::Passes(options.max_iterations.min(most).into());
+    let context = graph.context_for(&options.device, work)?;
     let native = if context.supports_f64() { Precision::F64 } else { Precision::F32 };
     match options.precision.unwrap_or(native) {
         Precision::F32 => prepare_in::<f32>(graph, context, options.clone()),

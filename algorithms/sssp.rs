@@ -9,7 +9,7 @@ use super::query::{Prepared, device_option};
 use semira::algebra::{Max, Min, MinPlus, Scalar, Semiring, Var, semiring};
 use semira::{
     Context, Device, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, VertexValues,
-    WeightRange,
+    WeightRange, Work,
 };
 use std::any::type_name;
 use std::fmt;
@@ -152,10 +152,10 @@ pub fn prepare_sssp<'g>(
     source: impl Into<VertexId>,
     options: &SsspOptions,
 ) -> Result<Prepared<'g, Distances>> {
-    const PASSES: f64 = 3.0;
+    const PASSES: f64 = 6.0;
 
     let (source, range) = (graph.row(source)?, graph.weight_range()?);
-    let context = graph.context_for(&options.device, PASSES)?;
+    let context = graph.context_for(&options.device, Work::Passes(PASSES))?;
     let longest_path = |weight: i64| weight.saturating_mul(graph.vertex_count() as i64);
     match range {
         WeightRange::Integer(0.., most) if longest_path(most) < u32::MAX.into() => {

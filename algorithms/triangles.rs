@@ -6,7 +6,7 @@
 
 use super::query::{Prepared, device_option};
 use semira::algebra::{PlusPair, Scalar};
-use semira::{Device, Graph, Matrix, Result, mxm};
+use semira::{Device, Graph, Matrix, Result, Work, mxm};
 
 /// Options for [`triangle_count_with`].
 #[derive(Clone, Debug, Default)]
@@ -51,9 +51,7 @@ pub fn prepare_triangle_count<'g>(
     graph: &'g Graph,
     options: &TriangleOptions,
 ) -> Result<Prepared<'g, u64>> {
-    // Each edge scans a row, so the work for each grows with the mean degree.
-    let passes = 1.0 + 2.0 * graph.edge_count() as f64 / graph.vertex_count().max(1) as f64;
-    let context = graph.context_for(&options.device, passes)?;
+    let context = graph.context_for(&options.device, Work::Intersections)?;
     let adjacency = graph.undirected_adjacency(&context)?;
     Ok(Prepared::new(context, move || triangles_in(&adjacency), Ok))
 }

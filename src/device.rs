@@ -64,24 +64,16 @@ impl Device {
         Ok(Context { backend: Backend::OpenCl(opencl::open(index)?) })
     }
 
-    /// Like [`open`](Self::open), for work that visits about `visits` matrix entries after an
-    /// upload of `upload` entries.
-    pub(crate) fn open_for(&self, visits: f64, upload: usize) -> Result<Context> {
-        const VISITS_PER_THREAD_SECOND: f64 = 2e8;
+    /// `Cpu`, unless a GPU would have started on `upload` entries before the CPU is done.
+    pub(crate) fn for_work(seconds_on_cpu: f64, upload: u64) -> Self {
         const UPLOADS_PER_SECOND: f64 = 2e9;
         const SECONDS_TO_OPEN_AND_COMPILE: f64 = 0.8;
         const SECONDS_FOR_LAUNCHES: f64 = 0.002;
 
-        let on_cpu = visits / VISITS_PER_THREAD_SECOND / rayon::current_num_threads() as f64;
-        let start = if opencl::a_gpu_is_open() {
-            SECONDS_FOR_LAUNCHES
-        } else {
-            SECONDS_TO_OPEN_AND_COMPILE
-        };
-        match self {
-            Self::Auto if on_cpu < start + upload as f64 / UPLOADS_PER_SECOND => Ok(Context::cpu()),
-            _ => self.open(),
-        }
+        let is_open = opencl::a_gpu_is_open();
+        let start = if is_open { SECONDS_FOR_LAUNCHES } else { SECONDS_TO_OPEN_AND_COMPILE };
+        let on_gpu = start + upload as f64 / UPLOADS_PER_SECOND;
+        if seconds_on_cpu < on_gpu { Self::Cpu } else { Self::Auto }
     }
 }
 

@@ -37,7 +37,7 @@ pub use backend::opencl::{Activity, DeviceInfo, DeviceKind, KernelTime};
 pub use context::Context;
 pub use device::{Device, devices};
 pub use error::{Error, Result};
-pub use graph::{Graph, Orientation, Repeats, VertexId, VertexValues, Weight, WeightRange};
+pub use graph::{Graph, Orientation, Repeats, VertexId, VertexValues, Weight, WeightRange, Work};
 pub use io::{Column, Columns, Format, ReadOptions, ReadReport};
 pub use mask::{Mask, MatrixMask};
 pub use matrix::{Matrix, Operand};

@@ -155,3 +155,25 @@ fn failures_name_their_cause_and_lose_nothing() {
     assert_eq!((folder.text("g.csv"), folder.text("old.csv")), (graph, "kept".into()));
     assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 3);
 }
+
+#[test]
+fn convert_writes_a_whole_file_or_none() {
+    let folder = Folder::new();
+    folder.assert_fields("convert g.csv g.mtx", json!({"vertices": 4, "weight_column": 3}));
+    let written = folder.text("g.mtx");
+    assert!(written.ends_with("\n4 4 4\n1 2 4\n1 3 9\n2 3 1\n4 1 2\n"), "{written}");
+
+    fs::write(folder.0.path().join("bad.csv"), "1,2,far\n").unwrap();
+    for (arguments, status, words) in [
+        ("convert g.csv g.txt", 2, ".mtx"),
+        ("convert g.mtx g.mtx", 2, "overwrite"),
+        ("convert bad.csv g.mtx", 1, "line 1"),
+        ("convert g.csv nowhere/g.mtx", 1, "nowhere"),
+    ] {
+        let output = folder.run(arguments);
+        assert_eq!(output.status, status, "{arguments}");
+        assert!(output.err.contains(words), "{}", output.err);
+    }
+    assert_eq!(folder.text("g.mtx"), written);
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 3);
+}

@@ -11,6 +11,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::str::FromStr;
+use std::sync::OnceLock;
 use tempfile::TempDir;
 
 /// The default source, and seeded ones among the vertices that it reaches.
@@ -51,7 +52,7 @@ pub struct Source {
     /// What `semira convert` needs to get the same graph.
     arguments: Vec<String>,
     pub folder: TempDir,
-    matrix_market: OnceCell<PathBuf>,
+    matrix_market: OnceLock<PathBuf>,
 }
 
 impl Source {
@@ -75,7 +76,7 @@ impl Source {
             graph,
             arguments,
             folder: tempfile::tempdir()?,
-            matrix_market: OnceCell::new(),
+            matrix_market: OnceLock::new(),
         })
     }
 

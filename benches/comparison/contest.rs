@@ -3,6 +3,7 @@
 use crate::table::{Entry, Table};
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode};
+use std::cell::Cell;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -23,6 +24,8 @@ pub struct Contest<'a> {
     task: &'static str,
     /// The queries or iterations in one run.
     parts: usize,
+    threads: Threads,
+    ours: Box<dyn Fn(u64) -> Duration + 'a>,
 }
 
 /// The time of `runs` calls, and the last result.
@@ -42,43 +45,79 @@ impl<'a> Contest<'a> {
     ) -> Self {
         let mut group = criterion.benchmark_group(format!("{graph}/{task}"));
         group.sampling_mode(SamplingMode::Flat);
-        Self { group, table, graph, task, parts }
+        Self {
+            group,
+            table,
+            graph,
+            task,
+            parts,
+            threads: Threads::All,
+            ours: Box::new(|_| Duration::ZERO),
+        }
     }
 
-    /// `time` does the given number of runs, verifies them, and returns how long they took.
-    pub fn enter(&mut self, rival: &str, threads: Threads, mut time: impl FnMut(u64) -> Duration) {
-        let (mut samples, suffix) =
-            (Vec::new(), if threads == Threads::One { ", 1 thread" } else { "" });
+    /// Enters the engine, on one thread or on the pool that a program has by default. The rivals
+    /// that follow are measured against this entry.
+    pub fn enter_ours<A: Send>(
+        &mut self,
+        threads: Threads,
+        run: impl Fn() -> A + Sync + 'a,
+        check: impl Fn(A) + 'a,
+    ) {
+        let alone = (threads == Threads::One)
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+        let is_warm = Cell::new(false);
+        let ours = move |runs| {
+            let batch = |runs| match &alone {
+                Some(pool) => pool.install(|| repeat(runs, &run)),
+                None => repeat(runs, &run),
+            };
+            // The first call builds the transpose, as each peer does before its clock starts.
+            if !is_warm.replace(true) {
+                batch(1);
+            }
+            let (time, answer) = batch(runs);
+            check(answer);
+            time
+        };
+        self.threads = threads;
+        self.sample(OURS, |runs| {
+            let time = ours(runs);
+            (time, time.as_secs_f64() * 1e3 / runs as f64)
+        });
+        self.ours = Box::new(ours);
+    }
+
+    /// `time` does the given number of runs, verifies them, and returns how long they took. A
+    /// machine's speed drifts, so each sample is paired with one of the engine's.
+    pub fn enter(&mut self, rival: &str, mut time: impl FnMut(u64) -> Duration) {
+        let ours = std::mem::replace(&mut self.ours, Box::new(|_| Duration::ZERO));
+        self.sample(rival, |runs| {
+            let theirs = time(runs);
+            (theirs, ours(runs).div_duration_f64(theirs))
+        });
+        self.ours = ours;
+    }
+
+    /// Gives criterion the times that `measure` returns, and the table the median of its figures.
+    fn sample(&mut self, rival: &str, mut measure: impl FnMut(u64) -> (Duration, f64)) {
+        let (mut samples, threads) = (Vec::new(), self.threads);
+        let suffix = if threads == Threads::One { ", 1 thread" } else { "" };
         self.group.bench_function(format!("{rival}{suffix}"), |bencher| {
             bencher.iter_custom(|runs| {
-                let total = time(runs);
-                samples.push((runs, total.as_secs_f64() * 1e3 / runs as f64 / self.parts as f64));
-                total
+                let (time, figure) = measure(runs);
+                samples.push((runs, figure));
+                time
             });
         });
         // Flat samples have equal runs, which tells them from most of the warm-up.
         let Some(&(runs, _)) = samples.last() else { return };
-        let mut times: Vec<_> = samples.iter().filter(|s| s.0 == runs).map(|s| s.1).collect();
-        times.sort_by(f64::total_cmp);
-        let (graph, rival, ms) = (self.graph.into(), rival.into(), times[times.len() / 2]);
-        self.table.entries.push(Entry { graph, task: self.task, rival, threads, ms });
-    }
-
-    /// Enters the engine: on one thread, or on the pool that a program has by default.
-    pub fn enter_ours<A: Send>(
-        &mut self,
-        threads: Threads,
-        run: impl Fn() -> A + Sync,
-        check: impl Fn(A),
-    ) {
-        let alone = (threads == Threads::One)
-            .then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
-        self.enter(OURS, threads, |runs| {
-            let batch = || repeat(runs, &run);
-            let (time, answer) = alone.as_ref().map_or_else(batch, |pool| pool.install(batch));
-            check(answer);
-            time
-        });
+        let mut figures: Vec<_> = samples.iter().filter(|s| s.0 == runs).map(|s| s.1).collect();
+        figures.sort_by(f64::total_cmp);
+        let figure =
+            figures[figures.len() / 2] / if rival == OURS { self.parts as f64 } else { 1.0 };
+        let (graph, task, rival) = (self.graph.into(), self.task, rival.into());
+        self.table.entries.push(Entry { graph, task, rival, threads, figure });
     }
 }
 

@@ -1,14 +1,17 @@
 //! From a file to a graph, against SciPy where it is installed.
 
 use crate::case::{Case, Length, Source};
-use crate::contest::{Contest, OURS, Threads, repeat};
+use crate::contest::{Contest, Threads};
 use crate::table::Table;
 use criterion::Criterion;
-use semira::{Graph, Orientation, ReadOptions};
+use semira::algebra::{Max, Min};
+use semira::algorithms::{BfsOptions, bfs_with};
+use semira::{Context, Device, Graph, Orientation, ReadOptions};
 use std::cell::LazyCell;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 /// The same edges as SNAP would publish them: shuffled here, and with `gap` between the ids.
@@ -37,33 +40,38 @@ fn scipy(file: &Path, runs: u64, arcs: u64) -> Duration {
 
 pub fn read<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case<W>) {
     let (source, graph) = (case.source, &case.source.graph);
-    let arcs = graph.adjacency(&semira::Context::cpu()).unwrap().count();
+    let arcs = graph.adjacency(&Context::cpu()).unwrap().count();
     let orientation =
         if graph.is_directed() { Orientation::Directed } else { Orientation::Undirected };
     let options = ReadOptions::default().orientation(orientation);
-    let triangles = |graph: &Graph| semira::triangle_count(graph).unwrap();
-    let summary = |graph: &Graph| (graph.edge_count(), graph.weight_range().ok(), triangles(graph));
+    let summary = |graph: &Graph| {
+        let levels = bfs_with(
+            graph,
+            graph.busiest_vertex().unwrap().0,
+            &BfsOptions::default().device(Device::Cpu),
+        )
+        .unwrap();
+        let weights = graph.weights::<f64>(&Context::cpu()).unwrap();
+        let (least, most) = (weights.reduce(Min).unwrap(), weights.reduce(Max).unwrap());
+        (graph.edge_count(), least, most, levels.iter().map(|(_, level)| level).collect::<Vec<_>>())
+    };
     let expected = LazyCell::new(|| summary(graph));
-    let mut import = Command::new("python3");
-    let has_scipy = import.args(["-c", "import scipy"]).output().is_ok_and(|o| o.status.success());
+    let mut python = Command::new("python3");
+    let finds_scipy = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('scipy'))";
+    let has_scipy = python.args(["-c", finds_scipy]).status().is_ok_and(|status| status.success());
 
     for (task, gap) in
         [("read .mtx", None), ("read SNAP", Some(3)), ("read SNAP, huge ids", Some(1 << 30))]
     {
-        let mut contest = Contest::new(criterion, table, (&source.name, task), 1);
-        let file = LazyCell::new(|| match gap {
+        let file = LazyLock::new(|| match gap {
             Some(gap) => edge_list(source, gap),
             None => source.matrix_market().into(),
         });
-        contest.enter(OURS, Threads::All, |runs| {
-            let file = &*file;
-            let read = || Graph::read_with(file, &options).unwrap();
-            let (time, graph) = repeat(runs, read);
-            assert_eq!(summary(&graph), *expected);
-            time
-        });
+        let mut contest = Contest::new(criterion, table, (&source.name, task), 1);
+        let read = || Graph::read_with(&*file, &options).unwrap();
+        contest.enter_ours(Threads::All, read, |graph| assert!(summary(&graph) == *expected));
         if has_scipy {
-            contest.enter("SciPy", Threads::All, |runs| scipy(source.matrix_market(), runs, arcs));
+            contest.enter("SciPy", |runs| scipy(source.matrix_market(), runs, arcs));
         }
     }
 }

@@ -13,7 +13,6 @@ const ITERATIONS: u32 = 20;
 
 pub fn pagerank<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case<W>) {
     let (graph, title) = (&case.source.graph, (&*case.source.name, "PageRank"));
-    let mut contest = Contest::new(criterion, table, title, ITERATIONS as usize);
     let reversed = LazyCell::new(|| {
         let arcs = plain::entries(case.arcs()).map(|(from, to, _)| (to, from, ())).collect();
         plain::csr(graph.vertex_count(), arcs)
@@ -34,8 +33,9 @@ pub fn pagerank<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &
         assert_within(in_order(&ranks, f64::from), 1e-4);
     };
 
+    let mut contest = Contest::new(criterion, table, title, ITERATIONS as usize);
     contest.enter_ours(Threads::One, run, check);
-    contest.enter("plain", Threads::One, |runs| {
+    contest.enter("plain", |runs| {
         let (arcs, reversed) = (case.arcs(), &*reversed);
         let (time, ranks) = repeat(runs, || plain::ranks(arcs, reversed, ITERATIONS));
         assert_within(ranks.into_iter().map(f64::from).collect(), 1e-4);
@@ -43,10 +43,10 @@ pub fn pagerank<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &
     });
     contest.enter_ours(Threads::All, run, check);
     if let Some(gap) = &case.gap {
-        contest.enter("GAP", Threads::All, |runs| gap.pagerank(runs, ITERATIONS));
+        contest.enter("GAP", |runs| gap.pagerank(runs, ITERATIONS));
     }
     let directed = LazyCell::new(|| graph_crate::directed(case.arcs()));
-    contest.enter("graph", Threads::All, |runs| {
+    contest.enter("graph", |runs| {
         let directed = &*directed;
         let (time, ranks) = repeat(runs, || graph_crate::ranks(directed, ITERATIONS));
         // It updates in place and drops stranded rank, so only the scaled limits are the same.

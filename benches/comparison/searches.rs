@@ -45,7 +45,6 @@ fn assert_lengths<W: Length>(found: Vec<W>, right: &[f64]) {
 
 pub fn bfs<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case<W>) {
     let (source, starts) = (case.source, &case.starts[..]);
-    let mut contest = Contest::new(criterion, table, (&source.name, "BFS"), starts.len());
     let expected = || from_each(starts, |start| plain::reals(plain::levels(case.arcs(), start)));
     let searches = Searches { starts, expected: LazyCell::new(expected) };
 
@@ -57,8 +56,9 @@ pub fn bfs<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case<
             .check(answers, |found, right| assert_close(&in_order(&found, f64::from), right, 0.0));
     };
 
+    let mut contest = Contest::new(criterion, table, (&source.name, "BFS"), starts.len());
     contest.enter_ours(Threads::One, run, check);
-    contest.enter("petgraph", Threads::One, |runs| {
+    contest.enter("petgraph", |runs| {
         let arcs = case.arcs();
         let search = |start| {
             let mut walk = Bfs::new(arcs, start);
@@ -69,15 +69,13 @@ pub fn bfs<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case<
             assert!((0u32..).zip(right).all(|(v, level)| seen.is_visited(&v) == level.is_finite()));
         })
     });
-    contest.enter("plain", Threads::One, |runs| {
+    contest.enter("plain", |runs| {
         let arcs = case.arcs();
         searches.time(runs, |start| plain::levels(arcs, start), assert_lengths)
     });
     contest.enter_ours(Threads::All, run, check);
     if let Some(gap) = &case.gap {
-        contest.enter("GAP", Threads::All, |runs| {
-            searches.reach().map(|search| gap.bfs(runs, search)).sum()
-        });
+        contest.enter("GAP", |runs| searches.reach().map(|search| gap.bfs(runs, search)).sum());
     }
 }
 
@@ -89,7 +87,6 @@ pub fn sssp<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
         WeightRange::Real(0.0.., _) => false,
         _ => return,
     };
-    let mut contest = Contest::new(criterion, table, (&source.name, "SSSP"), starts.len());
     let expected = || from_each(starts, |start| plain::reals(plain::distances(case.arcs(), start)));
     let searches = Searches { starts, expected: LazyCell::new(expected) };
 
@@ -102,8 +99,9 @@ pub fn sssp<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
         });
     };
 
+    let mut contest = Contest::new(criterion, table, (&source.name, "SSSP"), starts.len());
     contest.enter_ours(Threads::One, run, check);
-    contest.enter("petgraph", Threads::One, |runs| {
+    contest.enter("petgraph", |runs| {
         let arcs = case.arcs();
         let search = |start| petgraph::algo::dijkstra(arcs, start, None, |arc| *arc.weight());
         searches.time(runs, search, |found, right| {
@@ -111,7 +109,7 @@ pub fn sssp<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
             assert_lengths((0..right.len()).map(at).collect(), right);
         })
     });
-    contest.enter("plain", Threads::One, |runs| {
+    contest.enter("plain", |runs| {
         let arcs = case.arcs();
         searches.time(runs, |start| plain::distances(arcs, start), assert_lengths)
     });
@@ -121,7 +119,7 @@ pub fn sssp<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
             searches.reach().take(sources).map(|search| gap.sssp(runs, search, delta)).sum()
         };
         let delta = LazyCell::new(|| best_delta(|delta| time(2, delta, 2)));
-        contest.enter("GAP", Threads::All, |runs| time(runs, *delta, starts.len()));
+        contest.enter("GAP", |runs| time(runs, *delta, starts.len()));
     }
 
     let weighted = LazyCell::new(|| graph_crate::weighted(case.arcs()));
@@ -137,7 +135,7 @@ pub fn sssp<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
         LazyCell::force(&weighted);
         best_delta(cost) as f32 * *least
     });
-    contest.enter("graph", Threads::All, |runs| {
+    contest.enter("graph", |runs| {
         let delta = *delta;
         searches.time(
             runs,

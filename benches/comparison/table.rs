@@ -12,7 +12,8 @@ pub struct Entry {
     pub task: &'static str,
     pub rival: String,
     pub threads: Threads,
-    pub ms: f64,
+    /// The engine's milliseconds, or its time over a rival's.
+    pub figure: f64,
 }
 
 #[derive(Default)]
@@ -28,13 +29,6 @@ fn distinct<T: PartialEq>(values: impl Iterator<Item = T>) -> Vec<T> {
         }
         seen
     })
-}
-
-impl Table {
-    fn ms(&self, graph: &str, task: &str, (rival, threads): (&str, Threads)) -> Option<f64> {
-        let is_it = |e: &&Entry| (&*e.graph, e.task, &*e.rival) == (graph, task, rival);
-        self.entries.iter().filter(is_it).find(|e| e.threads == threads).map(|entry| entry.ms)
-    }
 }
 
 impl fmt::Display for Table {
@@ -57,14 +51,14 @@ impl fmt::Display for Table {
             writeln!(f, "\n|---|{}", "--:|".repeat(rivals.len()))?;
             for graph in distinct(entries().map(|entry| &*entry.graph)) {
                 write!(f, "| {} |", escaped(graph))?;
-                for &(rival, threads) in &rivals {
-                    let [theirs, ours] =
-                        [rival, OURS].map(|name| self.ms(graph, task, (name, threads)));
-                    let ratio = ours.zip(theirs).map(|(ours, theirs)| ours / theirs);
-                    match ratio.filter(|_| rival != OURS) {
-                        Some(ratio) if ratio > 1.0 => write!(f, " **{ratio:.2}** |")?,
-                        Some(ratio) => write!(f, " {ratio:.2} |")?,
-                        None => write!(f, " {} |", figure(theirs.filter(|_| rival == OURS)))?,
+                for &column in &rivals {
+                    let is_it = |e: &&Entry| e.graph == graph && (&*e.rival, e.threads) == column;
+                    match entries().find(is_it).map(|entry| entry.figure) {
+                        Some(ratio) if column.0 != OURS && ratio > 1.0 => {
+                            write!(f, " **{ratio:.2}** |")?
+                        }
+                        Some(ratio) if column.0 != OURS => write!(f, " {ratio:.2} |")?,
+                        ms => write!(f, " {} |", figure(ms))?,
                     }
                 }
                 writeln!(f)?;

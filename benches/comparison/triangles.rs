@@ -12,7 +12,6 @@ use std::cell::LazyCell;
 
 pub fn count<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case<W>) {
     let graph = &case.source.graph;
-    let mut contest = Contest::new(criterion, table, (&case.source.name, "triangles"), 1);
     let undirected = LazyCell::new(|| {
         let edges = plain::entries(case.arcs()).filter(|(from, to, _)| from != to);
         let arcs = edges.flat_map(|(from, to, _)| [(from, to, ()), (to, from, ())]);
@@ -24,8 +23,9 @@ pub fn count<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Cas
     let run = || triangle_count_with(graph, &options).unwrap();
     let check = |count| assert_eq!(count, *expected);
 
+    let mut contest = Contest::new(criterion, table, (&case.source.name, "triangles"), 1);
     contest.enter_ours(Threads::One, run, check);
-    contest.enter("plain", Threads::One, |runs| {
+    contest.enter("plain", |runs| {
         let undirected = &*undirected;
         let (time, count) = repeat(runs, || plain::triangles(undirected));
         check(count);
@@ -33,9 +33,9 @@ pub fn count<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Cas
     });
     contest.enter_ours(Threads::All, run, check);
     if let Some(gap) = &case.gap {
-        contest.enter("GAP", Threads::All, |runs| gap.triangles(runs, *expected));
+        contest.enter("GAP", |runs| gap.triangles(runs, *expected));
     }
-    contest.enter("graph", Threads::All, |runs| {
+    contest.enter("graph", |runs| {
         let timed = (0..runs).map(|_| graph_crate::triangles(&undirected));
         timed.inspect(|&(_, count)| check(count)).map(|(time, _)| time).sum()
     });

@@ -8,6 +8,7 @@ mod petgraph;
 mod placement;
 mod values;
 mod weights;
+mod work;
 
 pub(crate) use build::EdgeList;
 pub use build::{Orientation, Repeats};
@@ -18,6 +19,7 @@ pub use values::VertexValues;
 pub(crate) use weights::Weights;
 pub(crate) use weights::{Unreadable, WeightColumn};
 pub use weights::{Weight, WeightRange};
+pub use work::Work;
 
 use crate::{Error, Matrix, ReadReport, Result};
 use std::fmt;

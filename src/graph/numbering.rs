@@ -3,11 +3,11 @@
 use super::SortedIds;
 use crate::Result;
 use crate::backend::check_len;
-use crate::backend::cpu::bits::{bit, ones, with_popcount};
+use crate::backend::cpu::bits::{bit, ones};
 use crate::backend::cpu::memory::append;
 use crate::backend::cpu::shared::Shared;
 use crate::backend::cpu::tasks::{self, STREAM_TASK, TASK};
-use crate::backend::cpu::zeroed;
+use crate::backend::cpu::{accelerated, zeroed};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -85,7 +85,7 @@ impl IdPairs {
         }
         check_len("vertices", ids.len())?;
         tasks::for_chunks(ends, STREAM_TASK, &|_, ends| {
-            with_popcount(|| {
+            accelerated(|| {
                 for end in ends {
                     let (rank, bits) = ranked[*end as usize / 32];
                     *end = rank + (bits & (bit(*end as usize) - 1)).count_ones();

@@ -1,7 +1,7 @@
 //! A graph's matrices on each device, uploaded on first use and kept.
 
 use super::csr::Edges;
-use super::{Graph, WeightRange};
+use super::{Graph, WeightRange, Work};
 use crate::algebra::Scalar;
 use crate::backend::matrix::Layout;
 use crate::{Context, Device, Matrix, Result};
@@ -51,12 +51,14 @@ impl Placed {
 }
 
 impl Graph {
-    /// Opens the device for work that passes about `passes` times over the edges. That estimate
-    /// is what [`Device::Auto`] decides by.
-    pub fn context_for(&self, device: &Device, passes: f64) -> Result<Context> {
+    /// Opens the device for some work on this graph, which is what [`Device::Auto`] decides by.
+    pub fn context_for(&self, device: &Device, work: Work) -> Result<Context> {
+        if *device != Device::Auto {
+            return device.open();
+        }
         let is_uploaded = self.placed.with_shelf(|shelf| shelf.iter().any(|(on, ..)| !on.is_cpu()));
-        let arcs = self.adjacency.count() as usize;
-        device.open_for(arcs as f64 * passes, if is_uploaded { 0 } else { arcs })
+        let upload = if is_uploaded { 0 } else { self.adjacency.count() };
+        Device::for_work(self.seconds_on_cpu(work), upload).open()
     }
 
     /// The pattern with an entry at `(source, target)` for each edge, and at both for an

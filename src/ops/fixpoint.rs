@@ -211,14 +211,14 @@ impl Fixpoint<'_, u32> {
                 return this.number_by_relaxing(number, matrix).map(ControlFlow::Break);
             }
             this.out.masked(this.frontier.structure()).fill(number)?;
-            this.number_small_rounds(first, progress, matrix).map(ControlFlow::Continue)
+            this.number_small_rounds(number, progress, matrix).map(ControlFlow::Continue)
         })
     }
 
     /// On the CPU, runs the rounds that one thread should push, with no operation in between.
     fn number_small_rounds<A: Scalar>(
         &mut self,
-        first: u32,
+        number: u32,
         progress: &mut Progress,
         matrix: Operand<A>,
     ) -> Result<()> {
@@ -229,20 +229,17 @@ impl Fixpoint<'_, u32> {
             return Ok(());
         };
         // The last round's frontier must stay out of the result, so that round is left to the loop.
-        let (last, most) = (self.max_rounds.unwrap_or(u64::MAX) - 1, cpu.entries_worth_sharing());
-        cpu.number_rounds(
-            &mut self.out.data,
-            &mut self.frontier.data,
-            pattern,
-            &mut |rows, entries| {
-                let rest = progress.unexplored.without(rows, entries);
-                let pushes = rest.favours_pushing(entries, true, &pattern.backend);
-                (rows > 0 && progress.round < last && entries < most && pushes).then(|| {
-                    (progress.round, progress.unexplored) = (progress.round + 1, rest);
-                    first.saturating_add(progress.round as u32)
-                })
-            },
-        )
+        let last = self.max_rounds.unwrap_or(u64::MAX) - 1;
+        let vectors = (&mut self.out.data, &mut self.frontier.data);
+        cpu.number_rounds(vectors, pattern, number, &mut |rows, entries| {
+            let rest = progress.unexplored.without(rows, entries);
+            let goes_on =
+                progress.round < last && rest.favours_pushing(entries, true, &pattern.backend);
+            if goes_on {
+                (progress.round, progress.unexplored) = (progress.round + 1, rest);
+            }
+            goes_on
+        })
     }
 
     /// A round number is a distance in hops, and relaxing needs no pause between rounds.

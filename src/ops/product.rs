@@ -132,9 +132,13 @@ impl Unexplored {
             _ => (4.0, 0.0, 0.125),
         };
         let (pushed, indices, entries) = (pushed as f64, self.indices as f64, self.entries as f64);
-        let until_first_hit = (entries + pushed) / pushed.max(1.0);
-        let pulled = if exits_early { entries.min(indices * until_first_hit) } else { entries };
-        pushed * pushed_entry <= pulled + indices * pulled_row + self.len as f64 * skipped_row
+        let rows_cost = indices * pulled_row + self.len as f64 * skipped_row;
+        // The first test spares a small round the division.
+        let pulled = || {
+            let until_first_hit = (entries + pushed) / pushed.max(1.0);
+            if exits_early { entries.min(indices * until_first_hit) } else { entries }
+        };
+        pushed * pushed_entry <= rows_cost || pushed * pushed_entry <= pulled() + rows_cost
     }
 }
 

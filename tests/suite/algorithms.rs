@@ -28,7 +28,7 @@ fn triangles(context: &Context, graph: &Graph) -> Result<u64> {
     triangle_count_with(graph, &TriangleOptions::default().device(context))
 }
 
-fn check_all_four(context: &Context, name: &str, graph: &Graph) -> Outcome {
+pub fn check_all_four(context: &Context, name: &str, graph: &Graph) -> Outcome {
     let lists = Lists::of(graph)?;
     let rows = || graph.vertices().map(|id| (id, graph.row(id).unwrap() as usize));
     for source in [graph.busiest_vertex().unwrap().0, graph.vertices().last().unwrap()] {

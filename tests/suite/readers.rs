@@ -5,7 +5,7 @@ use crate::setting::Outcome;
 use semira::{Error, Graph, Orientation, ReadOptions, Repeats, Result};
 use std::io::Write;
 
-fn read(name: &str, text: impl AsRef<[u8]>) -> Result<Graph> {
+pub fn read(name: &str, text: impl AsRef<[u8]>) -> Result<Graph> {
     Graph::read_from(text.as_ref(), name, &ReadOptions::default())
 }
 
@@ -16,7 +16,7 @@ fn gzip(text: &str) -> Vec<u8> {
 }
 
 #[track_caller]
-fn assert_malformed<T>(outcome: Result<T>, expected_line: u64, words: &str) {
+pub fn assert_malformed<T>(outcome: Result<T>, expected_line: u64, words: &str) {
     match outcome {
         Err(Error::Malformed { line, cause, .. })
             if line == expected_line && cause.contains(words) => {}

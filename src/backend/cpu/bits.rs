@@ -44,21 +44,6 @@ pub fn fill(words: &mut [u32], len: usize, value: bool) {
     words.view_bits_mut::<Lsb0>()[len..].fill(false);
 }
 
-/// Runs `work` with the instruction that counts bits, which a plain x86-64 build may not assume.
-#[inline(always)]
-pub fn with_popcount<R>(work: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("popcnt") {
-        #[target_feature(enable = "popcnt")]
-        fn enabled<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
-        // SAFETY: the processor has the feature.
-        return unsafe { enabled(work) };
-    }
-    work()
-}
-
 pub fn count(words: &[u32]) -> usize {
     words.view_bits::<Lsb0>().count_ones()
 }

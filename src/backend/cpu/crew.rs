@@ -128,3 +128,50 @@ impl Crew {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn in_a_pool(test: impl FnOnce() + Send) {
+        rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap().install(test);
+    }
+
+    /// Holds the caller in the job until a helper has come.
+    fn with_a_helper(helper: impl Fn() + Sync) {
+        let has_come = AtomicBool::new(false);
+        run(4, &|seat| match seat {
+            0 => while !wait_until(|| has_come.load(SeqCst)) {},
+            _ => {
+                has_come.store(true, SeqCst);
+                helper();
+            }
+        });
+    }
+
+    #[test]
+    fn a_job_ends_only_when_its_helpers_have() {
+        in_a_pool(|| {
+            // The pauses let helpers leave at about the time when the next job opens.
+            for pause in (0..400).map(Duration::from_micros) {
+                let (entered, left) = (AtomicUsize::new(0), AtomicUsize::new(0));
+                with_a_helper(|| {
+                    entered.fetch_add(1, SeqCst);
+                    std::thread::sleep(pause);
+                    left.fetch_add(1, SeqCst);
+                });
+                assert_eq!(entered.into_inner(), left.into_inner());
+                std::thread::sleep(pause);
+            }
+        });
+    }
+
+    #[test]
+    fn a_helpers_panic_reaches_the_caller_and_spares_the_crew() {
+        in_a_pool(|| {
+            let panic = catch_unwind(|| with_a_helper(|| resume_unwind(Box::new(7)))).unwrap_err();
+            assert_eq!(panic.downcast_ref(), Some(&7));
+            with_a_helper(|| {});
+        });
+    }
+}

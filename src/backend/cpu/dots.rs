@@ -4,7 +4,7 @@ use super::bits::{bit, is_set};
 use super::quads::{Padded, QUAD, live};
 use super::rows::{BATCH, for_batches_in, prefetch_ahead, span};
 use super::shared::Shared;
-use super::tasks::{self, TASK};
+use super::tasks::{self, Spares, TASK};
 use super::{Cpu, zeroed};
 use crate::Result;
 use crate::algebra::Scalar;
@@ -13,7 +13,6 @@ use crate::backend::Array;
 use crate::backend::seam::{DotProducts, Dots};
 use crate::backend::vector::words_for;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 use wide::i32x4;
 
 /// An entry of the mask is a whole intersection, so a task takes few.
@@ -31,25 +30,27 @@ fn sieve(candidates: &mut [u16; BATCH], left: Side, right: Side) -> usize {
     let (left, right, mut count) = (Padded::new(left), Padded::new(right), 0);
     for (slot, (&row, &column)) in rows.iter().zip(columns).enumerate() {
         let mine = span(left_offsets, row as usize);
-        let may_meet = mine.len() > QUAD || {
+        let my_len = mine.end.wrapping_sub(mine.start);
+        if my_len <= QUAD {
             let theirs = span(right_offsets, column as usize);
-            // Past a row's end, each side takes a value that is no column and not the other's.
-            let a = masked(left.from(mine.start), mine.len());
-            let b = masked(right.from(theirs.start), theirs.len());
-            let b = (b + !i32x4::from(*live(theirs.len()))).to_array();
-            let equal = |k: usize| a.simd_eq(i32x4::splat(b[k]));
-            (theirs.len() > QUAD) | (equal(0) | equal(1) | equal(2) | equal(3)).any()
-        };
-        candidates[count % BATCH] = slot as u16;
-        count += usize::from(may_meet);
+            let their_len = theirs.end.wrapping_sub(theirs.start);
+            let quad =
+                |side: &Padded<u32>, start| bytemuck::cast::<[u32; QUAD], i32x4>(*side.from(start));
+            if their_len <= QUAD {
+                // No column is all ones.
+                let a = quad(&left, mine.start);
+                let b = (quad(&right, theirs.start) | !i32x4::from(*live(their_len))).to_array();
+                let equal = |k: usize| a.simd_eq(i32x4::splat(b[k]));
+                if ((equal(0) | equal(1) | equal(2) | equal(3)) & i32x4::from(*live(my_len))).none()
+                {
+                    continue;
+                }
+            }
+        }
+        candidates[count] = slot as u16;
+        count += 1;
     }
     count
-}
-
-/// The first `len` of some columns, and then -1.
-#[inline(always)]
-fn masked(columns: &[u32; QUAD], len: usize) -> i32x4 {
-    bytemuck::cast::<_, i32x4>(*columns) | !i32x4::from(*live(len))
 }
 
 /// Calls `found` with a task's state, and each position of the mask that has a dot product.
@@ -82,37 +83,35 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
         any.then_some(total)
     };
 
-    let spare_marks = Mutex::new(Vec::<Vec<u32>>::new());
-    let spare_marks = || spare_marks.lock().unwrap_or_else(PoisonError::into_inner);
+    let (spare_marks, no_marks) = (Spares::new(), || vec![0; words_for(dots.left.pattern.columns)]);
     tasks::map_ranges(dots.mask.entries, ENTRIES_PER_TASK, &|positions| {
-        let reused = spare_marks().pop();
-        let mut marks = reused.unwrap_or_else(|| vec![0; words_for(dots.left.pattern.columns)]);
-        let mut state = S::default();
-        let (mut marked, mut candidates) = (0..0, [0; BATCH]);
-        for_batches_in(mask_offsets, positions, |start, rows| {
-            let columns = &mask_columns[start..start + rows.len()];
-            let count =
-                sieve(&mut candidates, (rows, left.structure()), (columns, right.structure()));
-            for &slot in &candidates[..count] {
-                let (slot, row) = (usize::from(slot), rows[usize::from(slot)] as usize);
-                prefetch_ahead(columns, slot, right.offsets, right.indices);
-                let (mine, theirs) = (left.span(row), right.span(columns[slot] as usize));
-                let dots_in_row = span(mask_offsets, row).len().min(ENTRIES_PER_TASK);
-                let scans = mine.len() <= dots_in_row * SEARCH_RATIO
-                    && theirs.len() <= mine.len() * SEARCH_RATIO;
-                if scans && marked != mine {
-                    left.columns(marked.clone()).for_each(|(_, k)| marks[k / 32] = 0);
-                    marked = mine.clone();
-                    left.columns(mine.clone()).for_each(|(_, k)| marks[k / 32] |= bit(k));
+        spare_marks.with(no_marks, |marks| {
+            let mut state = S::default();
+            let (mut marked, mut candidates) = (0..0, [0; BATCH]);
+            for_batches_in(mask_offsets, positions, |start, rows| {
+                let columns = &mask_columns[start..start + rows.len()];
+                let count =
+                    sieve(&mut candidates, (rows, left.structure()), (columns, right.structure()));
+                for &slot in &candidates[..count] {
+                    let (slot, row) = (usize::from(slot), rows[usize::from(slot)] as usize);
+                    prefetch_ahead(columns, slot, right.offsets, right.indices);
+                    let (mine, theirs) = (left.span(row), right.span(columns[slot] as usize));
+                    let dots_in_row = span(mask_offsets, row).len().min(ENTRIES_PER_TASK);
+                    let scans = mine.len() <= dots_in_row * SEARCH_RATIO
+                        && theirs.len() <= mine.len() * SEARCH_RATIO;
+                    if scans && marked != mine {
+                        left.columns(marked.clone()).for_each(|(_, k)| marks[k / 32] = 0);
+                        marked = mine.clone();
+                        left.columns(mine.clone()).for_each(|(_, k)| marks[k / 32] |= bit(k));
+                    }
+                    let dot =
+                        if scans { scanned(marks, mine, theirs) } else { searched(mine, theirs) };
+                    dot.into_iter().for_each(|dot| found(&mut state, start + slot, dot));
                 }
-                let dot =
-                    if scans { scanned(&marks, mine, theirs) } else { searched(mine, theirs) };
-                dot.into_iter().for_each(|dot| found(&mut state, start + slot, dot));
-            }
-        });
-        left.columns(marked).for_each(|(_, k)| marks[k / 32] = 0);
-        spare_marks().push(marks);
-        state
+            });
+            left.columns(marked).for_each(|(_, k)| marks[k / 32] = 0);
+            state
+        })
     })
 }
 

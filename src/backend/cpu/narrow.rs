@@ -1,125 +1,178 @@
 //! Numbering the rounds of a visit on one thread, while they are too small to share.
 //!
-//! One queue holds every frontier in turn, so a round neither allocates nor forks.
+//! A round takes two passes, and neither allocates nor forks. The first numbers the frontier and
+//! copies its neighbours, and the second admits those that are new.
 
-use super::Cpu;
 use super::bits::{bit, is_set};
 use super::memory::{HostArray, prefetch};
 use super::quads::{Padded, QUAD};
-use super::rows::span;
+use super::rows::{span, stays_in_cache};
 use super::storage::insert_each;
+use super::{Cpu, accelerated};
 use crate::Result;
 use crate::backend::matrix::Pattern;
 use crate::backend::vector::{Form, VectorData};
+use std::ops::Range;
 
-/// Candidates gather until there are this many, and at most as many again.
-const BATCH: usize = 512;
-const AHEAD: usize = 24;
+/// A row of up to this many entries is copied whole, with whatever follows it.
+const SHORT: usize = 2 * QUAD;
+/// The rows by which loading runs ahead.
+const AHEAD: usize = 12;
+/// The entries of a long row that are sifted at a time.
+const PIECE: usize = 256;
 
 impl Cpu {
-    /// The entries in a round that are worth sharing among the threads.
-    pub fn entries_worth_sharing(&self) -> usize {
-        match rayon::current_num_threads() {
-            1 => usize::MAX,
-            threads => (1 << 19) / threads.min(16),
-        }
-    }
-
-    /// Advances a listed `frontier`, which `out` holds already, and puts each new one into `out`.
-    /// Before each round, `next_number` is told the frontier's rows and entries. It returns the
-    /// number for what that round finds, or `None` to stop.
+    /// Advances a listed `frontier`, which `out` holds as `number`, and gives each new one the next
+    /// number, for as long as the rounds are small and `goes_on` accepts their rows and entries.
     pub fn number_rounds(
         &self,
-        out: &mut VectorData<u32>,
-        frontier: &mut VectorData<u32>,
+        (out, frontier): (&mut VectorData<u32>, &mut VectorData<u32>),
         pattern: &Pattern,
-        next_number: &mut dyn FnMut(usize, usize) -> Option<u32>,
+        number: u32,
+        goes_on: &mut dyn FnMut(usize, usize) -> bool,
     ) -> Result<()> {
-        let (offsets, indices) = (&pattern.offsets.host()[..], &pattern.indices.host()[..]);
-        let entries_in =
-            |rows: &[u32]| rows.iter().map(|&row| span(offsets, row as usize).len()).sum();
+        let most = most_entries_in_a_small_round(pattern.rows).min(pattern.entries);
         let seeds = frontier.support.list.host();
-        let Some(mut number) = next_number(seeds.len(), entries_in(seeds)) else { return Ok(()) };
-
-        let mut slots = HostArray::unspecified("vector entries", pattern.rows + 3 * BATCH)?;
-        slots[..seeds.len()].copy_from_slice(seeds);
-        out.support.change_to(Form::Bitmap);
-        let (numbers, seen) =
-            (&mut out.values.host_mut()[..], &mut out.support.bits.host_mut()[..]);
-        let mut queue =
-            Queue { slots: &mut slots, seen, padded: &Padded::new(indices), tail: seeds.len() };
-        let mut round = 0..queue.tail;
-        loop {
-            queue.push_neighbours(round.clone(), offsets, indices);
-            round = round.end..queue.tail;
-            let mut entries = 0;
-            for slot in round.clone() {
-                let (row, later) = (queue.slots[slot], queue.slots[slot + AHEAD] as usize);
-                prefetch(offsets.as_ptr(), later);
-                prefetch(numbers.as_ptr(), later);
-                numbers[row as usize] = number;
-                let span = span(offsets, row as usize);
-                prefetch(indices.as_ptr(), span.start);
-                entries += span.len();
-            }
-            let Some(next) = next_number(round.len(), entries) else { break };
-            number = next;
+        if seeds.len() > most {
+            return Ok(());
         }
-        frontier.support.reset(false)?;
-        frontier.support.change_to(frontier.support.form_for(round.len()));
-        insert_each(frontier, slots[round].iter().map(|&row| (row, 1)));
+        let mut scratch = HostArray::unspecified("vector entries", 2 * (most + PIECE))?;
+        let (rows, neighbours) = scratch.split_at_mut(most + PIECE);
+        rows[..seeds.len()].copy_from_slice(seeds);
+        out.support.change_to(Form::Bitmap);
+        assert!(out.support.len == pattern.columns);
+        let mut search = Search {
+            offsets: pattern.offsets.host(),
+            indices: pattern.indices.host(),
+            numbers: out.values.host_mut(),
+            seen: out.support.bits.host_mut(),
+            rows,
+            neighbours,
+            long_rows: Vec::new(),
+        };
+        let (start, goes_on) =
+            ((seeds.len(), number), &mut |rows, entries| entries <= most && goes_on(rows, entries));
+        let (count, has_advanced) = match stays_in_cache(pattern.offsets.host()) {
+            true => accelerated(
+                #[inline(always)]
+                || search.run::<false>(start, goes_on),
+            ),
+            false => accelerated(
+                #[inline(always)]
+                || search.run::<true>(start, goes_on),
+            ),
+        };
+        if has_advanced {
+            frontier.support.reset(false)?;
+            frontier.support.change_to(frontier.support.form_for(count));
+            insert_each(frontier, scratch[..count].iter().map(|&row| (row, 1)));
+        }
         Ok(())
     }
 }
 
-struct Queue<'a> {
-    slots: &'a mut [u32],
-    seen: &'a mut [u32],
-    padded: &'a Padded<'a, u32>,
-    /// The slots from here on are scratch.
-    tail: usize,
+/// A larger round is worth sharing among the threads, or keeping as a bitmap, whose indices come
+/// in order. That order matters less while the vectors fit the cache.
+fn most_entries_in_a_small_round(rows: usize) -> usize {
+    let for_one_thread = if rows < 1 << 19 { 1 << 21 } else { 1 << 18 };
+    (for_one_thread / rayon::current_num_threads()).max(1 << 15)
 }
 
-impl Queue<'_> {
+struct Search<'a> {
+    offsets: &'a [u32],
+    indices: &'a [u32],
+    numbers: &'a mut [u32],
+    seen: &'a mut [u32],
+    /// The frontier.
+    rows: &'a mut [u32],
+    /// The columns of its short rows.
+    neighbours: &'a mut [u32],
+    long_rows: Vec<Range<usize>>,
+}
+
+impl Search<'_> {
+    /// Returns the size of the last frontier, and whether that is a new one.
     #[inline(always)]
-    fn push_neighbours(&mut self, round: std::ops::Range<usize>, offsets: &[u32], indices: &[u32]) {
-        let (mut end, padded) = (self.tail, self.padded);
-        for slot in round {
-            let span = span(offsets, self.slots[slot] as usize);
-            if span.len() <= 2 * QUAD {
-                self.slots[end..end + 2 * QUAD]
-                    .copy_from_slice(padded.from::<{ 2 * QUAD }>(span.start));
-                end += span.len();
-            } else {
-                for piece in indices[span].chunks(BATCH) {
-                    end = self.settle_if_due(end);
+    fn run<const PREFETCHES: bool>(
+        &mut self,
+        (mut count, mut number): (usize, u32),
+        goes_on: &mut impl FnMut(usize, usize) -> bool,
+    ) -> (usize, bool) {
+        let (padded, mut has_advanced) = (Padded::new(self.indices), false);
+        loop {
+            let short = self.number_and_copy::<PREFETCHES>(count, number, &padded);
+            let entries = short + self.long_rows.iter().map(Range::len).sum::<usize>();
+            if count == 0 || !goes_on(count, entries) {
+                return (count, has_advanced);
+            }
+            count = admit(self.rows, 0, self.seen, &self.neighbours[..short]);
+            // Most of a long row has been seen, and reading alone finds that faster.
+            let (sifted, seen) = (&mut self.neighbours[..PIECE], &mut *self.seen);
+            let mut kept = 0;
+            for span in self.long_rows.drain(..) {
+                for piece in self.indices[span].chunks(PIECE / 2) {
                     for &column in piece {
-                        self.slots[end] = column;
-                        end += usize::from(!is_set(self.seen, column as usize));
+                        sifted[kept % PIECE] = column;
+                        kept += usize::from(!is_set(seen, column as usize));
+                    }
+                    if kept >= PIECE / 2 {
+                        count = admit(self.rows, count, seen, &sifted[..std::mem::take(&mut kept)]);
                     }
                 }
             }
-            end = self.settle_if_due(end);
+            count = admit(self.rows, count, seen, &sifted[..kept]);
+            (number, has_advanced) = (number.saturating_add(1), true);
         }
-        self.settle(end);
     }
 
+    /// Returns the number of entries in the short rows. They are all copied unless the round is
+    /// too large.
     #[inline(always)]
-    fn settle_if_due(&mut self, end: usize) -> usize {
-        if end - self.tail >= BATCH { self.settle(end) } else { end }
-    }
-
-    /// Admits the candidates up to `end` that are new, and returns the new tail.
-    fn settle(&mut self, end: usize) -> usize {
-        let (slots, seen, mut tail) = (&mut self.slots[..end], &mut *self.seen, self.tail);
-        for slot in tail..end {
-            let index = slots[slot] as usize;
-            let word = seen[index / 32];
-            seen[index / 32] = word | bit(index);
-            slots[tail] = index as u32;
-            tail += usize::from(word & bit(index) == 0);
+    fn number_and_copy<const PREFETCHES: bool>(
+        &mut self,
+        count: usize,
+        number: u32,
+        padded: &Padded<u32>,
+    ) -> usize {
+        let (offsets, rows, numbers) = (self.offsets, &self.rows[..count], &mut *self.numbers);
+        let (neighbours, mut end) = (&mut *self.neighbours, 0);
+        for (slot, &row) in rows.iter().enumerate() {
+            if PREFETCHES && slot + 2 * AHEAD < count {
+                let (near, far) = (rows[slot + AHEAD] as usize, rows[slot + 2 * AHEAD] as usize);
+                prefetch(offsets.as_ptr(), far);
+                prefetch(numbers.as_ptr(), far);
+                prefetch(self.indices.as_ptr(), offsets[near] as usize);
+                prefetch(self.indices.as_ptr(), offsets[near] as usize + SHORT - 1);
+            }
+            numbers[row as usize] = number;
+            let span = span(offsets, row as usize);
+            let len = span.end - span.start;
+            if len > SHORT {
+                self.long_rows.push(span);
+                continue;
+            }
+            if let Some(room) = neighbours.get_mut(end..end + SHORT) {
+                room.copy_from_slice(padded.from::<SHORT>(span.start));
+            }
+            end += len;
         }
-        self.tail = tail;
-        tail
+        end
     }
+}
+
+/// Adds the `columns` that are not yet `seen` to the first `count` of `rows`, and returns the new
+/// count.
+#[inline(always)]
+fn admit(rows: &mut [u32], mut count: usize, seen: &mut [u32], columns: &[u32]) -> usize {
+    assert!(count + columns.len() <= rows.len());
+    for &column in columns {
+        // SAFETY: the count grows by at most one a column, and `seen` has a bit for every column.
+        let (slot, word) = unsafe {
+            (rows.get_unchecked_mut(count), seen.get_unchecked_mut(column as usize / 32))
+        };
+        count += usize::from(*word & bit(column as usize) == 0);
+        *word |= bit(column as usize);
+        *slot = column;
+    }
+    count
 }

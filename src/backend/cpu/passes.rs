@@ -32,6 +32,8 @@ struct Writer<'a, T, N, F> {
     changed: Option<SharedVector<'a, T>>,
     accumulate: Option<N>,
     formula: &'a F,
+    /// Every allowed index gets the formula's value, and nothing is reported.
+    only_overwrites: bool,
 }
 
 impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
@@ -73,6 +75,12 @@ impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
         let old = self.out.bits.get(word);
         let survivors = if self.accumulate.is_some() { allowed } else { 0 };
         let mut new = old & (survivors | if replace { 0 } else { !allowed });
+        if self.only_overwrites {
+            let values = self.out.values;
+            ones(word, allowed)
+                .for_each(|i| self.formula.at(i).into_iter().for_each(|v| values.set(i, v)));
+            return self.out.bits.set(word, new | allowed);
+        }
         let mut reported = 0;
         for index in ones(word, allowed & self.formula.candidates(word)) {
             let (present, differs) = self.write(index, old & bit(index) != 0);
@@ -102,7 +110,14 @@ impl Passes for Cpu {
             return Ok(());
         }
         let report = changed.as_deref_mut().map(SharedVector::new);
-        let writer = Writer { out: SharedVector::new(out), changed: report, accumulate, formula };
+        let only_overwrites = formula.is_full() && accumulate.is_none() && report.is_none();
+        let writer = Writer {
+            out: SharedVector::new(out),
+            changed: report,
+            accumulate,
+            formula,
+            only_overwrites,
+        };
         let Some(domain) = pass.domain.map(|domain| domain.list.host()) else {
             tasks::map_ranges(words_for(len), STREAM_TASK / 32, &|words| {
                 words.for_each(|word| writer.write_word(word, mask.word(word, len), pass.replace));
@@ -133,16 +148,14 @@ impl Passes for Cpu {
             tasks::map_ranges(list.len(), TASK, &|part| {
                 list[part].iter().map(|&index| index as usize).fold(None, add)
             })
-        } else if formula.is_full() && fold.kind != MonoidKind::Any {
-            tasks::map_ranges(len, STREAM_TASK, &|range| {
-                fold.join_all(range.clone().step_by(BLOCK).map(|start| {
-                    Some(reduce_full(start..range.end.min(start + BLOCK), formula, fold))
-                }))
-            })
         } else {
-            tasks::map_ranges(words_for(len), STREAM_TASK / 32, &|words| {
-                let candidates = |word| ones(word, formula.candidates(word) & within(word, len));
-                words.flat_map(candidates).fold(None, add)
+            let is_full = formula.is_full() && fold.kind != MonoidKind::Any;
+            let block = |start: usize| match start..len.min(start + BLOCK) {
+                range if is_full => Some(reduce_full(range, formula, fold)),
+                range => reduce_present(range, *formula, fold),
+            };
+            tasks::map_ranges(len, STREAM_TASK, &|range| {
+                fold.join_all(range.step_by(BLOCK).map(block))
             })
         };
         let total = fold.join_all(parts);
@@ -164,7 +177,19 @@ fn write_full<T: Scalar>(
 }
 
 /// A long sum is taken in blocks, which keeps rounding errors small.
-const BLOCK: usize = 2048;
+const BLOCK: usize = 1024;
+
+fn reduce_present<T: Scalar>(
+    range: Range<usize>,
+    formula: impl Formula<Out = T>,
+    fold: &Fold<impl Node<Out = T>>,
+) -> Option<T> {
+    let in_use = (range.start / 32..words_for(range.end)).filter(|&w| formula.candidates(w) != 0);
+    fold.join_all(in_use.map(|word| {
+        let candidates = ones(word, formula.candidates(word) & within(word, range.end));
+        fold.join_all(candidates.map(|index| formula.at(index)))
+    }))
+}
 
 /// Keeps several running totals, since each real addition waits for the one before.
 fn reduce_full<T: Scalar>(

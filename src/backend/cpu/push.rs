@@ -1,19 +1,19 @@
 //! Vector-matrix products: measuring the rows that a vector selects, and pushing them.
 
 use super::Cpu;
-use super::bits::{self, HostMask, ones};
+use super::bits::{self, HostMask, bit, ones};
 use super::passes::SharedVector;
 use super::pull::pull;
 use super::rows::span;
 use super::storage::list_new_indices;
-use super::tasks::{self, TASK, WORDS_PER_TASK};
+use super::tasks::{self, STREAM_TASK, TASK, WORDS_PER_TASK};
 use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{MonoidKind, Scalar};
 use crate::backend::Store;
 use crate::backend::matrix::Pattern;
 use crate::backend::seam::{Onto, Product, Products, Survey};
-use crate::backend::vector::{Support, VectorData};
+use crate::backend::vector::{Support, VectorData, words_for};
 
 /// How many rows these are, and how many entries they have.
 #[inline(always)]
@@ -44,33 +44,45 @@ impl Products for Cpu {
         survey: &Survey,
     ) -> Result<()> {
         let (ring, matrix) = (product.ring, product.matrix.on_host());
-        let rows = &*bits::indices(&product.vector.support);
-        let (mask, vector) = (HostMask::new(product.mask), product.vector.values.host());
+        let selected = (&*bits::indices(&product.vector.support), survey.entries);
+        let (mask, vector) = (HostMask::new(product.mask), &product.vector.values.host()[..]);
         let (first_wins, lists) =
             (ring.add.kind == MonoidKind::Any, out.support.listed().is_some());
-        let target = SharedVector::new(out);
-        let term =
-            |slot: usize, at| ring.product(|| vector[rows[slot] as usize], || matrix.value(at));
+        let term = |slot: usize, at| {
+            ring.product(|| vector[selected.0[slot] as usize], || matrix.value(at))
+        };
+        if first_wins && !lists && !ring.reads_left() && !ring.reads_right() {
+            let reached = reach(selected, matrix.structure(), out.support.len);
+            fill_reached(out, &reached, mask, term(0, 0));
+            return Ok(());
+        }
 
         // An absent value is garbage, so whoever claims an index starts it before anyone adds.
-        let claim = |claimed: &mut Vec<u32>, slot, span| {
-            for (at, column) in matrix.columns(span) {
-                if mask.allows(column) && target.bits.claim_bit(column) {
-                    let start = if first_wins { term(slot, at) } else { ring.add.identity };
-                    target.values.set(column, start);
-                    claimed.extend(lists.then_some(column as u32));
-                }
-            }
-        };
-        let claimed = tasks::spread(rows, matrix.structure(), survey.entries, claim);
-        if !first_wins {
-            tasks::spread(rows, matrix.structure(), survey.entries, |(): &mut (), slot, span| {
-                for (at, column) in matrix.columns(span).filter(|&(_, column)| mask.allows(column))
-                {
-                    let term = term(slot, at);
-                    target.values.update(column, |total| ring.add.combine.apply(total, term));
+        let target = SharedVector::new(out);
+        let claimed =
+            tasks::spread(selected, matrix.structure(), Vec::new, |claimed, slot, span| {
+                for (at, column) in matrix.columns(span) {
+                    if mask.allows(column) && target.bits.claim_bit(column) {
+                        let start = if first_wins { term(slot, at) } else { ring.add.identity };
+                        target.values.set(column, start);
+                        claimed.extend(lists.then_some(column as u32));
+                    }
                 }
             });
+        if !first_wins {
+            tasks::spread(
+                selected,
+                matrix.structure(),
+                || (),
+                |(), slot, span| {
+                    for (at, column) in
+                        matrix.columns(span).filter(|&(_, column)| mask.allows(column))
+                    {
+                        let term = term(slot, at);
+                        target.values.update(column, |total| ring.add.combine.apply(total, term));
+                    }
+                },
+            );
         }
         list_new_indices(&mut out.support, claimed.into_iter().flatten());
         Ok(())
@@ -85,4 +97,42 @@ impl Products for Cpu {
         pull(out, product, onto);
         Ok(())
     }
+}
+
+/// The columns of some rows, in a bitmap for each thread, so that none needs an atomic.
+fn reach(selected: (&[u32], usize), matrix: (&[u32], &[u32]), len: usize) -> Vec<Vec<u32>> {
+    let bitmap = || vec![0; words_for(len)];
+    tasks::spread(selected, matrix, bitmap, |words, _, span| {
+        let (words, columns) = (&mut words[..], &matrix.1[span]);
+        match columns {
+            // Writes to one word would each wait for the last, so they are gathered first.
+            [first, .., last] if ((last - first) as usize) < 4 * columns.len() => {
+                for run in columns.chunk_by(|a, b| a / 32 == b / 32) {
+                    words[run[0] as usize / 32] |=
+                        run.iter().map(|&k| bit(k as usize)).sum::<u32>();
+                }
+            }
+            _ => columns.iter().for_each(|&k| words[k as usize / 32] |= bit(k as usize)),
+        }
+    })
+}
+
+/// Gives an empty vector one value at each allowed index that any of the bitmaps has.
+fn fill_reached<T: Scalar>(
+    out: &mut VectorData<T>,
+    bitmaps: &[Vec<u32>],
+    mask: HostMask,
+    value: T,
+) {
+    let (len, words) = (out.support.len, out.support.bits.host_mut().chunks_mut(STREAM_TASK / 32));
+    let chunks = words.zip(out.values.host_mut().chunks_mut(STREAM_TASK));
+    tasks::for_items(chunks, &|number, (words, values)| {
+        let words = words.iter_mut().zip(number * STREAM_TASK / 32..);
+        for ((bits, word), values) in words.zip(values.chunks_mut(32)) {
+            *bits = bitmaps.iter().fold(0, |all, one| all | one[word]) & mask.word(word, len);
+            if *bits != 0 {
+                values.fill(value);
+            }
+        }
+    });
 }

@@ -32,6 +32,11 @@ pub fn span(offsets: &[u32], row: usize) -> Range<usize> {
     ends[0] as usize..ends[1] as usize
 }
 
+/// Whether a matrix is so small that prefetching it is wasted.
+pub fn stays_in_cache(offsets: &[u32]) -> bool {
+    offsets.len() + (offsets[offsets.len() - 1] as usize) < 1 << 17
+}
+
 /// For a loop over scattered `rows` that has come to `slot`, starts to load those that follow.
 #[inline(always)]
 pub fn prefetch_ahead(rows: &[u32], slot: usize, offsets: &[u32], indices: &[u32]) {
@@ -54,29 +59,41 @@ pub fn for_batches_in(
     positions: Range<usize>,
     mut visit: impl FnMut(usize, &[u32]),
 ) {
-    let mut rows = [0; BATCH];
+    let mut rows = [0; BATCH + STRIDE];
     let mut row = offsets.partition_point(|&offset| offset as usize <= positions.start) - 1;
-    for start in positions.clone().step_by(rows.len()) {
-        let len = rows.len().min(positions.end - start);
-        row = rows_of_entries(offsets, row, start, &mut rows[..len]);
+    for start in positions.clone().step_by(BATCH) {
+        let len = BATCH.min(positions.end - start);
+        row = rows_of_entries(offsets, row, start..start + len, &mut rows);
         visit(start, &rows[..len]);
     }
 }
 
-/// Fills in the rows of the entries from `start`, none of which is before `row`. Returns the last.
-fn rows_of_entries(offsets: &[u32], mut row: usize, start: usize, rows: &mut [u32]) -> usize {
-    rows.fill(row as u32);
-    for &offset in &offsets[row + 1..] {
-        let Some(first) = rows.get_mut((offset as usize).saturating_sub(start)) else { break };
-        row += 1;
-        *first = row as u32;
+/// A row writes its number this many times at once, and the next overwrites what is too much.
+const STRIDE: usize = 4;
+
+/// Fills in the rows of a batch of entries, none of which is before `row`. Returns the last.
+fn rows_of_entries(
+    offsets: &[u32],
+    row: usize,
+    batch: Range<usize>,
+    rows: &mut [u32; BATCH + STRIDE],
+) -> usize {
+    let mut at = 0;
+    for (row, &end) in (row..).zip(&offsets[row + 1..]) {
+        let end = end as usize - batch.start;
+        loop {
+            rows[at % BATCH..][..STRIDE].fill(row as u32);
+            at += STRIDE;
+            if at >= end || at >= BATCH {
+                break;
+            }
+        }
+        if end >= batch.len() {
+            return row;
+        }
+        at = end;
     }
-    let mut latest = 0;
-    for row in rows {
-        latest = latest.max(*row);
-        *row = latest;
-    }
-    row
+    unreachable!("the last row ends at the last entry")
 }
 
 /// Calls `visit` with each row that has entries in a range of positions, and with those positions.

@@ -1,12 +1,12 @@
 //! Operations that make a new pattern: transposing and selecting.
 
-use super::bits::{bit, is_set, ones, with_popcount};
+use super::bits::{bit, is_set, ones};
 use super::memory::HostArray;
 use super::rows::{BATCH, for_batches_in, for_rows_in};
 use super::scatter::{self, Arcs};
 use super::shared::Shared;
 use super::tasks::{self, STREAM_TASK, TASK, WORDS_PER_TASK};
-use super::{Cpu, accumulate_in_place, zeroed};
+use super::{Cpu, accelerated, accumulate_in_place, zeroed};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
@@ -14,6 +14,7 @@ use crate::backend::matrix::{Pattern, Rows};
 use crate::backend::seam::{Compacted, Structure};
 use crate::backend::vector::{VectorData, words_for};
 use crate::backend::{Array, Store};
+use wide::u8x16;
 
 struct Reversed<'a>(&'a Pattern);
 
@@ -83,23 +84,43 @@ impl Structure for Cpu {
             let positions = first_word * 32..entries.min((first_word + words.len()) * 32);
             for_batches_in(matrix.offsets, positions, |start, rows| {
                 let words = &mut words[start / 32 - first_word..];
-                let batch = (start, rows, &matrix.indices[start..start + rows.len()]);
-                test_batch(words, batch, |at, row, column| {
-                    let keys = values.map_or([K::ZERO; 2], |[r, c]| [r[row], c[column]]);
-                    let value = if reads(predicate, 2) { matrix.value(at) } else { A::ZERO };
-                    let [row_key, column_key] = keys.map(K::to_word);
-                    predicate.eval(&[
-                        row as u64,
-                        column as u64,
-                        value.to_word(),
-                        row_key,
-                        column_key,
-                    ])
-                });
+                let columns = &matrix.indices[start..start + rows.len()];
+                let mut keys = [[K::ZERO; BATCH]; 2];
+                if let Some([row_keys, column_keys]) = values {
+                    gather(&mut keys[0], row_keys, rows);
+                    gather(&mut keys[1], column_keys, columns);
+                }
+                accelerated(
+                    #[inline(always)]
+                    || {
+                        set_bits(
+                            words,
+                            rows,
+                            columns,
+                            #[inline(always)]
+                            |k, row, column| {
+                                let value = if reads(predicate, 2) {
+                                    matrix.value(start + k)
+                                } else {
+                                    A::ZERO
+                                };
+                                let [row_key, column_key] =
+                                    [0, 1].map(|side| keys[side][k].to_word());
+                                predicate.eval(&[
+                                    row.into(),
+                                    column.into(),
+                                    value.to_word(),
+                                    row_key,
+                                    column_key,
+                                ])
+                            },
+                        )
+                    },
+                );
                 if let Some([row_bits, column_bits]) = present {
                     let mut keyed = [0; BATCH / 32];
-                    test_batch(&mut keyed, batch, |_, r, c| {
-                        is_set(row_bits, r) & is_set(column_bits, c)
+                    set_bits(&mut keyed, rows, columns, |_, row, column| {
+                        is_set(row_bits, row as usize) & is_set(column_bits, column as usize)
                     });
                     let words = &mut words[..words_for(rows.len())];
                     words.iter_mut().zip(keyed).for_each(|(word, keyed)| *word &= keyed);
@@ -117,17 +138,22 @@ impl Structure for Cpu {
     ) -> Result<Compacted<T>> {
         let (kept, old_offsets) = (kept.host(), pattern.offsets.host());
         let mut ranks = HostArray::unspecified("matrix entries", kept.len() + 1)?;
-        let mut entries = 0;
-        for (rank, word) in ranks.iter_mut().zip(kept.iter().chain([&0])) {
-            *rank = entries;
-            entries += word.count_ones();
-        }
+        let entries = accelerated(|| {
+            ranks.iter_mut().zip(&kept[..]).fold(0, |entries, (rank, word)| {
+                *rank = entries;
+                entries + word.count_ones()
+            })
+        });
+        ranks[kept.len()] = entries;
         let mut offsets = HostArray::unspecified("rows", pattern.rows + 1)?;
         tasks::for_chunks(&mut offsets, TASK, &|start, offsets| {
-            with_popcount(|| {
-                for (offset, &at) in offsets.iter_mut().zip(&old_offsets[start..]) {
+            let (old_offsets, kept, ranks) =
+                (&old_offsets[start..], &kept[..], &ranks[..kept.len()]);
+            accelerated(move || {
+                for (offset, &at) in offsets.iter_mut().zip(old_offsets) {
                     let (word, below) = (at as usize / 32, bit(at as usize) - 1);
-                    *offset = ranks[word] + kept.get(word).map_or(0, |k| (k & below).count_ones());
+                    let rank = |(rank, bits): (&u32, &u32)| rank + (bits & below).count_ones();
+                    *offset = ranks.get(word).zip(kept.get(word)).map_or(entries, rank);
                 }
             });
         });
@@ -145,18 +171,34 @@ fn reads<N: Node>(_: N, argument: u32) -> bool {
     N::READS >> argument & 1 != 0
 }
 
-/// Sets a bit for each entry of a batch whose position, row and column pass.
+#[inline(never)]
+fn gather<K: Scalar>(gathered: &mut [K], keys: &[K], indices: &[u32]) {
+    let (whole, rest) = indices.as_chunks::<4>();
+    for (gathered, indices) in gathered.as_chunks_mut().0.iter_mut().zip(whole) {
+        *gathered = indices.map(|index| keys[index as usize]);
+    }
+    gathered[4 * whole.len()..]
+        .iter_mut()
+        .zip(rest)
+        .for_each(|(key, &at)| *key = keys[at as usize]);
+}
+
+/// Sets a bit for each entry of a batch whose place, row and column pass.
 #[inline(always)]
-fn test_batch(
+fn set_bits(
     words: &mut [u32],
-    (start, rows, columns): (usize, &[u32], &[u32]),
-    passes: impl Fn(usize, usize, usize) -> bool,
+    rows: &[u32],
+    columns: &[u32],
+    passes: impl Fn(usize, u32, u32) -> bool,
 ) {
-    let by_word = rows.chunks(32).zip(columns.chunks(32)).zip((start..).step_by(32));
-    for (word, ((rows, columns), start)) in words.iter_mut().zip(by_word) {
-        *word = rows.iter().zip(columns).enumerate().rev().fold(0, |bits, (k, (&row, &column))| {
-            2 * bits + u32::from(passes(start + k, row as usize, column as usize))
-        });
+    let mut flags = [0u8; BATCH];
+    for (k, (flag, (&row, &column))) in flags.iter_mut().zip(rows.iter().zip(columns)).enumerate() {
+        *flag = if passes(k, row, column) { u8::MAX } else { 0 };
+    }
+    let halves = flags.as_chunks::<16>().0.as_chunks::<2>().0;
+    for (word, halves) in words[..words_for(rows.len())].iter_mut().zip(halves) {
+        let [low, high] = halves.map(|half| u8x16::from(half).to_bitmask());
+        *word = high << 16 | low;
     }
 }
 
@@ -165,10 +207,34 @@ fn keep<T: Scalar>(all: &[T], kept: &[u32], ranks: &[u32]) -> Result<Array<T>> {
     let firsts = || (0..kept.len()).step_by(WORDS_PER_TASK);
     let ends = firsts().map(|word| ranks[kept.len().min(word + WORDS_PER_TASK)] as usize);
     tasks::for_items(tasks::cut(&mut few, ends).zip(firsts()), &|_, (part, first)| {
-        let mut part = part.iter_mut();
-        for (word, &bits) in kept.iter().enumerate().skip(first).take(WORDS_PER_TASK) {
-            ones(word, bits).zip(&mut part).for_each(|(at, element)| *element = all[at]);
-        }
+        accelerated(
+            #[inline(always)]
+            move || {
+                let mut end = 0;
+                for (all, &bits) in
+                    all[first * 32..].chunks(32).zip(&kept[first..]).take(WORDS_PER_TASK)
+                {
+                    match (all.as_array::<32>(), part[end..].first_chunk_mut::<32>()) {
+                        (Some(all), Some(few)) => end += compress(few, all, bits),
+                        _ => ones(0, bits).for_each(|k| (part[end], end) = (all[k], end + 1)),
+                    }
+                }
+            },
+        )
     });
     Ok(Store::Host(few))
+}
+
+/// Puts the elements whose bit is set first, and returns their number.
+#[inline(always)]
+fn compress<T: Scalar>(few: &mut [T; 32], all: &[T; 32], mut bits: u32) -> usize {
+    let count = bits.count_ones() as usize;
+    // Eight at a time, so that the number of turns is easy to predict.
+    for few in few.as_chunks_mut::<8>().0.iter_mut().take(count.div_ceil(8)) {
+        for element in few {
+            *element = all[bits.trailing_zeros() as usize % 32];
+            bits &= bits.wrapping_sub(1);
+        }
+    }
+    count
 }

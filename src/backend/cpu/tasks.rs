@@ -2,7 +2,7 @@
 //! for each operator. Task boundaries never depend on the thread count, so neither do sums.
 
 use super::crew;
-use super::rows::prefetch_ahead;
+use super::rows::{prefetch_ahead, span};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -133,47 +133,66 @@ pub fn map_row_shares<R: Send>(
     map(count, &|number| Some(start(number)..start(number + 1)).filter(|r| !r.is_empty()).map(task))
 }
 
-/// [`map_row_shares`] with shares of one task's size.
+/// [`map_row_shares`] with shares of one task's size, or more where finding so many would tell.
 pub fn map_rows<R: Send>(
     offsets: &[u32],
     task: &(dyn Fn(Range<usize>) -> R + Sync),
 ) -> Vec<Option<R>> {
     let rows = offsets.len() - 1;
-    map_row_shares(offsets, (rows + offsets[rows] as usize).div_ceil(TASK), task)
+    map_row_shares(offsets, (rows + offsets[rows] as usize).div_ceil(TASK).min(512), task)
 }
 
-/// Calls `visit` with a task's state, a position in `rows`, and some of that row's entries. Long
-/// rows are split between tasks. `entries` is the rows' total.
-pub fn spread<S: Default + Send>(
-    rows: &[u32],
+/// Scratch that a task borrows, so that there is only one for each thread at work.
+pub struct Spares<S>(Mutex<Vec<S>>);
+
+impl<S> Spares<S> {
+    pub fn new() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+
+    pub fn with<R>(&self, make: impl FnOnce() -> S, work: impl FnOnce(&mut S) -> R) -> R {
+        let spares = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = spares().pop();
+        let mut spare = spare.unwrap_or_else(make);
+        let result = work(&mut spare);
+        spares().push(spare);
+        result
+    }
+
+    pub fn into_all(self) -> Vec<S> {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Calls `visit` with a thread's state, a position in `rows`, and some of that row's entries, and
+/// returns the states. Long rows are split between tasks. `entries` is the rows' total.
+pub fn spread<S: Send>(
+    (rows, entries): (&[u32], usize),
     (offsets, indices): (&[u32], &[u32]),
-    entries: usize,
+    make: impl Fn() -> S + Sync,
     visit: impl Fn(&mut S, usize, Range<usize>) + Sync,
 ) -> Vec<S> {
-    const SHARE: usize = TASK / 4;
-    let span = |slot: usize| {
-        offsets[rows[slot] as usize] as usize..offsets[rows[slot] as usize + 1] as usize
-    };
-    let rows_per_task = rows.len().div_ceil((entries / SHARE).max(1)).max(1);
-    let first_wave = map_ranges(rows.len(), rows_per_task, &|slots| {
-        let (mut state, mut pieces) = (S::default(), Vec::new());
-        for (slot, span) in slots.map(|slot| (slot, span(slot))) {
-            prefetch_ahead(rows, slot, offsets, indices);
-            if span.len() <= 2 * SHARE {
-                visit(&mut state, slot, span);
-            } else {
-                let piece = |start: usize| (slot, start..span.end.min(start + SHARE));
-                pieces.extend(span.clone().step_by(SHARE).map(piece));
+    const SHARE: usize = TASK / 2;
+    let (states, rows_per_task) = (Spares::new(), rows.len().div_ceil((entries / SHARE).max(1)));
+    let pieces = map_ranges(rows.len(), rows_per_task.max(1), &|slots| {
+        let mut pieces = Vec::new();
+        states.with(&make, |state| {
+            for (slot, span) in slots.map(|slot| (slot, span(offsets, rows[slot] as usize))) {
+                prefetch_ahead(rows, slot, offsets, indices);
+                if span.len() <= 2 * SHARE {
+                    visit(state, slot, span);
+                } else {
+                    let piece = |start: usize| (slot, start..span.end.min(start + SHARE));
+                    pieces.extend(span.clone().step_by(SHARE).map(piece));
+                }
             }
-        }
-        (state, pieces)
+        });
+        pieces
     });
-    let (mut states, pieces): (Vec<S>, Vec<_>) = first_wave.into_iter().unzip();
     let pieces = pieces.concat();
-    states.extend(map(pieces.len(), &|number| {
-        let (mut state, (slot, piece)) = (S::default(), pieces[number].clone());
-        visit(&mut state, slot, piece);
-        state
-    }));
-    states
+    for_each(pieces.len(), &|number| {
+        let (slot, piece) = pieces[number].clone();
+        states.with(&make, |state| visit(state, slot, piece));
+    });
+    states.into_all()
 }

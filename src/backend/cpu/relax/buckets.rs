@@ -85,7 +85,7 @@ impl Scale {
     ///
     /// Wide buckets relax values that will improve again. Narrow ones hold too few rows to keep
     /// the processor busy, and leave most in the far bucket, to be sorted over and over.
-    pub fn next(self, (least, most): (f64, f64), tally: Tally, pending: usize) -> Self {
+    pub fn next<T: Scalar>(self, (least, most): (f64, f64), tally: Tally, pending: usize) -> Self {
         const WORK_THAT_FILLS_A_BUCKET: usize = 1 << 14;
         let spanning = (most - least) / FAR as f64;
         let width = if self.width == 0.0 {
@@ -101,7 +101,7 @@ impl Scale {
         } else {
             self.width
         };
-        let width = width.min(Self::HUGE);
+        let width = width.clamp(if T::KIND.is_real() { 0.0 } else { 1.0 }, Self::HUGE);
         Self { base: least, width, per_key: 1.0 / width.max(1.0 / Self::HUGE), ..self }
     }
 }
@@ -123,6 +123,7 @@ impl<T: Scalar> Buckets<T> {
         let list = &mut self.lists[bucket];
         if list.is_empty() {
             self.in_use[bucket / 64] |= 1 << (bucket % 64);
+            list.reserve(64);
         }
         list.push(waiting);
         self.len += 1;

@@ -3,10 +3,11 @@
 use super::buckets::{Buckets, Scale, Tally, Waiting};
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
+use crate::backend::cpu::bits::bit;
 use crate::backend::cpu::memory::prefetch;
 use crate::backend::cpu::passes::SharedVector;
 use crate::backend::cpu::quads::{QUAD, Quads};
-use crate::backend::cpu::rows::HostRows;
+use crate::backend::cpu::rows::{HostRows, stays_in_cache};
 use crate::backend::seam::Relaxation;
 use std::ops::Range;
 
@@ -54,7 +55,7 @@ pub struct Step {
     pub scale: Scale,
     /// The bucket being taken. Nothing goes into one before it.
     pub bucket: usize,
-    /// No other lane runs, so no write needs to be atomic.
+    /// No other lane runs, so no write needs to be atomic, and a new entry gets its bit at once.
     pub is_alone: bool,
     /// There are other threads for the pieces of a long row.
     pub cuts_long_rows: bool,
@@ -112,10 +113,11 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
                 ring.reads_right().then(|| matrix.prefetch_value(at as usize));
             }
         };
-        lane.live[..live.min(AHEAD)].iter().for_each(load);
+        let loaded = if stays_in_cache(matrix.offsets) { 0 } else { live };
+        lane.live[..loaded.min(AHEAD)].iter().for_each(load);
         let mut count = 0;
         for slot in 0..live {
-            lane.live[..live].get(slot + AHEAD).map(load);
+            lane.live[..loaded].get(slot + AHEAD).map(load);
             let Piece { start, end, value } = lane.live[slot];
             let (mut at, end) = (start as usize, end as usize);
             if end - at > PIECE && step.cuts_long_rows {
@@ -157,7 +159,10 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
                 let old = out.values.get(index);
                 let new = add.combine.apply(old, offer);
                 out.values.set(index, new);
-                (new.to_word() != old.to_word()).then_some(old)
+                (new.to_word() != old.to_word()).then(|| {
+                    out.bits.set(index / 32, out.bits.get(index / 32) | bit(index));
+                    old
+                })
             } else {
                 out.values.update(index, |old| add.combine.apply(old, offer))
             };

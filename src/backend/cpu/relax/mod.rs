@@ -4,10 +4,10 @@ mod buckets;
 mod lane;
 mod schedule;
 
-use super::Cpu;
-use super::bits::{self, bit, ones};
+use super::bits::{self, bit, ones, within};
 use super::passes::SharedVector;
 use super::tasks::{self, STREAM_TASK};
+use super::{Cpu, accelerated};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
@@ -35,7 +35,7 @@ impl Relaxing for Cpu {
         let matrix = relaxation.matrix.on_host();
         let follower =
             Follower { out: SharedVector::new(out), matrix, quads: matrix.quads(), relaxation };
-        let schedule = Schedule::new(&follower, &seeds, relaxation.descending);
+        let mut schedule = Schedule::new(&follower, &seeds, relaxation.descending);
         match relaxation.max_rounds {
             None => schedule.run_to_the_end(),
             Some(rounds) => {
@@ -43,33 +43,46 @@ impl Relaxing for Cpu {
                 remaining.for_each(|row| words[row / 32] |= bit(row));
             }
         }
-        mark_present(out, identity);
+        if schedule.has_shared() {
+            mark_present(out, identity);
+        }
         Ok(())
     }
 }
 
 fn fill_absent<T: Scalar>(out: &mut VectorData<T>, identity: T) {
-    let present = out.support.bits.host();
+    let present = &out.support.bits.host()[..];
     tasks::for_chunks(out.values.host_mut(), 4 * STREAM_TASK, &|start, chunk| {
-        for (values, &bits) in chunk.chunks_mut(32).zip(&present[start / 32..]) {
-            match values.as_mut_array::<32>() {
-                Some(values) if bits == 0 => *values = [identity; 32],
-                _ => ones(0, !bits & bits::within(0, values.len()))
-                    .for_each(|k| values[k] = identity),
-            }
-        }
+        let (whole, last) = chunk.as_chunks_mut::<32>();
+        let present = &present[start / 32..];
+        let fill = |values: &mut [T], bits: u32| {
+            ones(0, !bits & within(0, values.len())).for_each(|k| values[k] = identity);
+        };
+        present.get(whole.len()).filter(|_| !last.is_empty()).inspect(|&&bits| fill(last, bits));
+        accelerated(
+            #[inline(always)]
+            move || {
+                for (values, &bits) in whole.iter_mut().zip(present) {
+                    if bits == 0 { *values = [identity; 32] } else { fill(values, bits) }
+                }
+            },
+        );
     });
 }
 
-/// Reading presence off the values at the end spares each improvement an atomic.
+/// Reading presence off the values at the end spares each shared improvement an atomic.
 fn mark_present<T: Scalar>(out: &mut VectorData<T>, identity: T) {
-    let (whole, last) = out.values.host().as_chunks::<32>();
-    let mark = |values: &[T]| -> u32 {
+    #[inline(always)]
+    fn marks<T: Scalar>(values: &[T], identity: T) -> u32 {
         (0..).zip(values).map(|(k, &value)| if value == identity { 0 } else { bit(k) }).sum()
-    };
+    }
+    let (whole, last) = out.values.host().as_chunks::<32>();
     let (words, last_word) = out.support.bits.host_mut().split_at_mut(whole.len());
     tasks::for_chunks(words, 4 * STREAM_TASK / 32, &|start, words| {
-        words.iter_mut().zip(&whole[start..]).for_each(|(word, values)| *word |= mark(values));
+        words
+            .iter_mut()
+            .zip(&whole[start..])
+            .for_each(|(word, values)| *word |= marks(values, identity));
     });
-    last_word.iter_mut().for_each(|word| *word |= mark(last));
+    last_word.iter_mut().for_each(|word| *word |= marks(last, identity));
 }

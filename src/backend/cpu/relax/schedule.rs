@@ -33,7 +33,7 @@ impl<'a, T: Scalar> Schedule<'a, T> {
     }
 
     /// Relaxes the best rows first, until none waits.
-    pub fn run_to_the_end(mut self) {
+    pub fn run_to_the_end(&mut self) {
         let (mut tally, mut window) = (Tally::default(), 1);
         while let Some(first) = self.first_bucket() {
             if first == FAR || tally.is_wasteful(self.pending()) {
@@ -67,7 +67,7 @@ impl<'a, T: Scalar> Schedule<'a, T> {
     }
 
     /// Relaxes all that wait, so many times over, and returns the rows that wait then.
-    pub fn run_rounds(mut self, rounds: u64) -> Vec<Waiting<T>> {
+    pub fn run_rounds(&mut self, rounds: u64) -> Vec<Waiting<T>> {
         for _ in 0..rounds {
             if self.pending() == 0 {
                 break;
@@ -79,6 +79,11 @@ impl<'a, T: Scalar> Schedule<'a, T> {
         }
         self.put_up_current();
         self.shared.concat()
+    }
+
+    /// Whether lanes have ever run side by side.
+    pub fn has_shared(&self) -> bool {
+        self.shared.len() > 1
     }
 
     fn pending(&self) -> usize {
@@ -165,7 +170,7 @@ impl<'a, T: Scalar> Schedule<'a, T> {
             let key = old.key(waiting.value);
             (if key < least { key } else { least }, if key > most { key } else { most })
         });
-        let scale = old.next(range, tally, self.pending());
+        let scale = old.next::<T>(range, tally, self.pending());
         self.scale = scale;
         on_each_lane(&mut self.lanes, &|_, lane| {
             lane.buckets.take_all(&mut lane.scratch);
@@ -209,7 +214,7 @@ fn go_on<T: Scalar>(
         lane.tally.visits += 1;
         // Rows that wait already go before those that they improve, or work could be exponential.
         let mut rest = &rows[..];
-        while !rest.is_empty() && !(step.cuts_long_rows && is_done(lane)) {
+        while !(rest.is_empty() || step.cuts_long_rows && is_done(lane)) {
             let chunk = rest.split_off(..CHUNK.min(rest.len())).expect("within the rest");
             follower.rows(lane, &Step { bucket, ..step }, chunk);
         }
