@@ -5,52 +5,72 @@ use super::quads::{Padded, QUAD, live};
 use super::rows::{BATCH, for_batches_in, prefetch_ahead, span};
 use super::shared::Shared;
 use super::tasks::{self, Spares, TASK};
-use super::{Cpu, zeroed};
+use super::{Cpu, accelerated, zeroed};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
 use crate::backend::Array;
+use crate::backend::matrix::Pattern;
 use crate::backend::seam::{DotProducts, Dots};
 use crate::backend::vector::words_for;
 use std::ops::Range;
 use wide::i32x4;
 
 /// An entry of the mask is a whole intersection, so a task takes few.
-const ENTRIES_PER_TASK: usize = TASK / 8;
+const ENTRIES_PER_TASK: usize = TASK / 4;
 /// Searching a row beats scanning it once it is this many times the longer.
 const SEARCH_RATIO: usize = 16;
 
-/// Rows of a matrix, with its offsets and indices.
-type Side<'a> = (&'a [u32], (&'a [u32], &'a [u32]));
+/// Compares two short rows all at once, which rules out most dot products of a sparse graph.
+struct Sieve<'a> {
+    offsets: [&'a [u32]; 2],
+    indices: [Padded<'a, u32>; 2],
+}
 
-/// Lists the slots of a batch whose two rows may meet, and returns their number. Of two short
-/// rows, it compares all pairs at once.
-fn sieve(candidates: &mut [u16; BATCH], left: Side, right: Side) -> usize {
-    let ((rows, (left_offsets, left)), (columns, (right_offsets, right))) = (left, right);
-    let (left, right, mut count) = (Padded::new(left), Padded::new(right), 0);
-    for (slot, (&row, &column)) in rows.iter().zip(columns).enumerate() {
-        let mine = span(left_offsets, row as usize);
-        let my_len = mine.end.wrapping_sub(mine.start);
-        if my_len <= QUAD {
-            let theirs = span(right_offsets, column as usize);
-            let their_len = theirs.end.wrapping_sub(theirs.start);
-            let quad =
-                |side: &Padded<u32>, start| bytemuck::cast::<[u32; QUAD], i32x4>(*side.from(start));
-            if their_len <= QUAD {
-                // No column is all ones.
-                let a = quad(&left, mine.start);
-                let b = (quad(&right, theirs.start) | !i32x4::from(*live(their_len))).to_array();
-                let equal = |k: usize| a.simd_eq(i32x4::splat(b[k]));
-                if ((equal(0) | equal(1) | equal(2) | equal(3)) & i32x4::from(*live(my_len))).none()
-                {
-                    continue;
-                }
-            }
-        }
-        candidates[count] = slot as u16;
-        count += 1;
+impl<'a> Sieve<'a> {
+    fn new(mask: &Pattern, sides: [&'a Pattern; 2]) -> Self {
+        let offsets = sides.map(|side| &side.offsets.host()[..]);
+        assert_eq!(offsets.map(<[u32]>::len), [mask.rows + 1, mask.columns + 1]);
+        Self { offsets, indices: sides.map(|side| Padded::new(side.indices.host())) }
     }
-    count
+
+    /// Lists the slots in a batch of the mask whose two rows may meet, and returns their number.
+    fn sift(&self, candidates: &mut [u16; BATCH], rows: &[u32], columns: &[u32]) -> usize {
+        accelerated(
+            #[inline(always)]
+            || {
+                let mut count = 0;
+                for (slot, (&row, &column)) in rows.iter().zip(columns).enumerate() {
+                    if self.may_meet(row, column) {
+                        candidates[count] = slot as u16;
+                        count += 1;
+                    }
+                }
+                count
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn may_meet(&self, row: u32, column: u32) -> bool {
+        let Some((a, a_live)) = self.short_row(0, row) else { return true };
+        let Some((b, b_live)) = self.short_row(1, column) else { return true };
+        // No column is all ones.
+        let b = (b | !b_live).to_array();
+        let equal = |k: usize| a.simd_eq(i32x4::splat(b[k]));
+        ((equal(0) | equal(1) | equal(2) | equal(3)) & a_live).any()
+    }
+
+    /// A quad that holds the whole row, and its live places.
+    #[inline(always)]
+    fn short_row(&self, side: usize, row: u32) -> Option<(i32x4, i32x4)> {
+        // SAFETY: each side has a row for every index that the mask gives it, as `new` checked.
+        let offset = |row: usize| unsafe { *self.offsets[side].get_unchecked(row) };
+        let start = offset(row as usize);
+        let len = offset(row as usize + 1).wrapping_sub(start) as usize;
+        let columns = || bytemuck::cast::<[u32; QUAD], _>(*self.indices[side].from(start as usize));
+        (len <= QUAD).then(|| (columns(), i32x4::from(*live(len))))
+    }
 }
 
 /// Calls `found` with a task's state, and each position of the mask that has a dot product.
@@ -83,6 +103,7 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
         any.then_some(total)
     };
 
+    let sieve = Sieve::new(dots.mask, [dots.left.pattern, dots.right.pattern]);
     let (spare_marks, no_marks) = (Spares::new(), || vec![0; words_for(dots.left.pattern.columns)]);
     tasks::map_ranges(dots.mask.entries, ENTRIES_PER_TASK, &|positions| {
         spare_marks.with(no_marks, |marks| {
@@ -90,8 +111,7 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
             let (mut marked, mut candidates) = (0..0, [0; BATCH]);
             for_batches_in(mask_offsets, positions, |start, rows| {
                 let columns = &mask_columns[start..start + rows.len()];
-                let count =
-                    sieve(&mut candidates, (rows, left.structure()), (columns, right.structure()));
+                let count = sieve.sift(&mut candidates, rows, columns);
                 for &slot in &candidates[..count] {
                     let (slot, row) = (usize::from(slot), rows[usize::from(slot)] as usize);
                     prefetch_ahead(columns, slot, right.offsets, right.indices);

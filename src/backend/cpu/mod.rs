@@ -15,6 +15,7 @@ mod quads;
 mod relax;
 pub mod rows;
 pub mod scatter;
+mod select;
 pub mod shared;
 mod storage;
 mod structure;

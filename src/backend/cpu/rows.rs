@@ -59,41 +59,43 @@ pub fn for_batches_in(
     positions: Range<usize>,
     mut visit: impl FnMut(usize, &[u32]),
 ) {
-    let mut rows = [0; BATCH + STRIDE];
-    let mut row = offsets.partition_point(|&offset| offset as usize <= positions.start) - 1;
-    for start in positions.clone().step_by(BATCH) {
-        let len = BATCH.min(positions.end - start);
-        row = rows_of_entries(offsets, row, start..start + len, &mut rows);
-        visit(start, &rows[..len]);
-    }
+    for_keyed_batches_in(offsets, positions, |_| (), |start, rows, _| visit(start, rows));
 }
 
-/// A row writes its number this many times at once, and the next overwrites what is too much.
-const STRIDE: usize = 4;
-
-/// Fills in the rows of a batch of entries, none of which is before `row`. Returns the last.
-fn rows_of_entries(
+/// [`for_batches_in`], which also gives each entry the key of its row.
+#[inline(always)]
+pub fn for_keyed_batches_in<K: Copy>(
     offsets: &[u32],
-    row: usize,
-    batch: Range<usize>,
-    rows: &mut [u32; BATCH + STRIDE],
-) -> usize {
-    let mut at = 0;
-    for (row, &end) in (row..).zip(&offsets[row + 1..]) {
-        let end = end as usize - batch.start;
-        loop {
-            rows[at % BATCH..][..STRIDE].fill(row as u32);
-            at += STRIDE;
-            if at >= end || at >= BATCH {
+    positions: Range<usize>,
+    key: impl Fn(usize) -> K,
+    mut visit: impl FnMut(usize, &[u32], &[K]),
+) {
+    // A row writes this many places at once, and the next overwrites what is too much.
+    const STRIDE: usize = 4;
+    if positions.is_empty() {
+        return;
+    }
+    let mut last = offsets.partition_point(|&offset| offset as usize <= positions.start) - 1;
+    let (mut rows, mut keys) = ([0; BATCH + STRIDE], [key(last); BATCH + STRIDE]);
+    for start in positions.clone().step_by(BATCH) {
+        let (len, mut at) = (BATCH.min(positions.end - start), 0);
+        for (row, &end) in (last..).zip(&offsets[last + 1..]) {
+            let (end, key) = ((end as usize - start).min(len), key(row));
+            loop {
+                rows[at % BATCH..][..STRIDE].fill(row as u32);
+                keys[at % BATCH..][..STRIDE].fill(key);
+                at += STRIDE;
+                if at >= end {
+                    break;
+                }
+            }
+            (at, last) = (end, row);
+            if end == len {
                 break;
             }
         }
-        if end >= batch.len() {
-            return row;
-        }
-        at = end;
+        visit(start, &rows[..len], &keys[..len]);
     }
-    unreachable!("the last row ends at the last entry")
 }
 
 /// Calls `visit` with each row that has entries in a range of positions, and with those positions.

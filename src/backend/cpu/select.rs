@@ -1,0 +1,163 @@
+//! Selecting a matrix's entries: a bit for each that passes a test, and then only those.
+
+use super::accelerated;
+use super::bits::{bit, is_set, ones};
+use super::memory::HostArray;
+use super::rows::{BATCH, for_keyed_batches_in};
+use super::tasks::{self, TASK, WORDS_PER_TASK};
+use crate::Result;
+use crate::algebra::Scalar;
+use crate::algebra::node::Node;
+use crate::backend::matrix::{Pattern, Rows};
+use crate::backend::seam::Compacted;
+use crate::backend::vector::{VectorData, words_for};
+use crate::backend::{Array, Store};
+use wide::u8x16;
+
+/// A batch of entries, with each argument of the test in an array, so that it can be vectorised.
+#[derive(Clone, Copy)]
+struct Batch<'a, K> {
+    start: usize,
+    rows: &'a [u32],
+    columns: &'a [u32],
+    keys: [&'a [K]; 2],
+}
+
+pub fn test_entries<A: Scalar, K: Scalar, N: Node<Out = bool>>(
+    matrix: Rows<A>,
+    keys: Option<[&VectorData<K>; 2]>,
+    predicate: N,
+) -> Result<Array<u32>> {
+    let (Pattern { rows, columns, entries, .. }, matrix) = (matrix.pattern, matrix.on_host());
+    let values = keys.map(|pair| pair.map(|keys| &keys.values.host()[..]));
+    assert!(values.is_none_or(|pair| pair.map(<[K]>::len) == [*rows, *columns]));
+    let present = keys.filter(|pair| pair.iter().any(|keys| !keys.support.is_full()));
+    let present = present.map(|pair| pair.map(|keys| &keys.support.bits.host()[..]));
+    let passes = move |batch: Batch<K>, k: usize, row: u32, column: u32| {
+        let value = if N::READS & 1 << 2 != 0 { matrix.value(batch.start + k) } else { A::ZERO };
+        let [row_key, column_key] = [batch.keys[0][k].to_word(), batch.keys[1][k].to_word()];
+        predicate.eval(&[row.into(), column.into(), value.to_word(), row_key, column_key])
+    };
+
+    let mut passed = HostArray::unspecified("matrix entries", words_for(*entries))?;
+    tasks::for_chunks(&mut passed, 2 * WORDS_PER_TASK, &|first_word, words| {
+        let positions = first_word * 32..(*entries).min((first_word + words.len()) * 32);
+        let [row_keys, column_keys] = values.unwrap_or_default();
+        let (row_key, mut gathered) =
+            (|row| row_keys.get(row).copied().unwrap_or(K::ZERO), [K::ZERO; BATCH]);
+        for_keyed_batches_in(matrix.offsets, positions, row_key, |start, rows, row_keys| {
+            let columns = &matrix.indices[start..start + rows.len()];
+            if values.is_some() {
+                for (key, &column) in gathered.iter_mut().zip(columns) {
+                    // SAFETY: there is a key for every column, as asserted above.
+                    *key = unsafe { *column_keys.get_unchecked(column as usize) };
+                }
+            }
+            let batch = Batch { start, rows, columns, keys: [row_keys, &gathered] };
+            let mut flags = accelerated(
+                #[inline(always)]
+                move || batch.flags(passes),
+            );
+            if let Some([row_bits, column_bits]) = present {
+                for (flag, (&row, &column)) in flags.iter_mut().zip(rows.iter().zip(columns)) {
+                    *flag *= u8::from(
+                        is_set(row_bits, row as usize) & is_set(column_bits, column as usize),
+                    );
+                }
+            }
+            let words = &mut words[start / 32 - first_word..][..words_for(rows.len())];
+            for (word, halves) in words.iter_mut().zip(flags.as_chunks::<16>().0.as_chunks().0) {
+                let [low, high] = halves.map(|half| u8x16::from(half).to_bitmask());
+                *word = high << 16 | low;
+            }
+        });
+    });
+    Ok(Store::Host(passed))
+}
+
+impl<K: Scalar> Batch<'_, K> {
+    /// All ones for each entry whose place in the batch, row and column pass, and otherwise zero.
+    #[inline(always)]
+    fn flags(self, passes: impl Fn(Self, usize, u32, u32) -> bool) -> [u8; BATCH] {
+        let (mut flags, len) = ([0; BATCH], self.rows.len().min(BATCH));
+        // Equal lengths show the compiler that no index is out of bounds.
+        let (rows, columns) = (&self.rows[..len], &self.columns[..len]);
+        let batch = Self { keys: [&self.keys[0][..len], &self.keys[1][..len]], ..self };
+        for k in 0..len {
+            flags[k] = if passes(batch, k, rows[k], columns[k]) { u8::MAX } else { 0 };
+        }
+        flags
+    }
+}
+
+pub fn compact<T: Scalar>(
+    pattern: &Pattern,
+    values: Option<&Array<T>>,
+    kept: &Array<u32>,
+) -> Result<Compacted<T>> {
+    let (kept, old_offsets) = (kept.host(), pattern.offsets.host());
+    let mut ranks = HostArray::unspecified("matrix entries", kept.len() + 1)?;
+    let entries = accelerated(|| {
+        ranks.iter_mut().zip(&kept[..]).fold(0, |entries, (rank, word)| {
+            *rank = entries;
+            entries + word.count_ones()
+        })
+    });
+    ranks[kept.len()] = entries;
+    let mut offsets = HostArray::unspecified("rows", pattern.rows + 1)?;
+    tasks::for_chunks(&mut offsets, TASK, &|start, offsets| {
+        let (old_offsets, kept, ranks) = (&old_offsets[start..], &kept[..], &ranks[..kept.len()]);
+        accelerated(move || {
+            for (offset, &at) in offsets.iter_mut().zip(old_offsets) {
+                let (word, below) = (at as usize / 32, bit(at as usize) - 1);
+                let rank = |(rank, bits): (&u32, &u32)| rank + (bits & below).count_ones();
+                *offset = ranks.get(word).zip(kept.get(word)).map_or(entries, rank);
+            }
+        });
+    });
+    Ok(Compacted {
+        entries: entries as usize,
+        offsets: Store::Host(offsets),
+        indices: keep(pattern.indices.host(), kept, &ranks)?,
+        values: values.map(|values| keep(values.host(), kept, &ranks)).transpose()?,
+    })
+}
+
+fn keep<T: Scalar>(all: &[T], kept: &[u32], ranks: &[u32]) -> Result<Array<T>> {
+    let mut few = HostArray::unspecified("matrix entries", ranks[kept.len()] as usize)?;
+    let firsts = || (0..kept.len()).step_by(WORDS_PER_TASK);
+    let ends = firsts().map(|word| ranks[kept.len().min(word + WORDS_PER_TASK)] as usize);
+    tasks::for_items(tasks::cut(&mut few, ends).zip(firsts()), &|_, (part, first)| {
+        let kept = &kept[first..kept.len().min(first + WORDS_PER_TASK)];
+        accelerated(
+            #[inline(always)]
+            move || keep_into(part, &all[first * 32..], kept),
+        );
+    });
+    Ok(Store::Host(few))
+}
+
+#[inline(always)]
+fn keep_into<T: Scalar>(few: &mut [T], all: &[T], kept: &[u32]) {
+    let mut end = 0;
+    for (all, &bits) in all.chunks(32).zip(kept) {
+        match (all.as_array::<32>(), few[end..].first_chunk_mut::<32>()) {
+            (Some(all), Some(few)) => end += compress(few, all, bits),
+            _ => ones(0, bits).for_each(|k| (few[end], end) = (all[k], end + 1)),
+        }
+    }
+}
+
+/// Puts the elements whose bit is set first, and returns their number.
+#[inline(always)]
+fn compress<T: Scalar>(few: &mut [T; 32], all: &[T; 32], mut bits: u32) -> usize {
+    let count = bits.count_ones() as usize;
+    // Eight at a time, so that the number of turns is easy to predict.
+    for few in few.as_chunks_mut::<8>().0.iter_mut().take(count.div_ceil(8)) {
+        for element in few {
+            *element = all[bits.trailing_zeros() as usize % 32];
+            bits &= bits.wrapping_sub(1);
+        }
+    }
+    count
+}
