@@ -73,6 +73,15 @@ impl<'a> Sieve<'a> {
     }
 }
 
+/// The columns whose bit is set. The number of marks is a power of two, so that wrapping an index
+/// around it can stand for the check of its bounds.
+#[inline(always)]
+fn count_marked(marks: &[u32], columns: &[u32]) -> u32 {
+    let last = marks.len() - 1;
+    let marks = &marks[..=last];
+    columns.iter().map(|&k| marks[(k as usize / 32) & last] >> (k % 32) & 1).sum()
+}
+
 /// Calls `found` with a task's state, and each position of the mask that has a dot product.
 fn for_each_dot<T: Scalar, S: Default + Send>(
     dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
@@ -93,6 +102,12 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
     // Without a branch on each probe, which a processor could not predict.
     let scanned = |marks: &[u32], mine: Range<usize>, theirs: Range<usize>| {
         let (mut total, mut any) = (ring.add.identity, false);
+        if !ring.reads_left() && !ring.reads_right() {
+            let hits = accelerated(|| count_marked(marks, &right.indices[theirs.clone()]));
+            let product = ring.product(|| left.value(mine.start), || right.value(theirs.start));
+            (0..hits).for_each(|_| total = ring.add.combine.apply(total, product));
+            return (hits > 0).then_some(total);
+        }
         for (r, k) in right.columns(theirs) {
             let hit = is_set(marks, k);
             let l = if ring.reads_left() && hit { left.find(mine.clone(), k) } else { None };
@@ -104,7 +119,8 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
     };
 
     let sieve = Sieve::new(dots.mask, [dots.left.pattern, dots.right.pattern]);
-    let (spare_marks, no_marks) = (Spares::new(), || vec![0; words_for(dots.left.pattern.columns)]);
+    let words = words_for(dots.left.pattern.columns).next_power_of_two();
+    let (spare_marks, no_marks) = (Spares::new(), || vec![0; words]);
     tasks::map_ranges(dots.mask.entries, ENTRIES_PER_TASK, &|positions| {
         spare_marks.with(no_marks, |marks| {
             let mut state = S::default();
