@@ -1,7 +1,13 @@
-//! Graphs by name: files, seeded generators, and a small built-in graph.
+//! Graphs by name: files, SNAP's datasets, seeded generators, and a small built-in graph.
 
+mod cache;
+mod catalogue;
+#[cfg(feature = "download")]
+mod download;
 mod generators;
 mod karate;
+
+pub use catalogue::{Dataset, catalogue};
 
 use crate::{Error, Graph, ReadOptions, Result};
 use std::path::Path;
@@ -11,6 +17,7 @@ use std::path::Path;
 /// | spec | graph |
 /// |---|---|
 /// | `karate` | Zachary's karate club (1977), with ids from 1 to 34 |
+/// | `snap:NAME` | a [`Dataset`] of the [`catalogue()`], downloaded once |
 /// | `kron:S` | Graph500's Kronecker graph: 2^S vertices, 16 edges each before merging |
 /// | `urand:S` | the same size, with uniformly random edges |
 /// | `road:K` | a K by K grid that keeps each edge with probability 0.7 |
@@ -26,9 +33,9 @@ pub fn load(spec: impl AsRef<Path>) -> Result<Graph> {
 /// [`load`] with options.
 pub fn load_with(spec: impl AsRef<Path>, options: &ReadOptions) -> Result<Graph> {
     let text = spec.as_ref().to_str().unwrap_or_default();
-    let (name, size) = text.split_once(':').unwrap_or((text, ""));
+    let (name, argument) = text.split_once(':').unwrap_or((text, ""));
     let size_up_to = |most: u32| {
-        let size = size.parse().ok().filter(|&size| size <= most);
+        let size = argument.parse().ok().filter(|&size| size <= most);
         size.ok_or_else(|| {
             Error::invalid("generator", format!("{text:?} needs a size from 0 to {most}"))
         })
@@ -38,9 +45,10 @@ pub fn load_with(spec: impl AsRef<Path>, options: &ReadOptions) -> Result<Graph>
         ("kron", true) => generators::kronecker(size_up_to(generators::MAX_SCALE)?)?,
         ("urand", true) => generators::uniform(size_up_to(generators::MAX_SCALE)?)?,
         ("road", true) => generators::road(size_up_to(generators::MAX_SIDE)?)?,
+        ("snap", true) => return Dataset::named(argument)?.load(options),
         ("-", false) => return Graph::read_from(std::io::stdin(), "standard input", options),
         _ => return Graph::read_with(spec, options),
     };
-    options.refuse_columns(text)?;
+    options.check_for_generator(text)?;
     edges.build(options.orientation, options.repeats)
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 fn run() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [file, source] = &arguments[..] else { return Err("usage: bfs FILE SOURCE".into()) };
-    let levels = bfs(&Graph::read(file)?, source.parse::<u64>()?)?;
+    let levels = bfs(&Graph::read(file)?, source)?;
 
     let mut sizes = std::collections::BTreeMap::new();
     levels.iter().for_each(|(_, level)| *sizes.entry(level).or_insert(0) += 1);

@@ -10,7 +10,7 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [file, source] = &arguments[..] else { return Err("usage: bfs_steps FILE SOURCE".into()) };
     let graph = Graph::read(file)?;
-    let (context, source) = (Device::Auto.open()?, graph.row(source.parse::<u64>()?)?);
+    let (context, source) = (Device::Auto.open()?, graph.row(source)?);
     let (a, n) = (graph.adjacency(&context)?, graph.vertex_count());
 
     let mut frontier = Vector::from_entries(&context, n, &[(source, true)])?;

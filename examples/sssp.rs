@@ -7,7 +7,7 @@ use std::process::ExitCode;
 fn run() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [file, source] = &arguments[..] else { return Err("usage: sssp FILE SOURCE".into()) };
-    let distances = sssp(&Graph::read(file)?, source.parse::<u64>()?)?;
+    let distances = sssp(&Graph::read(file)?, source)?;
 
     println!("{} vertices are reachable", distances.count());
     distances.top(5).iter().for_each(|(vertex, distance)| println!("{vertex} is at {distance}"));

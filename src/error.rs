@@ -1,5 +1,6 @@
 //! The one error type.
 
+use crate::VertexId;
 use std::path::PathBuf;
 
 /// The result of anything in this crate that can fail.
@@ -14,17 +15,32 @@ pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
     Io { path: PathBuf, cause: std::io::Error },
 
-    /// A graph could not be written.
-    #[error("cannot write the graph: {cause}")]
-    Write { cause: std::io::Error },
+    /// A graph could not be written. There is a path if it was going to a file.
+    #[error("cannot write {}: {cause}", path.as_deref().unwrap_or("the graph".as_ref()).display())]
+    Write { path: Option<PathBuf>, cause: std::io::Error },
+
+    /// A snapshot is damaged, or of a later version.
+    #[error("{} is not a usable snapshot: {cause}", path.display())]
+    Snapshot { path: PathBuf, cause: String },
+
+    /// The catalogue has no such dataset. `near` has names like it.
+    #[error("the catalogue has no dataset {name:?}; {}", match &near[..] {
+        [] => "`semira datasets` lists what it has".into(),
+        near => format!("did you mean {}?", near.join(" or ")),
+    })]
+    UnknownDataset { name: String, near: Vec<String> },
+
+    /// A dataset is not in the cache, and could not be fetched.
+    #[error("cannot download {url}: {cause}; get that file another way, and save it as {}", path.display())]
+    Download { url: String, path: PathBuf, cause: String },
 
     /// A line of a file breaks its format. Lines count from 1.
     #[error("{}, line {line}: {cause}", path.display())]
     Malformed { path: PathBuf, line: u64, cause: String },
 
     /// The graph has no vertex with this id.
-    #[error("the graph has no vertex {id}")]
-    UnknownVertex { id: String },
+    #[error("the graph has no vertex {id:?}")]
+    UnknownVertex { id: VertexId },
 
     /// An argument or option is outside what it may be.
     #[error("invalid {name}: {cause}")]

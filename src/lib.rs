@@ -38,7 +38,10 @@ pub use context::Context;
 pub use device::{Device, devices};
 pub use error::{Error, Result};
 pub use graph::{Graph, Orientation, Repeats, VertexId, VertexValues, Weight, WeightRange, Work};
-pub use io::{Column, Columns, Format, ReadOptions, ReadReport};
+pub use io::{
+    Column, Columns, Compression, DecimalMark, Format, Hint, IdKind, Progress, ReadOptions,
+    ReadReport, WriteOptions, WriteReport,
+};
 pub use mask::{Mask, MatrixMask};
 pub use matrix::{Matrix, Operand};
 pub use ops::{

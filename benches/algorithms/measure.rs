@@ -88,7 +88,8 @@ fn with_weights<W: Scalar>(
 ) -> Outcome<Value> {
     let (arcs, repeats) = (Arcs::<W>::reversed(graph)?, settings.repeats);
     let default = graph.busiest_vertex().ok_or("the graph is empty")?.0;
-    let sources = [vec![default], workloads::sources(graph, default, settings.sources)?].concat();
+    let sources =
+        [vec![default.clone()], workloads::sources(graph, &default, settings.sources)?].concat();
     let mut rows = Vec::new();
     let mut report = |name: &str, times: &[Times], steps: u32| {
         let seeded = if times.len() > 1 { &times[1..] } else { times };
@@ -104,7 +105,7 @@ fn with_weights<W: Scalar>(
     };
 
     let options = BfsOptions::default().device(context);
-    let levels = |&source: &VertexId| {
+    let levels = |source: &VertexId| {
         let (row, plain) = (graph.row(source)?, |levels: &Levels| by_row(graph, levels, f64::from));
         let is_right = |found: &Vec<f64>| arcs.are_distances(found, row, |_| 1.0);
         time(repeats, || prepare_bfs(graph, source, &options), plain, is_right)
@@ -131,7 +132,7 @@ fn with_weights<W: Scalar>(
     }
 
     let options = SsspOptions::default().device(context);
-    let distances = |&source: &VertexId| {
+    let distances = |source: &VertexId| {
         let (row, plain) =
             (graph.row(source)?, |answer: &Distances| by_row(graph, answer, Distance::to_f64));
         let is_right = |found: &Vec<f64>| arcs.are_distances(found, row, W::cast);

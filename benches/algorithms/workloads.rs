@@ -14,7 +14,7 @@ pub fn load(spec: &str) -> Result<Graph> {
     let edges_of = |generator: &str| -> Result<_> {
         let graph = datasets::load(format!("{generator}:{scale}"))?;
         let arcs = graph.weights::<u32>(&Context::cpu())?.entries()?;
-        let id = move |row| u64::from(graph.id(row).expect("a row of this graph"));
+        let id = move |row| graph.id(row).and_then(|id| id.as_number()).expect("a numbered vertex");
         Ok(arcs
             .into_iter()
             .filter(|(from, to, _)| from < to)
@@ -48,16 +48,16 @@ pub fn load(spec: &str) -> Result<Graph> {
 }
 
 /// Seeded sources in the largest component that a few trial searches find.
-pub fn sources(graph: &Graph, default: VertexId, count: usize) -> Result<Vec<VertexId>> {
+pub fn sources(graph: &Graph, default: &VertexId, count: usize) -> Result<Vec<VertexId>> {
     let (mut rng, options) = (Rng::with_seed(2), BfsOptions::default().device(Device::Cpu));
     let mut largest = bfs_with(graph, default, &options)?;
     for _ in 0..8 {
-        let trial = graph.id(rng.u32(0..graph.vertex_count() as u32)).unwrap_or(default);
+        let trial = graph.id(rng.u32(0..graph.vertex_count() as u32)).expect("a row");
         largest = [largest, bfs_with(graph, trial, &options)?]
             .into_iter()
             .max_by_key(|l| l.count())
             .expect("two");
     }
     let members: Vec<VertexId> = largest.iter().map(|(id, _)| id).collect();
-    Ok((0..count).map(|_| members[rng.usize(0..members.len())]).collect())
+    Ok((0..count).map(|_| members[rng.usize(0..members.len())].clone()).collect())
 }

@@ -100,8 +100,8 @@ impl Source {
         }
     }
 
-    pub fn id(&self, vertex: u32) -> VertexId {
-        self.ids[vertex as usize]
+    pub fn id(&self, vertex: u32) -> &VertexId {
+        &self.ids[vertex as usize]
     }
 }
 
@@ -122,11 +122,11 @@ impl<'a, W: Length> Case<'a, W> {
     pub fn new(source: &'a Source) -> Self {
         let (graph, mut rng) = (&source.graph, fastrand::Rng::with_seed(2));
         let default = graph.busiest_vertex().expect("the graph has edges").0;
-        let levels = bfs_with(graph, default, &BfsOptions::default().device(Device::Cpu)).unwrap();
+        let levels = bfs_with(graph, &default, &BfsOptions::default().device(Device::Cpu)).unwrap();
         let reached: Vec<_> = levels.iter().map(|(id, _)| id).collect();
-        let seeded = (1..SOURCES).map(|_| reached[rng.usize(..reached.len())]);
-        let number = |id| source.ids.binary_search(&id).unwrap() as u32;
-        let starts = [default].into_iter().chain(seeded).map(number).collect();
+        let seeded = (1..SOURCES).map(|_| &reached[rng.usize(..reached.len())]);
+        let number = |id| source.ids.binary_search(id).unwrap() as u32;
+        let starts = [&default].into_iter().chain(seeded).map(number).collect();
         Self { source, starts, gap: Gap::find(source), arcs: OnceCell::new() }
     }
 

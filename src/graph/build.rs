@@ -2,9 +2,9 @@
 
 use super::csr::Edges;
 use super::ids::{Ids, Renumbering};
-use super::{Graph, IdPairs, SortedIds, Weight, WeightColumn};
-use crate::backend::cpu::tasks::{self, STREAM_TASK, TASK};
-use crate::backend::matrix::Layout;
+use super::{Graph, IdPairs, SortedIds, Weight, WeightColumn, Weights, translate};
+use crate::backend::cpu::tasks::{self, TASK};
+use crate::backend::matrix::{Layout, Pattern};
 use crate::{Matrix, Result};
 use std::sync::Arc;
 
@@ -49,6 +49,12 @@ impl EdgeList {
         Ok(Self { ids, ends, weights, symmetric: false })
     }
 
+    /// Whether no edge leads to a lower id, and some to a higher.
+    pub fn all_ascend(&self) -> bool {
+        self.ends.iter().all(|[source, target]| source <= target)
+            && self.ends.iter().any(|[source, target]| source < target)
+    }
+
     /// Without an orientation, the graph is directed unless the source is symmetric.
     pub fn build(self, orientation: Option<Orientation>, repeats: Repeats) -> Result<Graph> {
         let Self { ids, ends, weights, symmetric } = self;
@@ -59,32 +65,53 @@ impl EdgeList {
         let (listed, mut edges) = (ends.len() as u64, Edges::new(rows, ends, mirrored)?);
         let renumbering = Renumbering::hubs_first(&edges.degrees()?)?;
         if let Some(Renumbering { row_of, .. }) = &renumbering {
-            tasks::for_chunks(edges.ends.as_flattened_mut(), STREAM_TASK, &|_, ends| {
-                ends.iter_mut().for_each(|end| *end = row_of[*end as usize]);
-            });
+            translate(&mut edges.ends, row_of);
         }
         let (pattern, weights) = weights.into_rows(edges, repeats)?;
-        let adjacency = Matrix::new(pattern, vec![true].into(), Layout::Uniform);
-
-        let matrix = adjacency.data.rows().on_host();
-        let has_loop = |&row: &usize| matrix.find(matrix.span(row), row).is_some();
-        let loops = tasks::map_ranges(rows, TASK, &|rows| rows.filter(has_loop).count() as u64);
-        let loops: u64 = loops.into_iter().sum();
-        let distinct = if mirrored { (adjacency.count() + loops) / 2 } else { adjacency.count() };
-        Ok(Graph {
-            ids: Arc::new(Ids { sorted: ids, renumbering }),
-            adjacency,
-            weights,
-            orientation,
-            loops,
-            merged: listed - distinct,
-            report: None,
-            placed: Default::default(),
-        })
+        let graph = Graph::of(Ids { sorted: ids, renumbering }, pattern, weights, orientation);
+        let distinct = if mirrored { graph.undirected_edge_count() } else { graph.edge_count() };
+        Ok(Graph { merged: listed - distinct, ..graph })
     }
 }
 
 impl Graph {
+    pub(crate) fn of(
+        ids: Ids,
+        pattern: Arc<Pattern>,
+        weights: Weights,
+        orientation: Orientation,
+    ) -> Self {
+        let adjacency = Matrix::new(pattern, vec![true].into(), Layout::Uniform);
+        let (rows, matrix) = (adjacency.rows(), adjacency.data.rows().on_host());
+        let has_loop = |&row: &usize| matrix.find(matrix.span(row), row).is_some();
+        let loops = tasks::map_ranges(rows, TASK, &|rows| rows.filter(has_loop).count() as u64);
+        Self {
+            ids: Arc::new(ids),
+            adjacency,
+            weights,
+            orientation,
+            loops: loops.into_iter().sum(),
+            merged: 0,
+            report: None,
+            placed: Default::default(),
+        }
+    }
+
+    /// The graph that listing this one's arcs with another orientation would give.
+    pub(crate) fn reoriented(self, wanted: Option<Orientation>, repeats: Repeats) -> Result<Self> {
+        let orientation = wanted.unwrap_or(self.orientation);
+        if orientation == self.orientation || self.adjacency.data.pattern.symmetric {
+            return Ok(Self { orientation, ..self });
+        }
+        let mut ends = self.arcs()?;
+        let positions: Vec<_> =
+            (0..self.vertex_count() as u32).map(|row| self.ids.position(row) as u32).collect();
+        translate(&mut ends, &positions);
+        let (ids, weights) = (self.ids.sorted.clone(), self.weights.listed()?);
+        drop(self);
+        EdgeList { ids, ends, weights, symmetric: false }.build(wanted, repeats)
+    }
+
     /// A graph of `(source, target)` edges, whose vertices are the ids that occur. Repeated edges
     /// merge, and loops stay.
     pub fn from_edges(

@@ -1,35 +1,97 @@
 //! Between the user's vertex ids and a matrix's rows.
 
-use crate::Result;
 use crate::backend::cpu::zeroed;
+use crate::{IdKind, Result};
 use std::fmt;
+use std::sync::Arc;
 
-/// A vertex as its file or its user names it. It converts to and from `u64`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct VertexId(u64);
+/// A vertex as its file or its user names it: a number or a label. It converts from `u64` and from
+/// strings.
+///
+/// A graph's ids are all of one kind, and either kind finds a vertex that is spelt alike. Numbers
+/// ascend by value, and labels by their bytes.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VertexId(Name);
 
-impl From<u64> for VertexId {
-    fn from(id: u64) -> Self {
-        Self(id)
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Name {
+    Number(u64),
+    Label(Arc<str>),
+}
+
+impl VertexId {
+    /// The id, if it is a number.
+    pub fn as_number(&self) -> Option<u64> {
+        match self.0 {
+            Name::Number(number) => Some(number),
+            Name::Label(_) => None,
+        }
+    }
+
+    /// The id, if it is a label.
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.0 {
+            Name::Number(_) => None,
+            Name::Label(label) => Some(label),
+        }
     }
 }
 
-impl From<VertexId> for u64 {
-    fn from(id: VertexId) -> Self {
-        id.0
+impl From<u64> for VertexId {
+    fn from(id: u64) -> Self {
+        Self(Name::Number(id))
+    }
+}
+
+impl From<&str> for VertexId {
+    fn from(label: &str) -> Self {
+        Self(Name::Label(label.into()))
+    }
+}
+
+impl From<String> for VertexId {
+    fn from(label: String) -> Self {
+        label.as_str().into()
+    }
+}
+
+impl From<&String> for VertexId {
+    fn from(label: &String) -> Self {
+        label.as_str().into()
+    }
+}
+
+impl From<&Self> for VertexId {
+    fn from(id: &Self) -> Self {
+        id.clone()
     }
 }
 
 impl fmt::Display for VertexId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
+        match &self.0 {
+            Name::Number(number) => number.fmt(f),
+            Name::Label(label) => label.fmt(f),
+        }
+    }
+}
+
+/// A label is quoted and escaped.
+impl fmt::Debug for VertexId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0 {
+            Name::Number(number) => number.fmt(f),
+            Name::Label(label) => label.fmt(f),
+        }
     }
 }
 
 /// All ids in ascending order. An id's place in that order is its position.
+#[derive(Clone)]
 pub enum SortedIds {
     Consecutive { first: u64, count: usize },
     Listed(Vec<u64>),
+    Labels(Vec<Arc<str>>),
 }
 
 impl SortedIds {
@@ -50,22 +112,33 @@ impl SortedIds {
         match self {
             Self::Consecutive { count, .. } => *count,
             Self::Listed(ids) => ids.len(),
+            Self::Labels(labels) => labels.len(),
         }
     }
 
-    fn at(&self, position: usize) -> VertexId {
+    pub fn kind(&self) -> IdKind {
+        if matches!(self, Self::Labels(_)) { IdKind::Text } else { IdKind::Numbers }
+    }
+
+    pub fn at(&self, position: usize) -> VertexId {
         VertexId(match self {
-            Self::Consecutive { first, .. } => first + position as u64,
-            Self::Listed(ids) => ids[position],
+            Self::Consecutive { first, .. } => Name::Number(first + position as u64),
+            Self::Listed(ids) => Name::Number(ids[position]),
+            Self::Labels(labels) => Name::Label(labels[position].clone()),
         })
     }
 
-    fn position(&self, VertexId(id): VertexId) -> Option<usize> {
+    pub fn position(&self, id: &VertexId) -> Option<usize> {
+        let number = || id.as_number().or_else(|| id.as_text()?.parse().ok());
         match self {
             Self::Consecutive { first, count } => {
-                usize::try_from(id.checked_sub(*first)?).ok().filter(|position| position < count)
+                usize::try_from(number()?.checked_sub(*first)?).ok().filter(|at| at < count)
             }
-            Self::Listed(ids) => ids.binary_search(&id).ok(),
+            Self::Listed(ids) => ids.binary_search(&number()?).ok(),
+            Self::Labels(labels) => {
+                let wanted = id.to_string();
+                labels.binary_search_by(|label| (**label).cmp(&wanted)).ok()
+            }
         }
     }
 }
@@ -77,6 +150,15 @@ pub struct Renumbering {
 }
 
 impl Renumbering {
+    /// From each position's row, unless some row has no position.
+    pub fn of(row_of: Vec<u32>) -> Option<Self> {
+        let mut position_of = vec![u32::MAX; row_of.len()];
+        for (&row, position) in row_of.iter().zip(0..) {
+            *position_of.get_mut(row as usize)? = position;
+        }
+        (!position_of.contains(&u32::MAX)).then_some(Self { row_of, position_of })
+    }
+
     /// Puts a skewed graph's hubs first, so that the values read most often share cache lines.
     /// Degrees within a factor of two keep their order, and with it whatever locality they had.
     pub fn hubs_first(degrees: &[u32]) -> Result<Option<Self>> {
@@ -107,11 +189,11 @@ pub struct Ids {
 }
 
 impl Ids {
-    fn row_at(&self, position: usize) -> u32 {
+    pub fn row_at(&self, position: usize) -> u32 {
         self.renumbering.as_ref().map_or(position as u32, |order| order.row_of[position])
     }
 
-    pub fn row(&self, id: VertexId) -> Option<u32> {
+    pub fn row(&self, id: &VertexId) -> Option<u32> {
         self.sorted.position(id).map(|position| self.row_at(position))
     }
 
@@ -123,8 +205,8 @@ impl Ids {
         self.sorted.at(self.position(row))
     }
 
-    /// Each id with its row.
-    pub fn ascending(&self) -> impl Iterator<Item = (VertexId, u32)> + '_ {
-        (0..self.sorted.count()).map(|position| (self.sorted.at(position), self.row_at(position)))
+    /// The rows, by ascending id.
+    pub fn ascending(&self) -> impl Iterator<Item = u32> + '_ {
+        (0..self.sorted.count()).map(|position| self.row_at(position))
     }
 }

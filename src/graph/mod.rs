@@ -3,6 +3,7 @@
 mod build;
 mod csr;
 mod ids;
+mod labels;
 mod numbering;
 mod petgraph;
 mod placement;
@@ -12,16 +13,19 @@ mod work;
 
 pub(crate) use build::EdgeList;
 pub use build::{Orientation, Repeats};
-pub(crate) use ids::SortedIds;
 pub use ids::VertexId;
-pub(crate) use numbering::IdPairs;
+pub(crate) use ids::{Ids, Renumbering, SortedIds};
+pub(crate) use labels::Labels;
+pub(crate) use numbering::{IdPairs, translate};
 pub use values::VertexValues;
-pub(crate) use weights::Weights;
-pub(crate) use weights::{Unreadable, WeightColumn};
+pub(crate) use weights::{Ranged, Unreadable, WeightColumn, Weights};
 pub use weights::{Weight, WeightRange};
 pub use work::Work;
 
-use crate::{Error, Matrix, ReadReport, Result};
+use crate::backend::cpu::rows::for_rows_in;
+use crate::backend::cpu::zeroed;
+use crate::{Error, IdKind, Matrix, ReadReport, Result};
+use bitvec::vec::BitVec;
 use std::fmt;
 use std::sync::Arc;
 
@@ -30,9 +34,9 @@ use std::sync::Arc;
 /// It speaks the user's ids. Its matrices number the vertices from 0 in an order of its own
 /// choosing, which [`row`](Self::row) and [`id`](Self::id) translate.
 pub struct Graph {
-    pub(crate) ids: Arc<ids::Ids>,
+    pub(crate) ids: Arc<Ids>,
     /// On the host.
-    adjacency: Matrix<bool>,
+    pub(crate) adjacency: Matrix<bool>,
     pub(crate) weights: Weights,
     orientation: Orientation,
     loops: u64,
@@ -51,13 +55,37 @@ impl Graph {
     pub fn edge_count(&self) -> u64 {
         match self.orientation {
             Orientation::Directed => self.adjacency.count(),
-            Orientation::Undirected => (self.adjacency.count() + self.loops) / 2,
+            Orientation::Undirected => self.undirected_edge_count(),
         }
+    }
+
+    fn undirected_edge_count(&self) -> u64 {
+        (self.adjacency.count() + self.loops) / 2
+    }
+
+    /// The row and the column of each entry, in their order.
+    fn arcs(&self) -> Result<Vec<[u32; 2]>> {
+        let (offsets, indices) = self.adjacency.data.rows().on_host().structure();
+        let mut arcs = zeroed("arcs", indices.len())?;
+        for_rows_in(offsets, 0..indices.len(), |row, span| {
+            span.for_each(|at| arcs[at] = [row as u32, indices[at]]);
+        });
+        Ok(arcs)
     }
 
     /// The number of edges from a vertex to itself.
     pub fn loop_count(&self) -> u64 {
         self.loops
+    }
+
+    /// The number of vertices without any edge, in O(vertices + edges).
+    pub fn isolated_count(&self) -> usize {
+        let (offsets, indices) = self.adjacency.data.rows().on_host().structure();
+        let mut has_edge: BitVec = offsets.windows(2).map(|ends| ends[0] < ends[1]).collect();
+        if !self.adjacency.data.pattern.symmetric {
+            indices.iter().for_each(|&target| has_edge.set(target as usize, true));
+        }
+        has_edge.count_zeros()
     }
 
     /// The number of listed edges that repeated an earlier one, and were merged with it.
@@ -75,9 +103,18 @@ impl Graph {
         self.report.as_ref()
     }
 
+    pub(crate) fn with_report(self, report: ReadReport) -> Self {
+        Self { report: Some(report), ..self }
+    }
+
+    /// Whether the ids are numbers or labels.
+    pub fn id_kind(&self) -> IdKind {
+        self.ids.sorted.kind()
+    }
+
     /// The vertices, by ascending id.
     pub fn vertices(&self) -> impl Iterator<Item = VertexId> + '_ {
-        self.ids.ascending().map(|(id, _)| id)
+        (0..self.vertex_count()).map(|position| self.ids.sorted.at(position))
     }
 
     /// A vertex's row and column in the graph's matrices.
@@ -86,7 +123,7 @@ impl Graph {
     /// [`Error::UnknownVertex`].
     pub fn row(&self, id: impl Into<VertexId>) -> Result<u32> {
         let id = id.into();
-        self.ids.row(id).ok_or_else(|| Error::UnknownVertex { id: id.to_string() })
+        self.ids.row(&id).ok_or(Error::UnknownVertex { id })
     }
 
     /// The vertex that a row stands for.
@@ -97,9 +134,9 @@ impl Graph {
     /// The vertex of greatest out-degree, the least id among equals, and that degree.
     pub fn busiest_vertex(&self) -> Option<(VertexId, u32)> {
         let rows = self.adjacency.data.rows().on_host();
-        let degrees =
-            self.ids.ascending().map(|(id, row)| (id, rows.span(row as usize).len() as u32));
-        degrees.min_by_key(|&(_, degree)| std::cmp::Reverse(degree))
+        let degree = |row: u32| rows.span(row as usize).len() as u32;
+        let busiest = self.ids.ascending().min_by_key(|&row| std::cmp::Reverse(degree(row)));
+        busiest.map(|row| (self.ids.id(row), degree(row)))
     }
 }
 

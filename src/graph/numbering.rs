@@ -11,6 +11,13 @@ use crate::backend::cpu::{accelerated, zeroed};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+/// Replaces each end with what `table` has for it.
+pub fn translate(ends: &mut [[u32; 2]], table: &[u32]) {
+    tasks::for_chunks(ends.as_flattened_mut(), STREAM_TASK, &|_, ends| {
+        ends.iter_mut().for_each(|end| *end = table[*end as usize]);
+    });
+}
+
 /// Pairs of 64-bit ids in halves, of which the low ones become the positions.
 #[derive(Default)]
 pub struct IdPairs {
@@ -34,8 +41,8 @@ fn joined(low: [u32; 2], high: Option<&[u32; 2]>) -> [u64; 2] {
 }
 
 impl IdPairs {
-    pub fn is_empty(&self) -> bool {
-        self.low.is_empty()
+    pub fn iter(&self) -> impl Iterator<Item = [u64; 2]> {
+        self.low.iter().enumerate().map(|(at, &low)| joined(low, self.high.get(at)))
     }
 
     #[inline(always)]
@@ -48,8 +55,10 @@ impl IdPairs {
     }
 
     pub fn append(&mut self, later: &Self) -> Result<()> {
+        check_len("listed edges", self.low.len() + later.low.len())?;
         if !later.high.is_empty() {
-            self.high.resize(self.low.len(), [0; 2]);
+            let gap = zeroed("edges", self.low.len() - self.high.len())?;
+            append("edges", &mut self.high, &gap)?;
             append("edges", &mut self.high, &later.high)?;
         }
         append("edges", &mut self.low, &later.low)

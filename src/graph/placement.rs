@@ -73,11 +73,7 @@ impl Graph {
             return self.adjacency(context);
         }
         self.placed.get(context, View::Undirected, || {
-            let (rows, matrix) = (self.vertex_count(), self.adjacency.data.rows().on_host());
-            let arcs =
-                |row| matrix.indices[matrix.span(row)].iter().map(move |&to| [row as u32, to]);
-            let ends: Vec<_> = (0..rows).flat_map(arcs).collect();
-            let pattern = Edges::new(rows, ends, true)?.into_pattern()?;
+            let pattern = Edges::new(self.vertex_count(), self.arcs()?, true)?.into_pattern()?;
             Matrix::new(pattern, vec![true].into(), Layout::Uniform).to_context(context)
         })
     }

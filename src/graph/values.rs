@@ -36,12 +36,13 @@ impl Graph {
 impl<V> VertexValues<V> {
     /// A vertex's value; `None` if it has none, or is not in the graph.
     pub fn get(&self, id: impl Into<VertexId>) -> Option<V> {
-        (self.at_row)(self.ids.row(id.into())?)
+        (self.at_row)(self.ids.row(&id.into())?)
     }
 
     /// Every vertex, with or without a value, by ascending id.
     pub fn all(&self) -> impl Iterator<Item = (VertexId, Option<V>)> + '_ {
-        self.ids.ascending().map(|(id, row)| (id, (self.at_row)(row)))
+        (self.ids.ascending().enumerate())
+            .map(|(position, row)| (self.ids.sorted.at(position), (self.at_row)(row)))
     }
 
     /// The vertices that have a value, by ascending id.
@@ -59,22 +60,24 @@ impl<V> VertexValues<V> {
     where
         V: PartialOrd,
     {
-        let order = |a: &(VertexId, V), b: &(VertexId, V)| {
+        let order = |a: &(usize, V), b: &(usize, V)| {
             b.1.partial_cmp(&a.1).unwrap_or(Ordering::Equal).then(a.0.cmp(&b.0))
         };
-        let is_comparable = |(_, value): &(VertexId, V)| value.partial_cmp(value).is_some();
-        let mut best: Vec<_> = self.iter().filter(is_comparable).collect();
+        let comparable = |(position, row)| {
+            Some((position, (self.at_row)(row).filter(|value| value.partial_cmp(value).is_some())?))
+        };
+        let mut best: Vec<_> = self.ids.ascending().enumerate().filter_map(comparable).collect();
         if count < best.len() {
             best.select_nth_unstable_by(count, order);
             best.truncate(count);
         }
         best.sort_unstable_by(order);
-        best
+        best.into_iter().map(|(position, value)| (self.ids.sorted.at(position), value)).collect()
     }
 }
 
 impl<V: fmt::Debug> fmt::Debug for VertexValues<V> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_map().entries(self.iter().map(|(id, value)| (u64::from(id), value))).finish()
+        f.debug_map().entries(self.iter()).finish()
     }
 }

@@ -4,6 +4,7 @@ use super::Repeats;
 use super::csr::Edges;
 use crate::algebra::{Max, Min, Scalar};
 use crate::backend::cpu::memory::append;
+use crate::backend::cpu::{tasks, zeroed};
 use crate::backend::matrix::{Layout, Pattern};
 use crate::{Error, Matrix, Result};
 use std::path::PathBuf;
@@ -48,8 +49,15 @@ pub enum WeightColumn {
     Unreadable(Unreadable),
 }
 
+/// For a block's weights, which are few.
 fn widened<T: Scalar, U: Scalar>(weights: &[T]) -> Vec<U> {
     weights.iter().map(|weight| weight.cast()).collect()
+}
+
+fn converted<T: Scalar, U: Scalar>(weights: &[T]) -> Result<Vec<U>> {
+    let mut wide = zeroed("weights", weights.len())?;
+    tasks::tabulate(&mut wide, |at| weights[at].cast());
+    Ok(wide)
 }
 
 impl WeightColumn {
@@ -69,18 +77,21 @@ impl WeightColumn {
     }
 
     pub fn push_real(&mut self, weight: f64) {
-        self.make_real();
-        if let Self::Real(weights) = self {
-            weights.push(weight);
-        }
-    }
-
-    fn make_real(&mut self) {
         match self {
             Self::None => *self = Self::Real(Vec::new()),
             Self::Small(weights) => *self = Self::Real(widened(weights)),
             Self::Integer(weights) => *self = Self::Real(widened(weights)),
             Self::Real(_) | Self::Unreadable(_) => {}
+        }
+        if let Self::Real(weights) = self {
+            weights.push(weight);
+        }
+    }
+
+    /// Makes a column's first flaw the error for whoever needs its weights.
+    pub fn spoil(&mut self, flaw: Unreadable) {
+        if !matches!(self, Self::Unreadable(_)) {
+            *self = Self::Unreadable(flaw);
         }
     }
 
@@ -93,13 +104,18 @@ impl WeightColumn {
             (Self::Integer(all), Self::Integer(later)) => append("weights", all, later)?,
             (Self::Real(all), Self::Real(later)) => append("weights", all, later)?,
             (Self::Integer(all), Self::Small(later)) => append("weights", all, &widened(later))?,
+            (Self::Real(all), Self::Small(later)) => append("weights", all, &widened(later))?,
+            (Self::Real(all), Self::Integer(later)) => append("weights", all, &widened(later))?,
             (Self::Small(all), Self::Integer(_)) => {
-                *self = Self::Integer(widened(all));
+                *self = Self::Integer(converted(all)?);
                 self.append(later)?;
             }
-            (Self::Real(_), _) | (_, Self::Real(_)) => {
-                self.make_real();
-                later.make_real();
+            (Self::Small(all), Self::Real(_)) => {
+                *self = Self::Real(converted(all)?);
+                self.append(later)?;
+            }
+            (Self::Integer(all), Self::Real(_)) => {
+                *self = Self::Real(converted(all)?);
                 self.append(later)?;
             }
         }
@@ -123,8 +139,7 @@ impl WeightColumn {
             Self::None => Ok((edges.into_pattern()?, Weights::None)),
             Self::Unreadable(why) => Ok((edges.into_pattern()?, Weights::Unreadable(why))),
             Self::Small(weights) if repeats == Repeats::Sum => {
-                Self::Integer(weights.into_iter().map(i64::from).collect())
-                    .into_rows(edges, repeats)
+                Self::Integer(converted(&weights)?).into_rows(edges, repeats)
             }
             Self::Small(weights) => {
                 merged(edges, weights, repeats, u32::checked_add, Weights::Small)
@@ -147,7 +162,6 @@ fn merged<W: Scalar>(
     add: fn(W, W) -> Option<W>,
     variant: fn(Ranged<W>) -> Weights,
 ) -> Result<(Arc<Pattern>, Weights)> {
-    let layout = if edges.mirrored { Layout::Symmetric } else { Layout::PerEntry };
     let overflowed = AtomicBool::new(false);
     let (pattern, values) = edges.into_rows(listed, &|first, later| match repeats {
         Repeats::Least if later < first => later,
@@ -161,29 +175,34 @@ fn merged<W: Scalar>(
     if overflowed.into_inner() {
         return Err(Error::invalid("weight", "the sum over a repeated edge overflows"));
     }
-    let matrix = Matrix::new(pattern.clone(), values.into(), layout);
-    let (least, greatest) = (matrix.reduce(Min)?, matrix.reduce(Max)?);
-    Ok((pattern, variant(Ranged { matrix, least, greatest })))
+    Ranged::new(&pattern, values).map(|weights| (pattern, variant(weights)))
 }
 
 pub struct Ranged<W> {
-    pub matrix: Matrix<W>,
+    matrix: Matrix<W>,
     least: W,
     greatest: W,
 }
 
 impl<W: Scalar> Ranged<W> {
+    pub fn new(pattern: &Arc<Pattern>, values: Vec<W>) -> Result<Self> {
+        let layout = if pattern.symmetric { Layout::Symmetric } else { Layout::PerEntry };
+        let matrix = Matrix::new(pattern.clone(), values.into(), layout);
+        Ok(Self { least: matrix.reduce(Min)?, greatest: matrix.reduce(Max)?, matrix })
+    }
+
+    /// A weight for each entry.
+    pub fn values(&self) -> &[W] {
+        self.matrix.data.values.host()
+    }
+
     /// These weights as `T`, on the structure of `placed`.
     fn onto<T: Scalar>(&self, placed: &Matrix<bool>) -> Result<Matrix<T>> {
-        let (values, layout) = (self.matrix.data.values.host(), self.matrix.data.layout);
+        let (values, layout) = (self.values(), self.matrix.data.layout);
         match (&self.matrix as &dyn std::any::Any).downcast_ref::<Matrix<T>>() {
             Some(same) if placed.context().is_cpu() => Ok(same.clone()),
             Some(same) => placed.with_values(same.data.values.host()[..].into(), layout),
-            None => {
-                use rayon::prelude::*;
-                let cast: Vec<T> = values.par_iter().map(|weight| weight.cast()).collect();
-                placed.with_values(cast.into(), layout)
-            }
+            None => placed.with_values(converted::<W, T>(values)?.into(), layout),
         }
     }
 }
@@ -212,6 +231,16 @@ impl Weights {
                     cause: cause.clone(),
                 });
             }
+        })
+    }
+
+    /// In the order of the entries.
+    pub fn listed(&self) -> Result<WeightColumn> {
+        Ok(match self {
+            Self::Small(weights) => WeightColumn::Small(converted(weights.values())?),
+            Self::Integer(weights) => WeightColumn::Integer(converted(weights.values())?),
+            Self::Real(weights) => WeightColumn::Real(converted(weights.values())?),
+            Self::None | Self::Unreadable(_) => self.range().map(|_| WeightColumn::None)?,
         })
     }
 

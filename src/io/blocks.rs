@@ -1,6 +1,7 @@
 //! The body of a file, parsed in parallel in blocks of whole lines.
 
-use super::lines::{Line, Lines, Number};
+use super::lines::{Line, Lines};
+use super::numbers::Number;
 use crate::Result;
 use crate::backend::cpu::tasks;
 use atoi_simd::parse_prefix_pos;
@@ -59,7 +60,8 @@ impl Spelling {
         #[inline(always)]
         fn digits(bytes: &[u8]) -> Option<(u64, &[u8])> {
             let (number, len) = parse_prefix_pos::<u64, false>(bytes).ok()?;
-            Some((number, &bytes[len..]))
+            // What a leading zero means is the format's to say.
+            ((len == 1) | (bytes[0] != b'0')).then(|| (number, &bytes[len..]))
         }
         #[inline(always)]
         fn next_line(bytes: &[u8]) -> Option<&[u8]> {

@@ -55,9 +55,10 @@ impl FromStr for Columns {
     }
 }
 
-const SOURCE_NAMES: &[&str] = &["source", "src", "from", "fromnodeid", "node_1", "node1"];
+const SOURCE_NAMES: &[&str] =
+    &["source", "src", "from", "origin", "sourceid", "fromid", "fromnodeid", "node1", "id1"];
 const TARGET_NAMES: &[&str] =
-    &["target", "dst", "dest", "destination", "to", "tonodeid", "node_2", "node2"];
+    &["target", "dst", "dest", "destination", "to", "targetid", "toid", "tonodeid", "node2", "id2"];
 const WEIGHT_NAMES: &[&str] = &["weight"];
 
 /// Columns by index from 0, as the first row settles them.
@@ -70,28 +71,39 @@ pub struct Layout {
     pub is_named: bool,
 }
 
-fn find(first_row: &[&str], names: &[&str]) -> Option<usize> {
-    first_row
-        .iter()
-        .position(|cell| names.iter().any(|name| cell.to_lowercase() == name.to_lowercase()))
+/// Whether a cell has one of the usual `names`, in any case and with any breaks between its words.
+fn is_among(cell: &str, names: &[&str]) -> bool {
+    let letters = || cell.bytes().filter(|byte| !b"_- ".contains(byte));
+    names.iter().any(|name| letters().map(|byte| byte.to_ascii_lowercase()).eq(name.bytes()))
+}
+
+pub fn are_usual_names([source, target]: [&str; 2]) -> bool {
+    is_among(source, SOURCE_NAMES) && is_among(target, TARGET_NAMES)
 }
 
 impl Layout {
+    /// The first three columns.
+    pub fn by_position(first_row: &[&str]) -> Self {
+        let has_more = first_row.iter().skip(2).any(|cell| !cell.is_empty());
+        Self { source: 0, target: 1, weight: has_more.then_some(2), is_named: false }
+    }
+
     /// The usual names where the row has them, and otherwise the first three columns. Fails with
     /// the cause, for a message.
     pub fn usual(first_row: &[&str]) -> Result<Self, String> {
-        let [source, target, weight] =
-            [SOURCE_NAMES, TARGET_NAMES, WEIGHT_NAMES].map(|names| find(first_row, names));
+        let [source, target, weight] = [SOURCE_NAMES, TARGET_NAMES, WEIGHT_NAMES]
+            .map(|names| first_row.iter().position(|cell| is_among(cell, names)));
         let is_named = source.is_some() && target.is_some();
         let is_misplaced = source.is_some_and(|at| at != 0)
             || target.is_some_and(|at| at != 1)
             || weight.is_some_and(|at| at < 2);
         if !is_named && is_misplaced {
-            return Err("the header does not start with the source and the target; choose them with --columns".into());
+            return Err("the header does not start with the source and the target; \
+                choose them with --columns, or pass --no-header if this row is an edge"
+                .into());
         }
         let (source, target) = (source.unwrap_or(0), target.unwrap_or(1));
-        let has_more = first_row.iter().skip(2).any(|cell| !cell.is_empty());
-        let third = (has_more && source.max(target) == 1).then_some(2);
+        let third = Self::by_position(first_row).weight.filter(|_| source.max(target) == 1);
         Ok(Self { source, target, weight: weight.or(third), is_named })
     }
 
@@ -105,12 +117,19 @@ impl Layout {
             Column::Position(position) => Err(format!("the first row has no column {position}")),
             Column::Name(name) => {
                 is_named = true;
-                find(first_row, &[name])
-                    .ok_or_else(|| format!("no column is named {}", quoted(name)))
+                let exact = first_row.iter().position(|cell| cell == name);
+                let is_alike = |cell: &&str| cell.to_lowercase() == name.to_lowercase();
+                exact.or(first_row.iter().position(is_alike)).ok_or_else(|| {
+                    let (name, row) = (quoted(name), quoted(&first_row.join(", ")));
+                    format!("no column is named {name} in {row}")
+                })
             }
         };
         let (source, target) = (index(&columns.source)?, index(&columns.target)?);
         let weight = columns.weight.as_ref().map(index).transpose()?;
+        if source == target {
+            return Err("--columns has the same column for the source and the target".into());
+        }
         Ok(Self { source, target, weight, is_named })
     }
 }

@@ -1,11 +1,15 @@
 //! Edges of a format that declares its size, and numbers its vertices from 1.
 
 use super::blocks::{Block, Rows, Spelling};
-use super::lines::{Line, Lines, Number, quoted};
-use crate::Result;
+use super::lines::{Line, Lines, quoted};
+use super::numbers::Number;
 use crate::backend::check_len;
-use crate::backend::cpu::memory::append;
+use crate::backend::cpu::memory::{append, check_room};
 use crate::graph::{EdgeList, SortedIds, WeightColumn};
+use crate::{Error, Result};
+
+/// About what a graph and a query on it take, without any edges.
+const BYTES_PER_VERTEX: u64 = 64;
 
 /// What follows the two ends of an edge.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,6 +18,26 @@ pub enum Field {
     /// An integer or a real, as it is spelt.
     Number,
     Real,
+}
+
+impl Field {
+    /// Reads the last of a line's cells.
+    pub fn parse<'a>(
+        self,
+        line: Line,
+        mut cells: impl Iterator<Item = &'a str>,
+    ) -> Result<Option<Number>> {
+        let weight = match self {
+            Self::Nothing => None,
+            Self::Number => Some(Number::weight(cells.next())),
+            Self::Real => Some(Number::real(cells.next())),
+        };
+        let weight = weight.transpose().map_err(|cause| line.error(cause))?;
+        match cells.next() {
+            Some(extra) => Err(line.error(format!("{} follows the edge", quoted(extra)))),
+            None => Ok(weight),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,9 +68,12 @@ pub struct Declared {
 
 impl Declared {
     pub fn new(line: Line, vertices: u64, promised: u64, syntax: Syntax) -> Result<Self> {
-        let vertices = usize::try_from(vertices).unwrap_or(usize::MAX);
-        check_len("vertices", vertices).map_err(|error| line.error(error.to_string()))?;
-        Ok(Self { vertices, promised, syntax })
+        let len = |count| usize::try_from(count).unwrap_or(usize::MAX);
+        check_len("vertices", len(vertices))
+            .and_then(|()| check_len("listed edges", len(promised)))
+            .and_then(|()| check_room("vertices", vertices, BYTES_PER_VERTEX))
+            .map_err(|error| line.error(error.to_string()))?;
+        Ok(Self { vertices: len(vertices), promised, syntax })
     }
 
     /// Reads the rest of the file as its edges.
@@ -61,21 +88,53 @@ impl Declared {
             weights.append(part.weights)?;
             append("edges", &mut ends, &part.ends)
         })?;
-        if found < self.promised {
-            let promised = self.promised;
-            let cause = format!("the file ends after {found} of the {promised} declared edges");
+        self.finish(&lines, Part { declared: self, found, ends, weights })
+    }
+
+    /// Reads the rest of the file as a value for each position, of which the zeros are no edges.
+    pub fn read_values(
+        self,
+        mut lines: Lines,
+        mut positions: impl Iterator<Item = [u32; 2]>,
+    ) -> Result<EdgeList> {
+        let mut all = self.part(0);
+        while let Some(line) = lines.next()? {
+            if line.starts_with(&[self.syntax.comment]) {
+                continue;
+            }
+            let position = positions.next().ok_or_else(|| self.too_many(line))?;
+            all.found += 1;
+            match self.syntax.field.parse(line, line.text.split_whitespace())? {
+                Some(Number::Integer(0) | Number::Real(0.0)) => {}
+                weight => all.push_with_twin(line, position, weight)?,
+            }
+        }
+        self.finish(&lines, all)
+    }
+
+    fn too_many(self, line: Line) -> Error {
+        line.error(format!("there are more entries than the {} declared", self.promised))
+    }
+
+    fn finish(self, lines: &Lines, all: Part) -> Result<EdgeList> {
+        let (Part { found, ends, weights, .. }, promised) = (all, self.promised);
+        if found < promised {
+            let cause = format!("the file ends after {found} of the {promised} declared entries");
             return Err(lines.error(cause));
         }
         let ids = SortedIds::Consecutive { first: 1, count: self.vertices };
         Ok(EdgeList { ids, ends, weights, symmetric: self.syntax.symmetry == Symmetry::Symmetric })
     }
 
+    fn part(self, found: u64) -> Part {
+        Part { declared: self, found, ends: Vec::new(), weights: WeightColumn::None }
+    }
+
     fn parse(self, block: Block, found: u64) -> Result<Part> {
         let Syntax { tag, field, symmetry, .. } = self.syntax;
         let (prefix, has_weight) = (tag.map(|(prefix, _)| prefix), field != Field::Nothing);
         let spelling = Spelling { prefix, separator: b' ', has_weight };
-        let part = Part { declared: self, found, ends: Vec::new(), weights: WeightColumn::None };
-        block.parse((symmetry != Symmetry::Skew).then_some(spelling), part)
+        block.parse((symmetry != Symmetry::Skew).then_some(spelling), self.part(found))
     }
 }
 
@@ -92,6 +151,17 @@ impl Part {
     fn push(&mut self, ends: [u32; 2], weight: Option<Number>) {
         self.ends.push(ends);
         weight.inspect(|weight| weight.push_onto(&mut self.weights));
+    }
+
+    /// Also pushes the reverse, if the matrix is skew.
+    fn push_with_twin(&mut self, line: Line, ends: [u32; 2], weight: Option<Number>) -> Result<()> {
+        self.push(ends, weight);
+        if self.declared.syntax.symmetry == Symmetry::Skew && ends[0] != ends[1] {
+            let negated = weight.and_then(Number::negated);
+            let negated = negated.ok_or_else(|| line.error("the negated weight overflows"))?;
+            self.push([ends[1], ends[0]], Some(negated));
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -128,7 +198,7 @@ impl Rows for Part {
             return Err(line.error(complaint));
         }
         if self.found == promised {
-            return Err(line.error(format!("there are more edges than the {promised} declared")));
+            return Err(self.declared.too_many(line));
         }
         self.found += 1;
         let mut end = |what| {
@@ -136,22 +206,7 @@ impl Rows for Part {
             let outside = || line.error(format!("the {what} {id} is not from 1 to {vertices}"));
             self.row_of(id).ok_or_else(outside)
         };
-        let [source, target] = [end("source")?, end("target")?];
-        let weight = match syntax.field {
-            Field::Nothing => None,
-            Field::Number => Some(Number::weight(cells.next())),
-            Field::Real => Some(Number::real(cells.next())),
-        };
-        let weight = weight.transpose().map_err(|cause| line.error(cause))?;
-        if let Some(extra) = cells.next() {
-            return Err(line.error(format!("{} follows the edge", quoted(extra))));
-        }
-        self.push([source, target], weight);
-        if syntax.symmetry == Symmetry::Skew && source != target {
-            let negated = weight.and_then(Number::negated);
-            let negated = negated.ok_or_else(|| line.error("the negated weight overflows"))?;
-            self.push([target, source], Some(negated));
-        }
-        Ok(())
+        let ends = [end("source")?, end("target")?];
+        self.push_with_twin(line, ends, syntax.field.parse(line, cells)?)
     }
 }

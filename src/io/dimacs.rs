@@ -2,7 +2,7 @@
 //! `a SOURCE TARGET WEIGHT` for each arc.
 
 use super::declared::{Declared, Field, Symmetry, Syntax};
-use super::lines::Lines;
+use super::lines::{Line, Lines};
 use crate::Result;
 use crate::graph::EdgeList;
 
@@ -13,6 +13,15 @@ const ARC: Syntax = Syntax {
     field: Field::Number,
     symmetry: Symmetry::General,
 };
+
+/// Whether some comments are followed by the statement of any DIMACS problem.
+pub fn starts<'a>(lines: impl Iterator<Item = Line<'a>>) -> bool {
+    let mut lines = lines.map(|line| line.text.split_whitespace().take(5).collect::<Vec<_>>());
+    let is_count = |cell: &str| cell.parse::<u64>().is_ok();
+    lines.find(|cells| cells[0] != "c").is_some_and(|cells| {
+        matches!(cells[..], ["p", "sp" | "edge" | "max" | "min", n, m] if is_count(n) && is_count(m))
+    })
+}
 
 pub fn read(mut lines: Lines) -> Result<EdgeList> {
     while let Some(line) = lines.next()? {

@@ -1,179 +1,195 @@
 //! Edge lists: an edge a line, as SNAP publishes them or as a spreadsheet saves them.
 
-use super::blocks::{Rows, Spelling};
-use super::columns::{Columns, Layout};
-use super::lines::{Line, Lines, Number};
-use super::{Format, ReadReport};
+use super::blocks::Rows;
+use super::cells::{Separator, is_skipped};
+use super::columns::{Layout, are_usual_names};
+use super::lines::{KeptLine, Line, Lines, quoted};
+use super::names::{Mentions, Naming, Register};
+use super::numbers::{Marks, Number};
+use super::shape::Shape;
+use super::{Hint, ReadOptions, ReadReport};
 use crate::Result;
-use crate::graph::{EdgeList, IdPairs, WeightColumn};
-use std::ops::RangeInclusive;
+use crate::graph::{EdgeList, WeightColumn};
+use std::borrow::Cow;
 
-/// The first of tab, semicolon and comma that a row has outside quotes, or else white space.
-#[derive(Clone, Copy)]
-struct Separator(Option<u8>);
-
-impl Separator {
-    fn of(row: &str) -> Self {
-        let has =
-            |&mark: &u8| row.trim().split('"').step_by(2).any(|part| part.contains(mark as char));
-        Self([b'\t', b';', b','].into_iter().find(has))
-    }
-
-    /// Calls `visit` with each cell, trimmed and without its quotes.
-    fn split<'a>(self, line: Line<'a>, mut visit: impl FnMut(&'a str)) -> Result<()> {
-        let (mut start, mut in_quotes) = (0, false);
-        let mut finish = |cell: &'a str| {
-            let cell = cell.trim();
-            if self.0.is_some() || !cell.is_empty() {
-                visit(
-                    cell.strip_prefix('"')
-                        .and_then(|rest| rest.strip_suffix('"'))
-                        .unwrap_or(cell)
-                        .trim(),
-                );
-            }
-        };
-        for (at, byte) in line.text.bytes().enumerate() {
-            if byte == b'"' {
-                in_quotes = !in_quotes;
-            } else if !in_quotes && self.0.map_or(byte.is_ascii_whitespace(), |mark| byte == mark) {
-                finish(&line.text[start..at]);
-                start = at + 1;
-            }
-        }
-        finish(&line.text[start..]);
-        if in_quotes { Err(line.error("a quote is not closed")) } else { Ok(()) }
-    }
-}
-
-/// What the first row settles for all.
-struct Shape {
-    separator: Separator,
-    layout: Layout,
-    /// A row with more or fewer cells, as a decimal comma makes, casts doubt on its weight.
-    cell_counts: RangeInclusive<usize>,
-    is_header: bool,
-}
-
-impl Shape {
-    fn of(line: Line, columns: Option<&Columns>) -> Result<Self> {
-        let (separator, mut cells) = (Separator::of(line.text), Vec::new());
-        separator.split(line, |cell| cells.push(cell))?;
-        let layout = columns
-            .map_or_else(|| Layout::usual(&cells), |columns| Layout::chosen(&cells, columns));
-        let layout = layout.map_err(|cause| line.error(cause))?;
-        let is_word =
-            |cell: &&str| cell.starts_with(char::is_alphabetic) && cell.parse::<f64>().is_err();
-        let are_words =
-            [layout.source, layout.target].iter().all(|&at| cells.get(at).is_some_and(is_word));
-        let is_header = layout.is_named || are_words;
-        let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        let cell_counts = match (columns, layout.weight) {
-            (Some(_), None) => 0..=usize::MAX,
-            (None, None) => 0..=used,
-            _ if is_header => 0..=cells.len(),
-            (None, Some(_)) => used..=cells.len(),
-            (Some(_), Some(_)) => 0..=usize::MAX,
-        };
-        Ok(Self { separator, layout, cell_counts, is_header })
-    }
-
-    /// Plain rows need the usual columns and no others.
-    fn spelling(&self) -> Option<Spelling> {
-        let Layout { source: 0, target: 1, weight: weight @ (None | Some(2)), .. } = self.layout
-        else {
-            return None;
-        };
-        let (separator, has_weight) = (self.separator.0.unwrap_or(b' '), weight.is_some());
-        let is_regular = self.cell_counts.contains(&(2 + usize::from(has_weight)));
-        is_regular.then_some(Spelling { prefix: None, separator, has_weight })
-    }
-
-    fn parse(&self, line: Line, weights: &mut WeightColumn) -> Result<[u64; 2]> {
-        let Layout { source, target, weight, .. } = self.layout;
-        let (mut picked, mut index, mut used) = ([None; 3], 0, 0);
-        self.separator.split(line, |cell| {
-            for (slot, wanted) in picked.iter_mut().zip([Some(source), Some(target), weight]) {
-                *slot = slot.or((wanted == Some(index)).then_some(cell));
-            }
-            index += 1;
-            used = if cell.is_empty() { used } else { index };
-        })?;
-        let ends =
-            [line.whole_number("source", picked[0])?, line.whole_number("target", picked[1])?];
-        let is_regular = index >= *self.cell_counts.start() && used <= *self.cell_counts.end();
-        match weight.map(|_| Number::weight(picked[2])) {
-            Some(Err(cause)) => line.spoil(weights, cause),
-            _ if !is_regular => line.spoil(
-                weights,
-                format!("this row has {used} cells, unlike the first, so its weight is unclear"),
-            ),
-            Some(Ok(number)) => number.push_onto(weights),
-            None => {}
-        }
-        Ok(ends)
-    }
-}
-
-fn is_skipped(line: Line) -> Result<bool> {
-    if super::matrix_market::is_banner(line.text) {
-        return Err(line.error("a Matrix Market banner must be the first line"));
-    }
-    Ok(line.starts_with(&['#', '%']) || line.text.bytes().all(|byte| b",; \t".contains(&byte)))
-}
+const OTHER_COLUMNS: &str = "choose other columns, or only two, with --columns";
 
 /// The edges of some rows.
 struct Part<'a> {
     shape: &'a Shape,
-    edges: IdPairs,
+    options: &'a ReadOptions,
+    mentions: Mentions,
     weights: WeightColumn,
+    marks: Marks,
+}
+
+/// The cells of a row that matter, empty if it lacks them.
+#[derive(Default)]
+struct Row<'a> {
+    picked: [Cow<'a, str>; 3],
+    count: usize,
+    /// The cells up to the last that is not empty.
+    used: usize,
+}
+
+impl<'a> Part<'a> {
+    fn new(shape: &'a Shape, options: &'a ReadOptions) -> Self {
+        let marks = Marks::new(options.decimal_mark, shape.separator.0);
+        let mentions = Mentions::new(shape.naming);
+        Self { shape, options, mentions, weights: WeightColumn::None, marks }
+    }
+
+    fn row<'l>(&self, line: Line<'l>) -> Result<Row<'l>> {
+        let (Layout { source, target, weight, .. }, mut row) = (self.shape.layout, Row::default());
+        self.shape.separator.split(line, |cell| {
+            for (slot, at) in row.picked.iter_mut().zip([Some(source), Some(target), weight]) {
+                if at == Some(row.count) {
+                    slot.clone_from(&cell);
+                }
+            }
+            row.count += 1;
+            row.used = if cell.is_empty() { row.used } else { row.count };
+            Ok(())
+        })?;
+        Ok(row)
+    }
+
+    /// Says why a row may lack an id.
+    fn missing(&self, line: Line, what: &str) -> crate::Error {
+        let Shape { separator, first_line, .. } = *self.shape;
+        line.error(match Separator::of(line, self.options) {
+            Ok(own) if own != separator && line.text.contains(own.0) => format!(
+                "the {what} is missing, since line {first_line} separates cells by {separator}; \
+                 put a # before that line if it is a title, or pass --separator"
+            ),
+            _ if line.number == first_line => format!(
+                "the {what} is missing; put a # before this line if it is a title, \
+                 or pass --separator or --columns"
+            ),
+            _ => format!("the {what} is missing"),
+        })
+    }
+
+    /// Any text is a label, so these flaws would not show later.
+    fn check_labels(&self, line: Line, row: &Row) -> Result<()> {
+        let (Shape { separator, cell_counts, first_line, .. }, used) = (self.shape, row.used);
+        let [source, target, weight] = row.picked.each_ref().map(|cell| &**cell);
+        if self.options.header.is_none()
+            && are_usual_names([source, target])
+            && weight.parse::<f64>().is_err()
+        {
+            return Err(line.error(format!(
+                "this looks like a header, but line {first_line} is the first row; put a # before \
+                 what is no edge, or pass --header or --no-header to read this row as one"
+            )));
+        }
+        let is_short = *separator == Separator::SPACE && used < *cell_counts.start();
+        if is_short || used > *cell_counts.end() {
+            return Err(line.error(format!(
+                "this row has {used} cells, unlike line {first_line}; quote any label that has \
+                 {separator} in it, or choose the columns by position with --columns"
+            )));
+        }
+        Ok(())
+    }
+
+    fn push_weight(&mut self, line: Line, row: &Row) {
+        let (Shape { layout, cell_counts, .. }, used) = (self.shape, row.used);
+        let is_regular = row.count >= *cell_counts.start() && used <= *cell_counts.end();
+        let cause = match layout.weight.map(|_| self.marks.weight(line, &row.picked[2])) {
+            Some(Err(cause)) => cause,
+            _ if !is_regular && (layout.weight.is_some() || self.options.columns.is_none()) => {
+                format!("this row has {used} cells, unlike the first, so its weight is unclear")
+            }
+            Some(Ok(number)) => return number.push_onto(&mut self.weights),
+            None => return,
+        };
+        self.weights.spoil(line.flaw(format!("{cause}; {OTHER_COLUMNS}")));
+    }
 }
 
 impl Rows for Part<'_> {
     #[inline(always)]
     fn plain(&mut self, ends: [u64; 2], weight: Option<Number>) -> bool {
-        self.edges.push(ends);
+        if matches!(weight, Some(Number::Real(_))) && !self.marks.accepts_point() {
+            return false;
+        }
+        self.mentions.edges.push(ends);
         weight.inspect(|weight| weight.push_onto(&mut self.weights));
         true
     }
 
     fn line(&mut self, line: Line) -> Result<()> {
-        if !is_skipped(line)? {
-            self.edges.push(self.shape.parse(line, &mut self.weights)?);
+        if is_skipped(line)? {
+            return Ok(());
         }
+        let row = self.row(line)?;
+        let ends = [("source", &row.picked[0]), ("target", &row.picked[1])];
+        if let Some((what, _)) = ends.iter().find(|(_, cell)| cell.is_empty()) {
+            return Err(self.missing(line, what));
+        }
+        if self.shape.naming == Naming::Labels {
+            self.check_labels(line, &row)?;
+        }
+        let [source, target] = ends.map(|(what, cell)| self.mentions.id(line, what, cell));
+        self.mentions.edges.push([source?, target?]);
+        self.push_weight(line, &row);
         Ok(())
     }
 }
 
-pub fn read(mut lines: Lines, columns: Option<&Columns>) -> Result<(EdgeList, ReadReport)> {
-    let mut report = ReadReport::of(Format::EdgeList);
-    let first = loop {
-        match lines.next()? {
-            Some(line) if is_skipped(line)? => {}
-            Some(line) => break line,
-            None => {
-                return Ok((EdgeList::by_id(IdPairs::default(), &[], WeightColumn::None)?, report));
-            }
-        }
+pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) -> Result<EdgeList> {
+    let Some(first) = lines.next_kept(is_skipped)? else {
+        let naming = Naming::of(options.ids, [""; 0]);
+        return Register::new(naming).into_edges(WeightColumn::None);
     };
-    let shape = &Shape::of(first, columns)?;
-    report.weight_column = shape.layout.weight.map(|index| index + 1);
-    report.header_line = shape.is_header.then_some(first.number);
-    let empty = || Part { shape, edges: IdPairs::default(), weights: WeightColumn::None };
-    let (mut all, mut unconfirmed_header) = (empty(), Ok(()));
-    if !shape.is_header {
-        all.line(first)?;
-    } else if !shape.layout.is_named {
-        unconfirmed_header = empty().line(first);
-    }
+    let second = lines.next_kept(is_skipped)?;
+    let (first, second) = (first.line(), second.as_ref().map(KeptLine::line));
+    let shape = &Shape::of(first, second, options)?;
+    let Layout { source, target, weight, .. } = shape.layout;
+    report.separator = Some(shape.separator.0);
+    report.header_line = shape.header.as_ref().map(|_| first.number);
+    report.id_columns = Some([source + 1, target + 1]);
+    report.weight_column = weight.map(|index| index + 1);
+    report.weight_name = shape.header.as_ref().zip(weight).map(|(names, at)| names[at].clone());
 
-    lines.parse_rest(&|block| block.parse(shape.spelling(), empty()), &mut |_, part| {
-        all.weights.append(part.weights)?;
-        all.edges.append(&part.edges)
-    })?;
-    // Words are a header only above numbers.
-    if all.edges.is_empty() {
-        unconfirmed_header?;
+    let mut start = Part::new(shape, options);
+    let rows = shape.header.is_none().then_some(first).into_iter().chain(second);
+    rows.into_iter().try_for_each(|line| start.line(line))?;
+    let (Part { mentions, mut weights, mut marks, .. }, mut all) =
+        (start, Register::new(shape.naming));
+    all.append(mentions)?;
+    lines.parse_rest(
+        &|block| block.parse(shape.spelling(), Part::new(shape, options)),
+        &mut |_, part| {
+            marks.append(part.marks);
+            weights.append(part.weights)?;
+            all.append(part.mentions)
+        },
+    )?;
+    marks.flaw().into_iter().for_each(|flaw| weights.spoil(flaw));
+    let edges = all.into_edges(weights)?;
+    if shape.naming == Naming::Labels && options.header.is_none() {
+        report.hints.extend(review_header(first, shape, &edges)?);
     }
-    Ok((EdgeList::by_id(all.edges, &[], all.weights)?, report))
+    Ok(edges)
+}
+
+/// Holds the guess about the first row against the labels of the whole list.
+fn review_header(first: Line, shape: &Shape, edges: &EdgeList) -> Result<Option<Hint>> {
+    let Some(names) = &shape.header else {
+        let stands_alone = edges.ends.split_first().is_some_and(|(own, others)| {
+            others.len() > 1 && !others.as_flattened().iter().any(|end| own.contains(end))
+        });
+        return Ok(stands_alone.then_some(Hint::MayHaveHeader { line: first.number }));
+    };
+    let names = [shape.layout.source, shape.layout.target].map(|at| &*names[at]);
+    let is_sure = shape.layout.is_named || are_usual_names(names);
+    match names.into_iter().find(|&name| edges.ids.position(&name.into()).is_some()) {
+        Some(name) if !is_sure => Err(first.error(format!(
+            "this looks like a header, but {} is also a vertex; pass --header or --no-header",
+            quoted(name)
+        ))),
+        _ => Ok(None),
+    }
 }

@@ -1,20 +1,28 @@
 //! A file's lines that are not blank, and errors that name them.
 
-use crate::graph::{Unreadable, WeightColumn};
+use super::Compression;
+use crate::graph::Unreadable;
 use crate::{Error, Result};
-use std::io::{BufRead, BufReader, Read};
+use memchr::{memchr, memchr_iter};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 use std::mem::take;
-use std::num::IntErrorKind;
 use std::path::Path;
 
+/// It holds the neighbours of any published graph's hub.
+const LONGEST_LINE: usize = 256 << 20;
+const BUFFER: usize = 1 << 16;
+
+/// A source's first bytes, and then the rest.
+type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
+
 pub struct Lines<'a> {
-    source: BufReader<Box<dyn Read + 'a>>,
+    /// The unpacked bytes.
+    pub source: BufReader<Peeked<Box<dyn Read + 'a>>>,
     pub path: &'a Path,
+    pub compression: Option<Compression>,
     bytes: Vec<u8>,
     /// Of the line last read.
     pub number: u64,
-    /// That line has only been peeked at.
-    is_pending: bool,
 }
 
 /// A line's text, without the white space at its end.
@@ -25,32 +33,97 @@ pub struct Line<'a> {
     path: &'a Path,
 }
 
+/// A line that is held while later ones are read.
+pub struct KeptLine<'a> {
+    text: String,
+    place: Line<'a>,
+}
+
+impl KeptLine<'_> {
+    pub fn line(&self) -> Line<'_> {
+        Line { text: &self.text, ..self.place }
+    }
+}
+
 impl<'a> Lines<'a> {
-    pub fn new(source: impl Read + 'a, path: &'a Path) -> Self {
-        let source = BufReader::with_capacity(1 << 16, Box::new(source) as Box<dyn Read>);
-        Self { source, path, bytes: Vec::new(), number: 0, is_pending: false }
+    pub fn new(mut source: impl Read + 'a, path: &'a Path) -> Result<Self> {
+        let (mut start, failed) = (Vec::new(), |cause| Error::Io { path: path.into(), cause });
+        source.by_ref().take(4).read_to_end(&mut start).map_err(failed)?;
+        if let (Some(named), []) = (Compression::of_name(path), &start[..]) {
+            let cause = format!("the file is empty, which no {named} file is; get it again");
+            return Err(Line::blank(1, path).error(cause));
+        }
+        let (compression, source) =
+            (Compression::of_start(&start), Cursor::new(start).chain(source));
+        let unpacked = match compression {
+            Some(compression) => compression.unpack(source).map_err(failed)?,
+            None => Box::new(source),
+        };
+        let source = BufReader::with_capacity(BUFFER, Cursor::default().chain(unpacked));
+        let mut lines = Self { source, path, compression, bytes: Vec::new(), number: 0 };
+        let (head, rest) = lines.source.get_mut().get_mut();
+        match rest.take(BUFFER as u64).read_to_end(head.get_mut()) {
+            Ok(_) => Ok(lines),
+            Err(cause) => Err(lines.failure(cause, lines.head())),
+        }
+    }
+
+    /// The first bytes, which stay to be read.
+    pub fn head(&self) -> &[u8] {
+        self.source.get_ref().get_ref().0.get_ref()
+    }
+
+    /// The sound lines at the start of the [`head`](Self::head).
+    pub fn first_lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let numbered = self.head().split(|&byte| byte == b'\n').zip(1..);
+        let lines = numbered.map_while(|(bytes, number)| Line::new(bytes, number, self.path).ok());
+        lines.filter(|line| !line.text.is_empty())
     }
 
     /// An error at the line last read.
     pub fn error(&self, cause: impl Into<String>) -> Error {
-        Line { text: "", number: self.number.max(1), path: self.path }.error(cause)
+        Line::blank(self.number.max(1), self.path).error(cause)
     }
 
-    pub fn peek(&mut self) -> Result<Option<&str>> {
-        self.is_pending = self.next()?.is_some();
-        Ok(self.is_pending.then_some(self.current()?.text))
+    /// The line that goes on after `bytes`, which follow the line last read.
+    fn line_after(&self, bytes: &[u8]) -> Line<'a> {
+        Line::blank(self.number + 1 + memchr_iter(b'\n', bytes).count() as u64, self.path)
+    }
+
+    fn failure(&self, cause: io::Error, bytes: &[u8]) -> Error {
+        let is_the_systems =
+            cause.raw_os_error().is_some() || cause.kind() == io::ErrorKind::OutOfMemory;
+        match self.compression {
+            Some(compression) if !is_the_systems => self.line_after(bytes).error(format!(
+                "the {compression} data is cut short or damaged ({cause}); get the file again"
+            )),
+            _ => Error::Io { path: self.path.into(), cause },
+        }
     }
 
     pub fn next(&mut self) -> Result<Option<Line<'_>>> {
-        while !take(&mut self.is_pending) {
+        loop {
             let mut bytes = take(&mut self.bytes);
             if !self.read_whole_lines(0, &mut bytes)? {
                 return Ok(None);
             }
             (self.bytes, self.number) = (bytes, self.number + 1);
-            self.is_pending = !self.current()?.text.is_empty();
+            if !self.current()?.text.is_empty() {
+                return self.current().map(Some);
+            }
         }
-        self.current().map(Some)
+    }
+
+    /// The next line that `skips` does not rule out.
+    pub fn next_kept(&mut self, skips: fn(Line) -> Result<bool>) -> Result<Option<KeptLine<'a>>> {
+        let path = self.path;
+        while let Some(line) = self.next()? {
+            if !skips(line)? {
+                let place = Line::blank(line.number, path);
+                return Ok(Some(KeptLine { text: line.text.into(), place }));
+            }
+        }
+        Ok(None)
     }
 
     fn current(&self) -> Result<Line<'_>> {
@@ -60,10 +133,22 @@ impl<'a> Lines<'a> {
     /// Reads `least` bytes and the rest of a line in place of `bytes`, and says if there were any.
     pub fn read_whole_lines(&mut self, least: usize, bytes: &mut Vec<u8>) -> Result<bool> {
         bytes.clear();
-        (self.source.by_ref().take(least as u64).read_to_end(bytes))
-            .and_then(|_| self.source.read_until(b'\n', bytes))
-            .map_err(|cause| Error::Io { path: self.path.into(), cause })?;
-        Ok(!bytes.is_empty())
+        let outcome = self.source.by_ref().take(least as u64).read_to_end(bytes);
+        outcome.map_err(|cause| self.failure(cause, bytes))?;
+        let line_start = memchr::memrchr(b'\n', bytes).map_or(0, |at| at + 1);
+        loop {
+            let count = bytes.len() as u64;
+            bytes.try_reserve(BUFFER).map_err(|_| Error::OutOfMemory { what: "bytes", count })?;
+            let outcome = self.source.by_ref().take(BUFFER as u64).read_until(b'\n', bytes);
+            let len = outcome.map_err(|cause| self.failure(cause, bytes))?;
+            if bytes.len() - line_start > LONGEST_LINE {
+                let cause = format!("it is longer than the limit of {} MiB", LONGEST_LINE >> 20);
+                return Err(self.line_after(&bytes[..line_start]).error(cause));
+            }
+            if len == 0 || bytes.ends_with(b"\n") {
+                return Ok(!bytes.is_empty());
+            }
+        }
     }
 }
 
@@ -76,21 +161,35 @@ pub fn quoted(cell: &str) -> String {
 }
 
 impl<'a> Line<'a> {
+    pub fn blank(number: u64, path: &'a Path) -> Self {
+        Self { text: "", number, path }
+    }
+
     pub fn new(bytes: &'a [u8], number: u64, path: &'a Path) -> Result<Self> {
-        let blank = Self { text: "", number, path };
-        let text = str::from_utf8(bytes).map_err(|_| {
-            blank.error("this is not UTF-8 text; only a file named .gz is unzipped")
+        let blank = Self::blank(number, path);
+        // With its zeros, UTF-16 would pass for labels.
+        let text = str::from_utf8(bytes).ok().filter(|_| memchr(0, bytes).is_none());
+        let text = text.ok_or_else(|| {
+            blank.error(
+                "this is not UTF-8 text; save it as UTF-8, \
+                 or unpack it if it is an archive other than gzip or zstd",
+            )
         })?;
         let text = text.trim_start_matches('\u{feff}').trim_end();
         // Otherwise a file of such lines would pass for one long comment, or for one edge.
         if text.contains('\r') {
-            return Err(blank.error("lines end in CR alone, where LF or CRLF is needed"));
+            return Err(blank.error("lines end in CR alone; save the file with LF or CRLF"));
         }
         Ok(Self { text, ..blank })
     }
 
     pub fn error(&self, cause: impl Into<String>) -> Error {
         Error::Malformed { path: self.path.into(), line: self.number, cause: cause.into() }
+    }
+
+    /// An error that waits until weights are needed.
+    pub fn flaw(&self, cause: String) -> Unreadable {
+        Unreadable { path: self.path.into(), line: self.number, cause }
     }
 
     pub fn starts_with(&self, marks: &[char]) -> bool {
@@ -105,63 +204,5 @@ impl<'a> Line<'a> {
                 quoted(cell)
             ))
         })
-    }
-
-    /// Makes a column's first flaw the error for whoever needs its weights.
-    pub fn spoil(&self, weights: &mut WeightColumn, cause: String) {
-        if !matches!(weights, WeightColumn::Unreadable(_)) {
-            let (path, line) = (self.path.into(), self.number);
-            *weights = WeightColumn::Unreadable(Unreadable { path, line, cause });
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Number {
-    Integer(i64),
-    Real(f64),
-}
-
-impl Number {
-    /// Fails with the cause, for a message.
-    pub fn weight(cell: Option<&str>) -> Result<Self, String> {
-        let text = cell.unwrap_or_default();
-        match text.parse::<i64>() {
-            Ok(integer) => Ok(Self::Integer(integer)),
-            // As a real it would be rounded, and integer weights promise exact distances.
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    IntErrorKind::PosOverflow | IntErrorKind::NegOverflow
-                ) && !text.contains(['.', 'e', 'E']) =>
-            {
-                Err(format!("the weight {} does not fit a 64-bit integer", quoted(text)))
-            }
-            Err(_) => Self::real(cell),
-        }
-    }
-
-    /// Like [`weight`](Self::weight), for a file that declares its weights real.
-    pub fn real(cell: Option<&str>) -> Result<Self, String> {
-        let cell = cell.filter(|cell| !cell.is_empty()).ok_or("the weight is missing")?;
-        match cell.parse::<f64>() {
-            Ok(real) if real.is_finite() => Ok(Self::Real(real)),
-            _ => Err(format!("the weight {} is not a finite number", quoted(cell))),
-        }
-    }
-
-    pub fn negated(self) -> Option<Self> {
-        match self {
-            Self::Integer(integer) => integer.checked_neg().map(Self::Integer),
-            Self::Real(real) => Some(Self::Real(-real)),
-        }
-    }
-
-    #[inline(always)]
-    pub fn push_onto(self, weights: &mut WeightColumn) {
-        match self {
-            Self::Integer(integer) => weights.push_integer(integer),
-            Self::Real(real) => weights.push_real(real),
-        }
     }
 }

@@ -1,12 +1,20 @@
-//! Matrix Market in coordinate form: a banner, `ROWS COLUMNS ENTRIES`, and then an entry a line.
-//! The entry at `(i, j)` is an edge from `i` to `j`.
+//! Matrix Market: a banner, the size, and then an entry a line. The entry at `(i, j)` is an edge
+//! from `i` to `j`.
 
 use super::declared::{Declared, Field, Symmetry, Syntax};
 use super::lines::{Line, Lines, quoted};
 use crate::Result;
 use crate::graph::EdgeList;
 
-const BANNER: &str = "`%%MatrixMarket matrix coordinate FIELD SYMMETRY`";
+const NO_BANNER: &str = "a Matrix Market file starts with \
+    `%%MatrixMarket matrix FORM FIELD SYMMETRY`; for a list of edges, pass --format edges";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Coordinate,
+    /// Every value, a column after the other.
+    Array,
+}
 
 /// Network Repository writes one `%`, where the format has two.
 pub fn is_banner(text: &str) -> bool {
@@ -15,21 +23,25 @@ pub fn is_banner(text: &str) -> bool {
         && first().trim_start_matches('%').eq_ignore_ascii_case("MatrixMarket")
 }
 
-fn parse_banner(line: Line) -> Result<Syntax> {
+fn parse_banner(line: Line) -> Result<(Form, Syntax)> {
     let text = line.text.to_ascii_lowercase();
     let words: Vec<&str> = text.split_whitespace().collect();
     let (true, [_, "matrix", form, field, symmetry]) = (is_banner(&text), words.as_slice()) else {
-        return Err(line.error(format!("a Matrix Market file starts with {BANNER}")));
+        return Err(line.error(NO_BANNER));
     };
     let unsupported = |word: &str, supported: &str| {
         Err(line.error(format!("a {} matrix cannot be read; it must be {supported}", quoted(word))))
     };
-    let field = match (*form, *field) {
-        ("coordinate", "pattern") => Field::Nothing,
-        ("coordinate", "integer") => Field::Number,
-        ("coordinate", "real") => Field::Real,
-        ("coordinate", _) => return unsupported(field, "pattern, integer or real"),
-        _ => return unsupported(form, "coordinate"),
+    let form = match *form {
+        "coordinate" => Form::Coordinate,
+        "array" => Form::Array,
+        _ => return unsupported(form, "coordinate or array"),
+    };
+    let field = match *field {
+        "pattern" if form == Form::Coordinate => Field::Nothing,
+        "integer" | "unsigned-integer" => Field::Number,
+        "real" | "double" => Field::Real,
+        _ => return unsupported(field, "integer, real or, with coordinates, pattern"),
     };
     let symmetry = match *symmetry {
         "general" => Symmetry::General,
@@ -37,29 +49,36 @@ fn parse_banner(line: Line) -> Result<Syntax> {
         "skew-symmetric" if field != Field::Nothing => Symmetry::Skew,
         _ => return unsupported(symmetry, "general, symmetric or, with values, skew-symmetric"),
     };
-    Ok(Syntax { comment: '%', tag: None, field, symmetry })
-}
-
-fn parse_size(line: Line, syntax: Syntax) -> Result<Declared> {
-    let mut cells = line.text.split_whitespace();
-    let mut size = |what| line.whole_number(what, cells.next());
-    let (rows, columns, entries) =
-        (size("row count")?, size("column count")?, size("entry count")?);
-    if rows != columns {
-        return Err(line.error(format!("a graph needs a square matrix, not {rows} by {columns}")));
-    }
-    Declared::new(line, rows, entries, syntax)
+    Ok((form, Syntax { comment: '%', tag: None, field, symmetry }))
 }
 
 pub fn read(mut lines: Lines) -> Result<EdgeList> {
-    let syntax = match lines.next()? {
+    let (form, syntax) = match lines.next()? {
         Some(line) => parse_banner(line)?,
-        None => return Err(lines.error(format!("a Matrix Market file starts with {BANNER}"))),
+        None => return Err(lines.error(NO_BANNER)),
     };
-    while let Some(line) = lines.next()? {
-        if !line.starts_with(&[syntax.comment]) {
-            return parse_size(line, syntax)?.read(lines);
-        }
+    let Some(size) = lines.next_kept(|line| Ok(line.starts_with(&['%'])))? else {
+        return Err(lines.error("the file ends before the matrix's size"));
+    };
+    let line = size.line();
+    let mut cells = line.text.split_whitespace();
+    let mut count = |what| line.whole_number(what, cells.next());
+    let (rows, columns) = (count("row count")?, count("column count")?);
+    if rows != columns {
+        return Err(line.error(format!("a graph needs a square matrix, not {rows} by {columns}")));
     }
-    Err(lines.error("the file has no line `ROWS COLUMNS ENTRIES`"))
+    if form == Form::Coordinate {
+        return Declared::new(line, rows, count("entry count")?, syntax)?.read(lines);
+    }
+
+    // With a symmetry it lists the lower triangle, and a skew matrix leaves out the diagonal.
+    let square = rows.saturating_mul(rows);
+    let (values, first_row): (_, fn(u32) -> u32) = match syntax.symmetry {
+        Symmetry::General => (square, |_| 0),
+        Symmetry::Symmetric => ((square - rows) / 2 + rows, |column| column),
+        Symmetry::Skew => ((square - rows) / 2, |column| column + 1),
+    };
+    let (declared, n) = (Declared::new(line, rows, values, syntax)?, rows as u32);
+    let positions = (0..n).flat_map(|column| (first_row(column)..n).map(move |row| [row, column]));
+    declared.read_values(lines, positions)
 }

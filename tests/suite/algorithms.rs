@@ -30,8 +30,8 @@ fn triangles(context: &Context, graph: &Graph) -> Result<u64> {
 
 pub fn check_all_four(context: &Context, name: &str, graph: &Graph) -> Outcome {
     let lists = Lists::of(graph)?;
-    let rows = || graph.vertices().map(|id| (id, graph.row(id).unwrap() as usize));
-    for source in [graph.busiest_vertex().unwrap().0, graph.vertices().last().unwrap()] {
+    let rows = || graph.vertices().map(|id| (id.clone(), graph.row(id).unwrap() as usize));
+    for source in &[graph.busiest_vertex().unwrap().0, graph.vertices().last().unwrap()] {
         let (found, expected) = (
             bfs_with(graph, source, &BfsOptions::default().device(context))?,
             lists.levels(graph.row(source)?),

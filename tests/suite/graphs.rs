@@ -10,12 +10,21 @@ use std::collections::BTreeMap;
 
 /// Every arc by its ids, in order.
 pub fn arcs(graph: &Graph) -> Result<Vec<(u64, u64, f64)>> {
-    let id = |row| u64::from(graph.id(row).unwrap());
+    let id = |row| graph.id(row).unwrap().as_number().unwrap();
     let entries = graph.weights::<f64>(&Context::cpu())?.entries()?;
     let mut arcs: Vec<_> =
         entries.into_iter().map(|(from, to, weight)| (id(from), id(to), weight)).collect();
     arcs.sort_by_key(|&(from, to, _)| (from, to));
     Ok(arcs)
+}
+
+/// Every arc as `SOURCE>TARGET:WEIGHT`, by ascending ids.
+pub fn spelt(graph: &Graph) -> Result<Vec<String>> {
+    let entries = graph.weights::<f64>(&Context::cpu())?.entries()?.into_iter();
+    let arcs: BTreeMap<_, _> = entries
+        .map(|(from, to, weight)| ([from, to].map(|row| graph.id(row).unwrap()), weight))
+        .collect();
+    Ok(arcs.iter().map(|([from, to], weight)| format!("{from}>{to}:{weight}")).collect())
 }
 
 #[test]
@@ -42,7 +51,7 @@ fn a_skewed_graph_keeps_its_edges_and_its_ids() -> Outcome {
             least.into_iter().map(|((from, to), w)| (from, to, w)).collect::<Vec<_>>()
         );
         assert!(graph.vertices().is_sorted());
-        assert!(graph.vertices().all(|id| graph.id(graph.row(id).unwrap()) == Some(id)));
+        assert!(graph.vertices().all(|id| graph.id(graph.row(&id).unwrap()) == Some(id)));
     }
     Ok(())
 }
@@ -127,7 +136,7 @@ fn a_graph_goes_to_petgraph_and_back() -> Outcome {
     let start = theirs.node_indices().find(|&node| theirs[node] == source).unwrap();
     let expected = petgraph::algo::dijkstra(&theirs, start, None, |edge| *edge.weight());
     let expected: BTreeMap<VertexId, f64> =
-        expected.into_iter().map(|(node, d)| (theirs[node], d.into())).collect();
+        expected.into_iter().map(|(node, d)| (theirs[node].clone(), d.into())).collect();
     assert!(
         semira::sssp(&graph, source)?
             .iter()
@@ -139,7 +148,7 @@ fn a_graph_goes_to_petgraph_and_back() -> Outcome {
     let theirs = arrow.to_petgraph::<f64, petgraph::Directed>()?;
     let ends: Vec<_> = theirs
         .edge_references()
-        .map(|edge| (theirs[edge.source()], theirs[edge.target()]))
+        .map(|edge| (theirs[edge.source()].clone(), theirs[edge.target()].clone()))
         .collect();
     assert_eq!(ends, [(70.into(), 5.into())]);
     assert_fails!(Error::InvalidArgument { .. }, arrow.to_petgraph::<f64, petgraph::Undirected>());
@@ -152,7 +161,7 @@ fn each_of_petgraphs_types_converts() -> Outcome {
         petgraph::stable_graph::StableDiGraph::<(), ()>::from_edges([(0, 1), (3, 2), (2, 1)]);
     stable.remove_node(1.into());
     let graph = Graph::from_petgraph(&stable)?;
-    assert_eq!(graph.vertices().map(u64::from).collect::<Vec<_>>(), [0, 2, 3]);
+    assert_eq!(graph.vertices().filter_map(|id| id.as_number()).collect::<Vec<_>>(), [0, 2, 3]);
     assert_eq!(arcs(&graph)?, [(3, 2, 1.0)]);
 
     let map = petgraph::graphmap::UnGraphMap::<&str, f32>::from_edges([("a", "b", 0.5)]);

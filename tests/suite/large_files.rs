@@ -1,11 +1,9 @@
-//! Files of many blocks, which are parsed side by side, and writing a graph back.
+//! Files of many blocks, which are parsed side by side.
 
-use crate::graphs::arcs;
+use crate::graphs::{arcs, spelt};
 use crate::readers::{assert_malformed, read};
 use crate::setting::Outcome;
-use fastrand::Rng;
-use semira::Orientation::{Directed, Undirected};
-use semira::{Error, Graph, WeightRange, datasets};
+use semira::WeightRange;
 
 const LINES: usize = 200_000;
 
@@ -26,16 +24,30 @@ fn weighted(from: usize, to: usize) -> String {
 fn plain_rows_read_as_padded_ones_do() -> Outcome {
     let ids =
         ["1", "007", "4294967296", "18446744073709551615", "18446744073709551616", "+2", "-1"];
-    let weights = ["0", "-3", "+4", "1e3", "2.5", "9223372036854775808", "NaN", "", "5 6", "1e999"];
+    let weights = [
+        "0",
+        "-3",
+        "+4",
+        "1e3",
+        "2.5",
+        "9223372036854775808",
+        "NaN",
+        "",
+        "5 6",
+        "1e999",
+        "1.234",
+        "05",
+    ];
     let outcome = |name: &str, text: &str| {
         let graph = read(name, text).map_err(|error| error.to_string())?;
         let range = graph.weight_range().map_err(|error| error.to_string())?;
-        Ok::<_, String>((range, arcs(&graph).unwrap()))
+        Ok::<_, String>((range, spelt(&graph).unwrap()))
     };
     for (name, head, tag, separator) in [
         ("g", "1 1 1\n", "", " "),
         ("g", "1\t1\t1\n", "", "\t"),
-        ("g", "from,to,weight\n", "", ","),
+        ("g", "from,to,weight\n1,1,1\n", "", ","),
+        ("g", "1;1;1\n", "", ";"),
         ("g", "1 1\n", "", " "),
         ("g.gr", "p sp 9 1\n", "a ", " "),
         ("g", "%%MatrixMarket matrix coordinate real general\n9 9 1\n", "", " "),
@@ -46,8 +58,11 @@ fn plain_rows_read_as_padded_ones_do() -> Outcome {
             let row = [id, "3", weight].join(separator);
             for end in ["\n", "\r\n", ""] {
                 // A space in front rules the shortcut out.
-                let [plain, padded] = ["", " "]
-                    .map(|pad| outcome(name, &format!("{head}{pad}{tag}{}{end}", row.trim())));
+                let [plain, padded] = ["", " "].map(|pad| {
+                    // A list's first two rows never take it.
+                    let head = head.repeat(if head.starts_with('1') { 2 } else { 1 });
+                    outcome(name, &format!("{head}{pad}{tag}{}{end}", row.trim()))
+                });
                 assert_eq!(plain, padded, "{head}{row}");
             }
         }
@@ -86,55 +101,26 @@ fn the_first_flaw_is_named_however_deep_it_lies() -> Outcome {
 
     let arcs = rows(|from, to| format!("a {from} {to} 1"), &[]);
     assert_eq!(read("g.gr", format!("p sp 2001 {LINES}\n{arcs}"))?.edge_count(), LINES as u64);
-    assert_malformed(read("g.gr", format!("p sp 2001 170000\n{arcs}")), 170_002, "more edges");
+    assert_malformed(read("g.gr", format!("p sp 2001 170000\n{arcs}")), 170_002, "more entries");
     assert_malformed(read("g.gr", format!("p sp 2001 999999\n{arcs}")), 200_001, "after 200000");
     assert_malformed(read("g.gr", format!("p sp 2000 {LINES}\n{arcs}")), 200_001, "1 to 2000");
     Ok(())
 }
 
-fn written(graph: &Graph) -> semira::Result<String> {
-    let mut bytes = Vec::new();
-    graph.write_matrix_market(&mut bytes)?;
-    Ok(String::from_utf8(bytes).unwrap())
-}
-
 #[test]
-fn a_written_graph_reads_back_with_its_ids_in_order() -> Outcome {
-    let rng = &mut Rng::with_seed(13);
-    let mut edges = |count| {
-        let weight = |rng: &mut Rng| (rng.f64() - 0.5) * 10f64.powi(rng.i32(-300..300));
-        (0..count)
-            .map(|_| (rng.u64(0..99) << 50, rng.u64(0..99) << 50, weight(rng)))
-            .collect::<Vec<_>>()
-    };
-    for graph in [
-        datasets::load("karate")?,
-        datasets::load("kron:12")?,
-        Graph::from_weighted_edges(Directed, edges(3000))?,
-        Graph::from_weighted_edges(Undirected, edges(3000))?,
-        Graph::from_weighted_edges(Directed, [(5, 5, i64::MIN), (5, 0, i64::MAX)])?,
-        Graph::from_edges(Directed, [])?,
-    ] {
-        let (copy, ids) = (read("g", written(&graph)?)?, graph.vertices().collect::<Vec<_>>());
-        let id = |number: u64| u64::from(ids[number as usize - 1]);
-        let renamed = arcs(&copy)?.into_iter().map(|(from, to, weight)| (id(from), id(to), weight));
-        assert!(renamed.eq(arcs(&graph)?), "{graph:?}");
-        let outline = |g: &Graph| (g.vertex_count(), g.is_directed(), g.weight_range().unwrap());
-        assert_eq!((outline(&copy), copy.merged_count()), (outline(&graph), 0));
-    }
-    Ok(())
-}
+fn labels_and_decimal_marks_are_judged_over_all_blocks() -> Outcome {
+    let labelled = read("g", rows(|from, to| format!("v{from:04},v{to:04}"), &[]))?;
+    let numbered = arcs(&read("g", rows(|from, to| format!("{from} {to}"), &[]))?)?;
+    let expected = numbered.iter().map(|(from, to, _)| format!("v{from:04}>v{to:04}:1"));
+    assert!(expected.eq(spelt(&labelled)?));
 
-#[test]
-fn a_written_graph_notes_its_ids_or_fails() -> Outcome {
-    let graph = Graph::from_edges(Undirected, [(0, 1), (1, 7)])?;
-    assert_eq!(
-        written(&graph)?,
-        "%%MatrixMarket matrix coordinate pattern symmetric\n\
-         % ids count on from 0 at row 1\n% ids count on from 7 at row 3\n3 3 2\n2 1\n3 2\n"
-    );
-    let outcome = graph.write_matrix_market(&mut [0u8; 9][..]);
-    assert!(matches!(outcome, Err(Error::Write { .. })), "{outcome:?}");
-    assert_malformed(written(&read("g", "1 2 x\n")?), 1, "\"x\"");
+    let range =
+        |odd: &[_]| read("g", rows(|from, to| format!("{from}\t{to}\t1"), odd))?.weight_range();
+    let doubtful = (9, "1\t1\t1,234");
+    assert_malformed(range(&[doubtful]), 9, "--decimal");
+    let (comma, point) =
+        ([doubtful, (190_000, "1\t2\t0,5")], [(9, "1\t1\t0,5"), (190_000, "1\t2\t0.5")]);
+    assert_eq!(range(&comma)?, WeightRange::Real(0.5, 1.234));
+    assert_malformed(range(&point), 9, "--decimal");
     Ok(())
 }

@@ -1,18 +1,25 @@
 //! Each format as people save it, and as it gets damaged.
 
-use crate::graphs::arcs;
+use crate::graphs::{arcs, spelt};
 use crate::setting::Outcome;
-use semira::{Error, Graph, Orientation, ReadOptions, Repeats, Result};
+use semira::{
+    DecimalMark, Error, Format, Graph, Orientation, Progress, ReadOptions, Repeats, Result,
+    WeightRange,
+};
 use std::io::Write;
 
 pub fn read(name: &str, text: impl AsRef<[u8]>) -> Result<Graph> {
     Graph::read_from(text.as_ref(), name, &ReadOptions::default())
 }
 
-fn gzip(text: &str) -> Vec<u8> {
+pub fn gzip(text: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.write_all(text.as_ref()).unwrap();
     encoder.finish().unwrap()
+}
+
+fn zstd(text: &str) -> Vec<u8> {
+    zstd::encode_all(text.as_bytes(), 0).unwrap()
 }
 
 #[track_caller]
@@ -37,6 +44,10 @@ fn every_spelling_of_a_graph_reads_alike() -> Outcome {
         ("g.csv", "weight,note,target,source\n5,\"a, \"\"b\"\"\",3,1\n7,,2,3\n"),
         ("g.tsv", "\tsource\ttarget\tweight\n0\t1\t3\t5\n1\t3\t2\t7\n"),
         ("g.csv", "rater,ratee,rating,time\n1,3,5,12.5\n3,2,7,\n1,3,6,9\n"),
+        ("g.csv", "1;3;5,0\n3;2;7,00\n"),
+        ("g.csv", "from,to,km\n1,3,\"5,0\"\n3,2,7\n"),
+        ("g.tsv", "Source ID\tTarget ID\tkm\tnote\n1\t3\t5\t3\" pipe\n3\t2\t7\n"),
+        ("g.mtx", "%%MatrixMarket matrix array integer general\n3 3\n0\n0\n0\n0\n0\n7\n5\n0\n0\n"),
         ("g.gr", "c road\np sp 3 2\nc arcs\na 1 3 5\na 3 2 7\n"),
         (
             "G.MTX",
@@ -45,8 +56,17 @@ fn every_spelling_of_a_graph_reads_alike() -> Outcome {
         ("renamed.txt", "%MatrixMarket matrix coordinate integer general\n3 3 2\n1 3 5\n3 2 7\n"),
     ] {
         let (first_half, second_half) = text.split_at(7);
-        let zipped = [gzip(first_half), gzip(second_half)].concat();
-        for graph in [read(name, text)?, read(&format!("{name}.gz"), zipped)?] {
+        let zipped = [first_half, second_half].map(gzip).concat();
+        let zstd = [first_half, second_half].map(zstd).concat();
+        for (name, bytes) in [
+            (name, text.as_bytes()),
+            (&format!("{name}.gz"), &zipped),
+            (&format!("{name}.zst"), &zstd),
+            (&format!("{name}.gz"), text.as_bytes()),
+            ("standard input", &zipped),
+            ("standard input", &zstd),
+        ] {
+            let graph = read(name, bytes)?;
             assert_eq!(arcs(&graph)?, [(1, 3, 5.0), (3, 2, 7.0)], "{text}");
             assert_eq!((graph.vertex_count(), graph.is_directed()), (3, true), "{text}");
         }
@@ -56,7 +76,7 @@ fn every_spelling_of_a_graph_reads_alike() -> Outcome {
 
 #[test]
 fn vertices_are_the_ids_that_occur_or_are_declared() -> Outcome {
-    let ids = |graph: Graph| graph.vertices().map(u64::from).collect::<Vec<_>>();
+    let ids = |graph: Graph| graph.vertices().filter_map(|id| id.as_number()).collect::<Vec<_>>();
     assert_eq!(ids(read("g", "7 18446744073709551615\n0 7\n")?), [0, 7, u64::MAX]);
     assert_eq!(
         ids(read("g.mtx", format!("{MATRIX} pattern general\n4 4 1\n1 2\n"))?),
@@ -76,6 +96,13 @@ fn symmetric_matrices_are_mirrored() -> Outcome {
     assert_eq!((symmetric.is_directed(), symmetric.edge_count()), (false, 2));
     let skew = read("g.mtx", format!("{MATRIX} integer skew-symmetric\n2 2 1\n2 1 4\n"))?;
     assert_eq!(arcs(&skew)?, [(1, 2, -4.0), (2, 1, 4.0)]);
+
+    let array = |rest| arcs(&read("g", format!("%%MatrixMarket matrix array real {rest}"))?);
+    let expected = [(1, 3, 4.0), (2, 2, 0.5), (3, 1, 4.0)];
+    assert_eq!(array("symmetric\n3 3\n0\n0\n4\n.5\n-0.0\n0\n")?, expected);
+    assert_eq!(array("skew-symmetric\n3 3\n0\n0\n4\n")?, [(2, 3, -4.0), (3, 2, 4.0)]);
+    assert_malformed(array("general\n2 2\n1\n2\n3\n"), 5, "3 of the 4");
+    assert_malformed(array("general\n1 1\n1\n2\n"), 4, "more entries");
     Ok(())
 }
 
@@ -110,17 +137,33 @@ fn a_malformed_line_is_named() {
     for (name, text, line, words) in [
         ("g", "1 2\n2 3\n3 4x\n", 3, "\"4x\""),
         ("g", "# c\n1 2\n2\n", 3, "target is missing"),
-        ("g", "-1 -2\n1 2\n", 1, "\"-1\""),
-        ("g", "1 x\n1 2\n", 1, "\"x\""),
-        ("g", "ann bo\n", 1, "\"ann\""),
-        ("g", "18446744073709551616 1\n", 1, "2^64"),
+        ("g", "1 2\n-1 2\n", 2, "--ids text"),
+        ("g", "1 2\n18446744073709551616 1\n", 2, "--ids text"),
+        ("g", "1 2\n2 3\n007 1\n", 3, "--ids numbers"),
+        ("g", "1 2 0,5\n", 1, "--separator"),
+        ("g", "1|2\n", 1, "--separator"),
+        ("g", "Flights in March\n\nsource,target\n1,2\n", 3, "line 1"),
+        ("g", "Flights,,\nsource,target,km\n1,2,3\n", 1, "title"),
+        ("g", "March flights\nsource target\n1 2\n", 2, "looks like a header"),
+        ("g", "from,to\na,b\nfrom,to\n", 3, "looks like a header"),
+        ("g", "ann bo NA\ncy ann 3\n", 1, "--no-header"),
+        ("g", "Lima Quito\nNew York Lima\n", 2, "quote any label"),
+        ("g", "New York Lima\nLima Quito\n", 2, "quote any label"),
+        ("g", "from,to\nLyon, FR,Lima\n", 2, "quote any label"),
+        ("g", "\"from\" \"to\"\n\"1\" 5 7\n", 2, "--columns"),
+        ("g", "\"a\"b,c\n", 1, "closing quote"),
+        ("g", "1\0 \x002\0\n\0", 1, "UTF-8"),
+        ("g", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", 1, "LFS"),
+        ("g", "c colouring\np edge 2 1\ne 1 2\n", 2, "p sp"),
+        ("g.adjlist", "1: 2 3\n", 1, "colon"),
+        ("g.adjlist", "1 2 3\n2 x\n", 2, "--ids text"),
         ("g", "1,2,\"a\n3,4,b\"\n", 1, "quote"),
         ("g", "# c\r1 2\r2 3\r", 1, "CR"),
-        ("g", "<!DOCTYPE html>\n<html>\n", 1, "DOCTYPE"),
+        ("g", "<!DOCTYPE html>\n<html>\n", 1, "web page"),
         ("g.gr", "a 1 2 3\n", 1, "p sp"),
         ("g.gr", "p sp 2 1\na 1 3 1\n", 2, "from 1 to 2"),
         ("g.gr", "p sp 2 1\na 1 2\n", 2, "weight is missing"),
-        ("g.gr", "p sp 2 1\na 1 2 1\na 2 1 1\n", 3, "more edges"),
+        ("g.gr", "p sp 2 1\na 1 2 1\na 2 1 1\n", 3, "more entries"),
         ("g.gr", "p sp 99999999999 0\n", 1, "limit"),
         ("g.mtx", "1 2\n", 1, "MatrixMarket"),
         ("g.mtx", "", 1, "MatrixMarket"),
@@ -129,6 +172,8 @@ fn a_malformed_line_is_named() {
         ("g.mtx", &format!("{MATRIX} pattern general\n2 2 1\n0 1\n"), 3, "from 1 to 2"),
         ("g.mtx", &format!("{MATRIX} real general\n2 2 1\n1 2 3 4\n"), 3, "\"4\""),
         ("g.mtx", &format!("{MATRIX} pattern general\n3 3 4000000000\n1 2\n"), 3, "4000000000"),
+        ("g.mtx", &format!("{MATRIX} pattern general\n3 3 5000000000\n1 2\n"), 2, "limit"),
+        ("g.mtx", "%%MatrixMarket matrix array real general\n70000 70000\n", 2, "limit"),
     ] {
         assert_malformed(read(name, text), line, words);
     }
@@ -144,6 +189,10 @@ fn a_bad_weight_matters_only_when_weights_do() -> Outcome {
         ("1,2,\n2,3,5\n", 2, "3 cells"),
         ("a,b,w\n1,2,0,5\n2,3,1\n", 2, "4 cells"),
         ("1 2 1\n2 3 9223372036854775808\n", 2, "64-bit"),
+        ("1;2;5\n2;3;1.234\n", 2, "--decimal"),
+        ("1;2;0,5\n2;3;0.5\n", 2, "--decimal"),
+        ("1\t2\t1,234.5\n2\t3\t1\n", 1, "--decimal"),
+        ("1;2;3\n2;3;4,5 km\n", 2, "\"4,5 km\""),
     ] {
         let graph = read("g", text)?;
         assert_eq!(semira::bfs(&graph, 1)?.get(3), Some(2));
@@ -154,13 +203,78 @@ fn a_bad_weight_matters_only_when_weights_do() -> Outcome {
 
 #[test]
 fn a_missing_or_cut_file_gives_no_graph() {
-    let zipped = gzip(&(0..999).map(|from| format!("{from} {}\n", from * 7)).collect::<String>());
-    for outcome in [
-        Graph::read("no/such/file"),
-        Graph::read("."),
-        read("g.gz", &zipped[..zipped.len() - 9]),
-        read("g.gz", "1 2\n3 4\n5 6\n"),
-    ] {
+    for outcome in [Graph::read("no/such/file"), Graph::read(".")] {
         assert!(matches!(outcome, Err(Error::Io { .. })), "{outcome:?}");
     }
+    let text: String = (0..99).map(|from| format!("{from} {}\n", from * 7)).collect();
+    for (name, packed) in [("g.gz", gzip(&text)), ("g.zst", zstd(&text))] {
+        for len in 0..packed.len() {
+            let outcome = read(name, &packed[..len]);
+            assert!(matches!(outcome, Err(Error::Malformed { .. })), "{len}: {outcome:?}");
+        }
+    }
+    let long = gzip(text.repeat(5000));
+    assert_malformed(read("g.gz", &long[..long.len() - 4]), 99 * 5000 + 1, "cut short");
+}
+
+#[test]
+fn a_line_has_a_limit() {
+    let endless = Graph::read_from(std::io::repeat(b'1'), "g", &ReadOptions::default());
+    assert_malformed(endless, 1, "256 MiB");
+}
+
+#[test]
+fn a_named_decimal_mark_lets_the_other_group_thousands() -> Outcome {
+    let range = |mark, text: &str| {
+        Graph::read_from(text.as_bytes(), "g", &ReadOptions::default().decimal_mark(mark))?
+            .weight_range()
+    };
+    let expected = WeightRange::Real(-1234567.0, 1234.5);
+    assert_eq!(range(DecimalMark::Comma, "1;2;1.234,5\n2;3;-1.234.567\n")?, expected);
+    assert_eq!(range(DecimalMark::Point, "1;2;1,234.5\n2;3;-1,234,567\n")?, expected);
+    assert_malformed(range(DecimalMark::Comma, "1 2 1\n1 3 1\n2 3 0.5\n"), 3, "--decimal");
+    Ok(())
+}
+
+#[test]
+fn an_adjacency_list_keeps_its_lone_vertices() -> Outcome {
+    for text in ["# note\n9\n1 2 3\n2\t3\n", "9,,\n1,2,3\n2,3,\n", "9\r\n1;2;3\r\n2;3"] {
+        let graph = read("g.adjlist", text)?;
+        assert_eq!(spelt(&graph)?, ["1>2:1", "1>3:1", "2>3:1"]);
+        assert_eq!((graph.vertex_count(), graph.isolated_count()), (4, 1));
+    }
+    let labelled = read("g.adjlist", "7\nann \"bo b\" 7\n")?;
+    assert_eq!(spelt(&labelled)?, ["ann>7:1", "ann>bo b:1"]);
+    Ok(())
+}
+
+#[test]
+fn a_graphalytics_file_brings_its_twin() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let path = |name| folder.path().join(name);
+    std::fs::write(path("g.e"), "7 3 0.5\n3 9 2\n")?;
+    let alone = Graph::read(path("g.e")).unwrap_err().to_string();
+    assert!(alone.contains("g.v") && alone.contains("--format edges"), "{alone}");
+    let as_edges = ReadOptions::default().format(Format::EdgeList);
+    assert_eq!(Graph::read_with(path("g.e"), &as_edges)?.vertex_count(), 3);
+
+    std::fs::write(path("g.v.gz"), gzip("9\n5\n3\n7\n"))?;
+    for name in ["g.e", "g.v.gz"] {
+        let graph = Graph::read(path(name))?;
+        assert_eq!(arcs(&graph)?, [(3, 9, 2.0), (7, 3, 0.5)]);
+        assert_eq!(graph.vertex_count(), 4);
+    }
+    std::fs::write(path("g.v"), "3\n7\n")?;
+    assert_malformed(Graph::read(path("g.e")), 2, "\"9\"");
+    Ok(())
+}
+
+#[test]
+fn progress_reaches_the_files_end() -> Outcome {
+    let (file, (sender, seen)) = (tempfile::NamedTempFile::new()?, std::sync::mpsc::channel());
+    std::fs::write(&file, "1 2\n".repeat(99_999))?;
+    Graph::read_with(&file, &ReadOptions::default().on_progress(move |p| sender.send(p).unwrap()))?;
+    let (seen, bytes) = (seen.iter().collect::<Vec<_>>(), 4 * 99_999);
+    assert!(seen.ends_with(&[Progress::Reading { bytes, total: Some(bytes) }, Progress::Building]));
+    Ok(())
 }

@@ -28,13 +28,13 @@ fn every_graph_gives_the_expected_answers(context: &Context) -> Outcome {
 
 fn check(context: &Context, name: &str, graph: &Graph, expected: &Value) -> Outcome {
     let source = graph.busiest_vertex().unwrap().0;
-    let levels = bfs_with(graph, source, &BfsOptions::default().device(context))?;
+    let levels = bfs_with(graph, &source, &BfsOptions::default().device(context))?;
     let depths = || levels.iter().map(|(_, level)| u64::from(level));
     let found = json!({
         "vertices": graph.vertex_count(),
         "edges": graph.edge_count(),
         "self_loops": graph.loop_count(),
-        "source": u64::from(source),
+        "source": source.as_number(),
         "triangles": triangle_count_with(graph, &TriangleOptions::default().device(context))?,
         "bfs": {"reached": levels.count(), "max_depth": depths().max(), "sum_depths": depths().sum::<u64>()},
     });
@@ -42,7 +42,7 @@ fn check(context: &Context, name: &str, graph: &Graph, expected: &Value) -> Outc
         assert_eq!(value, &expected[field], "{field} of {name}");
     }
 
-    let distances = sssp_with(graph, source, &SsspOptions::default().device(context));
+    let distances = sssp_with(graph, &source, &SsspOptions::default().device(context));
     if expected["negative_cycle"] == true {
         assert!(matches!(distances, Err(Error::NegativeCycle)), "{name}");
     } else if let Some(expected) = expected.get("sssp") {

@@ -37,6 +37,20 @@ pub fn opencl() -> Option<Context> {
     }
 }
 
+/// The OpenCL device's name, if `command` finds it. Once a process has listed the drivers, its
+/// children may see fewer, so this one must not look itself.
+#[allow(dead_code, reason = "the tests of the command use it")]
+pub fn opencl_for(command: &str) -> Option<String> {
+    let arguments = ["info", "karate", "--device", &opencl_name()];
+    let output = std::process::Command::new(command).args(arguments).output().unwrap();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    if complaint.contains("no such device") {
+        skip(&complaint);
+        return None;
+    }
+    Some(opencl_name())
+}
+
 /// The folder of real graphs.
 pub fn real_graphs() -> Option<PathBuf> {
     let folder = env::var_os("SEMIRA_TEST_DATA").map(|data| PathBuf::from(data).join("graphs"));

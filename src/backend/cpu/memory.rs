@@ -13,6 +13,28 @@ pub fn zeroed<T: bytemuck::Zeroable>(what: &'static str, len: usize) -> Result<V
     zeros.inspect(ask_for_huge_pages).map_err(|()| Error::OutOfMemory { what, count: len as u64 })
 }
 
+/// Refuses what the machine could not hold. An allocation alone does not tell: the system grants
+/// more than it has, and ends the process that uses it.
+pub fn check_room(what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
+    let bytes = count.saturating_mul(bytes_each);
+    let is_granted = || {
+        let mut trial = Vec::<u8>::new();
+        let outcome = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
+        std::hint::black_box(trial);
+        outcome.is_ok()
+    };
+    let is_there = || {
+        let Ok(mut system) = sysinfo::System::new() else { return true };
+        system.refresh_memory();
+        let total = system.cgroup_limits().map_or(system.total_memory(), |own| own.total_memory);
+        total == 0 || bytes <= total
+    };
+    match bytes < 1 << 24 || is_granted() && is_there() {
+        true => Ok(()),
+        false => Err(Error::OutOfMemory { what, count }),
+    }
+}
+
 /// Extends a list that may grow to fill the memory.
 pub fn append<T: Copy>(what: &'static str, list: &mut Vec<T>, more: &[T]) -> Result<()> {
     if list.capacity() - list.len() < more.len() {

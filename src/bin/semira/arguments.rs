@@ -1,15 +1,26 @@
 //! The command line's grammar.
 
+use crate::input::Input;
 use crate::output::Destination;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use semira::Device;
 use semira::algorithms::{PageRankOptions, Precision};
-use semira::{Columns, Device, Orientation, ReadOptions};
-use std::num::{NonZeroU16, NonZeroU32};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
+
+/// Each line of `calls` is what follows `semira`.
+fn examples(calls: &str) -> String {
+    calls.lines().fold("Examples:".into(), |text, call| format!("{text}\n  semira {call}"))
+}
 
 /// Graph analytics on sparse linear algebra, on any OpenCL device and on the CPU.
 #[derive(Parser)]
-#[command(name = "semira", version)]
+#[command(name = "semira", version, after_help = examples(
+    "pagerank karate\n\
+     pagerank snap:soc-LiveJournal1 --top 20\n\
+     bfs flights.csv --source Lima --output levels.csv\n\
+     triangles kron:22 --device gpu"
+))]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -18,12 +29,22 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Count the edges from a source to each vertex
+    #[command(after_help = examples(
+        "bfs flights.csv --source Lima\nbfs snap:wiki-Vote --source 2565 --output levels.csv"
+    ))]
     Bfs(Search),
     /// Find the least total weight from a source to each vertex
+    #[command(after_help = examples(
+        "sssp flights.csv --source Lima --columns from,to,km\nsssp rome99.gr --output -"
+    ))]
     Sssp(Search),
     /// Rank the vertices
+    #[command(after_help = examples(
+        "pagerank snap:web-Google --top 20\npagerank links.txt.gz --output ranks.jsonl"
+    ))]
     Pagerank(PageRank),
     /// Count the triangles, ignoring directions and loops
+    #[command(after_help = examples("triangles snap:com-Orkut\ntriangles kron:20 --json"))]
     Triangles {
         #[command(flatten)]
         input: Input,
@@ -31,12 +52,26 @@ pub enum Command {
         run: Run,
     },
     /// Describe a graph and how it was read
-    Info(Input),
-    /// Write a graph as Matrix Market
+    #[command(after_help = examples("info flights.csv\ninfo snap:email-Enron --plot degrees.svg"))]
+    Info {
+        #[command(flatten)]
+        input: Input,
+        /// Draw the distribution of the degrees, on log axes
+        #[arg(long, value_name = "FILE.svg")]
+        plot: Option<PathBuf>,
+        /// Also place the graph on this device, to see that it fits
+        #[arg(long)]
+        device: Option<Device>,
+    },
+    /// Write a graph as an edge list, as Matrix Market, or as a snapshot that opens fast
+    #[command(after_help = examples(
+        "convert snap:com-Orkut orkut.semira\nconvert rome99.gr rome.csv.gz"
+    ))]
     Convert {
         #[command(flatten)]
         input: Input,
-        /// The file to write, whose name ends in .mtx
+        /// A name that ends in .txt, .csv, .tsv, .mtx or .semira, and perhaps .gz or .zst; or - for
+        /// CSV on standard output
         file: PathBuf,
     },
     /// List the devices
@@ -45,55 +80,20 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-}
-
-#[derive(Args)]
-pub struct Input {
-    /// A file, - for standard input, karate, kron:S, urand:S or road:K
-    pub graph: PathBuf,
-    /// Edges lead from source to target [default, unless the format is symmetric]
-    #[arg(long, conflicts_with = "undirected")]
-    directed: bool,
-    /// Edges lead both ways
-    #[arg(long)]
-    undirected: bool,
-    /// An edge list's columns, by header name or by position from 1
-    #[arg(long, value_name = "SOURCE,TARGET[,WEIGHT]")]
-    columns: Option<Columns>,
-    /// The weight of an edge that is listed more than once
-    #[arg(long, value_name = "RULE", default_value = "least")]
-    merge: Merge,
-    /// Threads on the host [default: one for each core]
-    #[arg(long, value_name = "N")]
-    pub threads: Option<NonZeroU16>,
-    /// Print the summary as one JSON object
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Merge {
-    Least,
-    Greatest,
-    Sum,
-    First,
-}
-
-impl Input {
-    pub fn read_options(&self) -> ReadOptions {
-        let mut options = ReadOptions::default().repeats(match self.merge {
-            Merge::Least => semira::Repeats::Least,
-            Merge::Greatest => semira::Repeats::Greatest,
-            Merge::Sum => semira::Repeats::Sum,
-            Merge::First => semira::Repeats::First,
-        });
-        if self.directed {
-            options = options.orientation(Orientation::Directed);
-        } else if self.undirected {
-            options = options.orientation(Orientation::Undirected);
-        }
-        self.columns.clone().into_iter().fold(options, ReadOptions::columns)
-    }
+    /// List the SNAP graphs that snap:NAME loads, or describe one
+    #[command(after_help = examples("datasets\ndatasets com-Orkut"))]
+    Datasets {
+        /// The one to describe, with its address and its citation
+        name: Option<String>,
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a script that completes this command in a shell
+    #[command(after_help = examples(
+        "completions bash > ~/.local/share/bash-completion/completions/semira"
+    ))]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -124,8 +124,8 @@ pub struct Search {
     #[command(flatten)]
     pub input: Input,
     /// The vertex to start from [default: the one of greatest out-degree]
-    #[arg(long, value_name = "ID")]
-    pub source: Option<u64>,
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
+    pub source: Option<String>,
     #[command(flatten)]
     pub run: Run,
     #[command(flatten)]

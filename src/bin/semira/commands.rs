@@ -1,19 +1,27 @@
 //! What each subcommand does.
 
-use crate::arguments::{Input, PageRank, Run, Search};
-use crate::draft::Draft;
+use crate::arguments::{PageRank, Run, Search};
 use crate::failure::Failure;
+use crate::input::Input;
 use crate::job::Job;
-use crate::summary::Summary;
+use crate::output::{OutputFile, has_extension};
+use crate::progress::Status;
+use crate::summary::json_id;
+use crate::{plot, reading, screen};
 use semira::algorithms::{self, BfsOptions, Distance, SsspOptions, TriangleOptions};
-use semira::{Graph, VertexId, VertexValues};
-use serde_json::{Value, json};
-use std::io::{self, Write};
+use semira::{Device, Graph, IdKind, VertexId, VertexValues, WriteOptions};
+use serde_json::Value;
 use std::path::Path;
 
 fn source(search: &Search, graph: &Graph) -> Result<VertexId, Failure> {
-    let busiest = || graph.busiest_vertex().map(|(id, _)| id);
-    let source = search.source.map(VertexId::from).or_else(busiest);
+    let source = match &search.source {
+        Some(spelling) => {
+            let number =
+                spelling.parse::<u64>().ok().filter(|_| graph.id_kind() == IdKind::Numbers);
+            graph.id(graph.row(number.map_or_else(|| spelling.trim().into(), VertexId::from))?)
+        }
+        None => graph.busiest_vertex().map(|(id, _)| id),
+    };
     source.ok_or_else(|| Failure::Impossible("the graph has no vertex to start from".into()))
 }
 
@@ -29,7 +37,7 @@ fn finish_search<V: PartialOrd>(
         "result",
         format!("vertex {source} reaches {reached} vertices, up to {column} {farthest}"),
     );
-    job.summary.field("source", u64::from(source)).field("reached", reached);
+    job.summary.field("source", json_id(&source)).field("reached", reached);
     job.summary.field(&format!("max_{column}"), farthest);
     job.report((column, None), values, cell)?;
     job.finish()
@@ -39,17 +47,17 @@ pub fn bfs(search: &Search) -> Result<(), Failure> {
     let (mut job, graph) = Job::load(&search.input, Some(&search.per_vertex))?;
     let (source, options) =
         (source(search, &graph)?, BfsOptions::default().device(search.run.device.clone()));
-    let levels = job.answer(&search.run, || algorithms::prepare_bfs(&graph, source, &options))?;
+    let levels = job.answer(&search.run, || algorithms::prepare_bfs(&graph, &source, &options))?;
     finish_search(job, (source, "level"), &levels, Value::from)
 }
 
 pub fn sssp(search: &Search) -> Result<(), Failure> {
     let (mut job, graph) = Job::load(&search.input, Some(&search.per_vertex))?;
-    job.summary.weights(&graph);
+    reading::weights(&mut job.summary, &graph);
     let (source, options) =
         (source(search, &graph)?, SsspOptions::default().device(search.run.device.clone()));
     let distances =
-        job.answer(&search.run, || algorithms::prepare_sssp(&graph, source, &options))?;
+        job.answer(&search.run, || algorithms::prepare_sssp(&graph, &source, &options))?;
     finish_search(job, (source, "distance"), &distances, |distance| match distance {
         Distance::Integer(integer) => integer.into(),
         Distance::Real(real) => real.into(),
@@ -66,8 +74,7 @@ pub fn pagerank(arguments: &PageRank) -> Result<(), Failure> {
     job.summary.line("result", format!("{outcome} after {iterations} iterations"));
     job.summary.field("iterations", iterations).field("converged", converged);
     if !converged && arguments.iterations.is_none() {
-        let _ =
-            writeln!(io::stderr(), "warning: the ranks have not converged; raise --max-iterations");
+        screen::say("warning", "the ranks have not converged; raise --max-iterations");
     }
     job.report(("rank", Some(10)), &ranks, Value::from)?;
     job.finish()
@@ -81,50 +88,52 @@ pub fn triangles(input: &Input, run: &Run) -> Result<(), Failure> {
     job.finish()
 }
 
-pub fn info(input: &Input) -> Result<(), Failure> {
+pub fn info(input: &Input, plot: Option<&Path>, device: Option<Device>) -> Result<(), Failure> {
+    if let Some(path) = plot.filter(|path| !has_extension(path, "svg")) {
+        return Err(Failure::WrongCall(format!("{} must end in .svg", path.display())));
+    }
+    let plot = plot.map(|path| OutputFile::create(path, &input.graph)).transpose()?;
     let (mut job, graph) = Job::load(input, None)?;
-    job.summary.weights(&graph);
-    if let Some((id, degree)) = graph.busiest_vertex() {
-        job.summary.line("degree", format!("at most {degree} edges out, at vertex {id}"));
-        job.summary.field("max_out_degree", degree);
+    reading::details(&mut job.summary, &graph);
+    if let Some(device) = device {
+        job.summary.device(&graph.adjacency(&device.open()?)?.context());
+    }
+    if let Some(file) = plot {
+        let picture = plot::degrees(&graph, &input.graph)?;
+        job.summary.line("plot", file.path.display().to_string());
+        file.finish(|out| out.write_all(picture.as_bytes()))?;
     }
     job.finish()
 }
 
 pub fn convert(input: &Input, file: &Path) -> Result<(), Failure> {
-    if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mtx")) {
-        return Err(Failure::WrongCall(format!("{} must end in .mtx", file.display())));
+    let is_piped = file == "-";
+    let options =
+        WriteOptions::for_name(if is_piped { "standard output.csv".as_ref() } else { file })?;
+    if !is_piped {
+        drop(OutputFile::create(file, &input.graph)?);
     }
-    let draft = Draft::of(file, &input.graph)?;
     let (mut job, graph) = Job::load(input, None)?;
-    job.summary.weights(&graph);
-    draft.finish(|out| match graph.write_matrix_market(out) {
-        Err(semira::Error::Write { cause }) => Err(Failure::on_file(file)(cause)),
-        outcome => Ok(outcome?),
-    })?;
-    job.summary.line("written", file.display().to_string());
-    job.finish()
-}
-
-pub fn devices(as_json: bool) -> Result<(), Failure> {
-    let threads = rayon::current_num_threads();
-    let mut summary = Summary::default();
-    let mut listed = vec![json!({"device": "cpu", "name": "cpu", "threads": threads})];
-    summary.line("cpu", format!("the built-in back end, {threads} threads"));
-    for (index, device) in semira::devices().iter().enumerate() {
-        let semira::DeviceInfo { name, platform, compute_units, memory, supports_f64, .. } = device;
-        let (kind, gibibytes) =
-            (format!("{:?}", device.kind).to_lowercase(), *memory as f64 / f64::from(1 << 30));
-        let f64_note = if *supports_f64 { "" } else { ", no f64" };
-        summary.line(
-            format!("opencl:{index}"),
-            format!("{name} ({kind}, {compute_units} compute units, {gibibytes:.1} GiB{f64_note}) on {platform}"),
-        );
-        listed.push(json!({
-            "device": format!("opencl:{index}"), "name": name, "platform": platform, "kind": kind,
-            "compute_units": compute_units, "memory_bytes": memory, "f64": supports_f64,
-        }));
+    reading::weights(&mut job.summary, &graph);
+    let report = match is_piped {
+        true => graph.write_to(job.take_standard_output(), &options)?,
+        false => {
+            let _status = Status::of("writing");
+            graph.write(file)?
+        }
+    };
+    let left_out = report.vertices_left_out;
+    job.summary.line("written", format!("{}, as {}", file.display(), report.format));
+    job.summary.field("vertices_left_out", left_out).field("ids_changed", report.changes_ids);
+    if left_out > 0 {
+        let what = format!("{left_out} vertices without edges are left out; a snapshot keeps them");
+        job.summary.hint(what);
     }
-    summary.field("devices", listed);
-    summary.print(&mut io::stdout(), as_json).map_err(Failure::on_standard_output)
+    if report.loses_orientation {
+        job.summary.hint("each edge is listed once, so read the list with --undirected");
+    }
+    if report.changes_ids {
+        job.summary.hint("the vertices are now numbered from 1; comments in the file have the ids");
+    }
+    job.finish()
 }

@@ -27,12 +27,13 @@ impl Failure {
 
     /// A reader such as `head` has seen all that it wants.
     pub fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Write { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
+        matches!(self, Self::Write { cause, .. } | Self::Library(semira::Error::Write { cause, .. })
+            if cause.kind() == io::ErrorKind::BrokenPipe)
     }
 
     pub fn status(&self) -> ExitCode {
         match self {
-            Self::Library(semira::Error::InvalidArgument { name: "weight", .. }) => 1,
+            Self::Library(semira::Error::InvalidArgument { name: "weight" | "cache", .. }) => 1,
             Self::WrongCall(_) | Self::Library(semira::Error::InvalidArgument { .. }) => 2,
             _ => 1,
         }

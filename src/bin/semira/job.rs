@@ -1,9 +1,12 @@
 //! The stages that every command on a graph goes through, timed.
 
-use crate::arguments::{Input, PerVertex, Run};
+use crate::arguments::{PerVertex, Run};
 use crate::failure::Failure;
-use crate::output::{Destination, Sink};
+use crate::input::Input;
+use crate::output::{Sink, Style, write_rows};
+use crate::progress::Status;
 use crate::summary::Summary;
+use crate::{reading, screen};
 use semira::algorithms::Prepared;
 use semira::{Graph, KernelTime, VertexValues, datasets};
 use serde_json::Value;
@@ -29,25 +32,29 @@ impl Job {
     pub fn load(input: &Input, per_vertex: Option<&PerVertex>) -> Result<(Self, Graph), Failure> {
         let destination = per_vertex.and_then(|options| options.output.as_ref());
         let sink = destination.map(|destination| destination.open(&input.graph)).transpose()?;
-        if let Some(threads) = input.threads {
-            let pool =
-                rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global();
-            pool.map_err(|cause| {
-                Failure::Impossible(format!("cannot start {threads} threads: {cause}"))
-            })?;
-        }
-        let (graph, load) = timed(|| datasets::load_with(&input.graph, &input.read_options()))?;
+        let threads = input.threads.map_or(0, |threads| threads.get().into());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+        pool.map_err(|cause| Failure::Impossible(format!("cannot start the threads: {cause}")))?;
+        let status = Status::of("loading");
+        let options = input.read_options().on_progress(status.observer());
+        let (graph, load) = timed(|| datasets::load_with(&input.graph, &options))?;
         let mut job = Self {
             summary: Summary::default(),
             sink,
             top: per_vertex.and_then(|options| options.top),
             as_json: input.json,
-            rows_take_standard_output: matches!(destination, Some(Destination::StandardOutput)),
+            rows_take_standard_output: false,
             timings: vec![("load", load)],
             profile: None,
         };
-        job.summary.graph(&input.graph, &graph);
+        reading::outline(&mut job.summary, &input.graph, &graph);
         Ok((job, graph))
+    }
+
+    /// Moves the summary to standard error.
+    pub fn take_standard_output(&mut self) -> Box<dyn io::Write> {
+        self.rows_take_standard_output = true;
+        screen::standard_output()
     }
 
     pub fn answer<'g, A>(
@@ -55,6 +62,7 @@ impl Job {
         run: &Run,
         prepare: impl FnOnce() -> semira::Result<Prepared<'g, A>>,
     ) -> Result<A, Failure> {
+        let status = Status::of("preparing");
         let (query, prepare) = timed(|| {
             let query = prepare()?;
             // Programs compile on first use, so preparing them takes a run.
@@ -64,8 +72,10 @@ impl Job {
             Ok(query)
         })?;
         let mut times = Vec::new();
-        for _ in 1..run.repeat.get() {
+        status.set(format!("computing on {}", query.context().name()));
+        for done in 1..run.repeat.get() {
             times.push(timed(|| query.compute())?.1);
+            status.set(format!("computing, {done} of {} runs done", run.repeat));
         }
         let (computed, last) = timed(|| query.compute())?;
         times.push(last);
@@ -78,7 +88,7 @@ impl Job {
         if run.profile {
             self.profile = Some(context.profile(|| query.compute())?.1);
         }
-        self.summary.line("device", context.name()).field("device", context.name());
+        self.summary.device(context);
         Ok(answer)
     }
 
@@ -93,7 +103,17 @@ impl Job {
             self.summary
                 .top(column, values.top(count).into_iter().map(|(id, v)| (id, cell(v))).collect());
         }
-        self.sink.take().map_or(Ok(()), |sink| sink.write(column, values, cell))
+        match self.sink.take() {
+            None => Ok(()),
+            Some(Sink::StandardOutput) => {
+                write_rows(&mut self.take_standard_output(), Style::CSV, column, values, cell)
+                    .map_err(Failure::on_standard_output)
+            }
+            Some(Sink::File(file, style)) => {
+                let _status = Status::of("writing");
+                file.finish(|out| write_rows(out, style, column, values, cell))
+            }
+        }
     }
 
     pub fn finish(mut self) -> Result<(), Failure> {

@@ -1,17 +1,54 @@
-//! Writing a row for each vertex.
+//! The files that a command writes, and the row for each vertex.
 
-use crate::draft::Draft;
+use crate::draft;
 use crate::failure::Failure;
+use crate::summary::json_id;
+use atomic_write_file::AtomicWriteFile;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use semira::VertexValues;
+use semira::{VertexId, VertexValues};
 use serde_json::Value;
+use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+pub struct OutputFile {
+    draft: AtomicWriteFile,
+    pub path: PathBuf,
+}
+
+impl OutputFile {
+    /// Fails before the work is done, if it is going to. The `graph` is never overwritten.
+    pub fn create(path: &Path, graph: &Path) -> Result<Self, Failure> {
+        if let (Ok(real), Ok(graph)) = (fs::canonicalize(path), fs::canonicalize(graph))
+            && real == graph
+        {
+            let name = path.display();
+            return Err(Failure::WrongCall(format!("the output would overwrite the graph {name}")));
+        }
+        Ok(Self { draft: draft::of(path).map_err(Failure::on_file(path))?, path: path.into() })
+    }
+
+    pub fn finish(
+        self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        let Self { mut draft, path } = self;
+        write(&mut draft).and_then(|()| draft.commit()).map_err(Failure::on_file(&path))
+    }
+}
 
 #[derive(Clone, Copy)]
 pub enum Style {
     Separated(char),
     JsonLines,
+}
+
+impl Style {
+    pub const CSV: Self = Self::Separated(',');
 }
 
 #[derive(Clone)]
@@ -26,7 +63,7 @@ impl Destination {
             let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
             match extension.to_str() {
                 _ if path.as_os_str() == "-" => Ok(Self::StandardOutput),
-                Some("csv") => Ok(Self::File(path, Style::Separated(','))),
+                Some("csv") => Ok(Self::File(path, Style::CSV)),
                 Some("tsv") => Ok(Self::File(path, Style::Separated('\t'))),
                 Some("jsonl") => Ok(Self::File(path, Style::JsonLines)),
                 _ => Err("the name must end in .csv, .tsv or .jsonl"),
@@ -38,48 +75,51 @@ impl Destination {
     pub fn open(&self, graph: &Path) -> Result<Sink, Failure> {
         Ok(match self {
             Self::StandardOutput => Sink::StandardOutput,
-            Self::File(path, style) => Sink::File(Draft::of(path, graph)?, *style),
+            Self::File(path, style) => Sink::File(OutputFile::create(path, graph)?, *style),
         })
     }
 }
 
 pub enum Sink {
     StandardOutput,
-    File(Draft, Style),
+    File(OutputFile, Style),
 }
 
-impl Sink {
-    pub fn write<V>(
-        self,
-        column: &str,
-        values: &VertexValues<V>,
-        cell: fn(V) -> Value,
-    ) -> Result<(), Failure> {
-        let rows = |out: &mut dyn Write, style| {
-            let mut out = BufWriter::new(out);
-            if let Style::Separated(separator) = style {
-                writeln!(out, "vertex{separator}{column}")?;
-            }
-            for (id, value) in values.all() {
-                match (style, value.map_or(Value::Null, cell)) {
-                    (Style::Separated(separator), Value::Null) => writeln!(out, "{id}{separator}")?,
-                    (Style::Separated(separator), value) => {
-                        writeln!(out, "{id}{separator}{value}")?
-                    }
-                    (Style::JsonLines, value) => {
-                        writeln!(out, r#"{{"vertex":{id},"{column}":{value}}}"#)?
-                    }
-                }
-            }
-            out.flush()
+fn write_id(out: &mut impl Write, id: &VertexId) -> io::Result<()> {
+    let Some(label) = id.as_text() else { return write!(out, "{id}") };
+    // An apostrophe keeps a spreadsheet from running it. A negative integer is harmless.
+    let is_formula = label.starts_with(['=', '+', '@'])
+        || label.starts_with('-') && label.parse::<i64>().is_err();
+    let guard = if is_formula { "'" } else { "" };
+    // Any of these may be what the reader splits cells at.
+    match label.contains(['"', ',', ';', '\t']) {
+        true => write!(out, "\"{guard}{}\"", label.replace('"', "\"\"")),
+        false => write!(out, "{guard}{label}"),
+    }
+}
+
+pub fn write_rows<V>(
+    out: &mut dyn Write,
+    style: Style,
+    column: &str,
+    values: &VertexValues<V>,
+    cell: fn(V) -> Value,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    if let Style::Separated(separator) = style {
+        writeln!(out, "vertex{separator}{column}")?;
+    }
+    for (id, value) in values.all() {
+        let value = value.map_or(Value::Null, cell);
+        let Style::Separated(separator) = style else {
+            writeln!(out, r#"{{"vertex":{},"{column}":{value}}}"#, json_id(&id))?;
+            continue;
         };
-        match self {
-            Self::StandardOutput => rows(&mut io::stdout().lock(), Style::Separated(','))
-                .map_err(Failure::on_standard_output),
-            Self::File(draft, style) => {
-                let path = draft.path.clone();
-                draft.finish(|out| rows(out, style).map_err(Failure::on_file(&path)))
-            }
+        write_id(&mut out, &id)?;
+        match value {
+            Value::Null => writeln!(out, "{separator}")?,
+            value => writeln!(out, "{separator}{value}")?,
         }
     }
+    out.flush()
 }

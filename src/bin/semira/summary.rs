@@ -1,15 +1,20 @@
 //! What a command reports, both for a person and as JSON.
 
-use semira::{Graph, KernelTime, VertexId};
+use crate::screen::escaped;
+use semira::{Context, KernelTime, VertexId};
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::Duration;
 
 #[derive(Default)]
 pub struct Summary {
     lines: Vec<(String, String)>,
     fields: Map<String, Value>,
+    hints: Vec<String>,
+}
+
+pub fn json_id(id: &VertexId) -> Value {
+    id.as_number().map_or_else(|| id.as_text().into(), Value::from)
 }
 
 fn milliseconds(time: Duration) -> f64 {
@@ -27,47 +32,13 @@ impl Summary {
         self
     }
 
-    pub fn graph(&mut self, name: &Path, graph: &Graph) {
-        let (vertices, edges, is_directed) =
-            (graph.vertex_count(), graph.edge_count(), graph.is_directed());
-        let orientation = if is_directed { "directed" } else { "undirected" };
-        self.line(
-            "graph",
-            format!("{}: {orientation}, {vertices} vertices, {edges} edges", name.display()),
-        );
-        self.field("directed", is_directed).field("vertices", vertices).field("edges", edges);
-
-        let (loops, merged) = (graph.loop_count(), graph.merged_count());
-        self.field("self_loops", loops).field("repeats_merged", merged);
-        if let Some(report) = graph.read_report() {
-            let header = report.header_line.map(|line| format!(" with a header on line {line}"));
-            let (format, header) = (report.format, header.unwrap_or_default());
-            self.line(
-                "read as",
-                format!("{format}{header}; {merged} repeats merged, {loops} loops"),
-            );
-            self.field("format", format.to_string()).field("header_line", report.header_line);
-        }
+    pub fn device(&mut self, context: &Context) {
+        self.line("device", context.name()).field("device", context.name());
     }
 
-    pub fn weights(&mut self, graph: &Graph) {
-        let column = graph.read_report().and_then(|report| report.weight_column);
-        let origin = column.map(|column| format!(", in column {column}")).unwrap_or_default();
-        self.field("weight_column", column);
-        self.line(
-            "weights",
-            match graph.weight_range() {
-                Ok(semira::WeightRange::Integer(1, 1)) => format!("every edge weighs 1{origin}"),
-                Ok(semira::WeightRange::Integer(least, most)) => {
-                    format!("integers from {least} to {most}{origin}")
-                }
-                Ok(semira::WeightRange::Real(least, most)) => {
-                    format!("reals from {least} to {most}{origin}")
-                }
-                Ok(other) => format!("{other:?}{origin}"),
-                Err(error) => format!("unusable: {error}"),
-            },
-        );
+    /// Something that the user may want to act on.
+    pub fn hint(&mut self, text: impl Into<String>) {
+        self.hints.push(text.into());
     }
 
     pub fn top(&mut self, column: &str, rows: Vec<(VertexId, Value)>) {
@@ -83,7 +54,7 @@ impl Summary {
             );
         }
         let rows =
-            rows.into_iter().map(|(id, value)| json!({"vertex": u64::from(id), column: value}));
+            rows.into_iter().map(|(id, value)| json!({"vertex": json_id(&id), column: value}));
         self.field("top", rows.collect::<Value>());
     }
 
@@ -109,10 +80,14 @@ impl Summary {
         self.field("profile", rows);
     }
 
-    pub fn print(self, out: &mut dyn Write, as_json: bool) -> io::Result<()> {
+    pub fn print(mut self, out: &mut dyn Write, as_json: bool) -> io::Result<()> {
         if as_json {
-            return writeln!(out, "{}", Value::Object(self.fields));
+            if !self.hints.is_empty() {
+                self.fields.insert("hints".into(), self.hints.into());
+            }
+            return writeln!(out, "{}", escaped(&Value::Object(self.fields).to_string()));
         }
-        self.lines.iter().try_for_each(|(label, text)| writeln!(out, "{label:10}{text}"))
+        self.lines.extend(self.hints.into_iter().map(|hint| ("hint".into(), hint)));
+        self.lines.iter().try_for_each(|(label, text)| writeln!(out, "{label:10}{}", escaped(text)))
     }
 }

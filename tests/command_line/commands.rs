@@ -1,55 +1,7 @@
-//! The `semira` command, as a user calls it.
+//! The subcommands, their summaries and their failures.
 
+use crate::folder::Folder;
 use serde_json::{Value, json};
-use std::fs;
-use std::process::Command;
-use tempfile::TempDir;
-
-struct Folder(TempDir);
-
-struct Output {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        fs::write(
-            folder.0.path().join("g.csv"),
-            "from,to,km\n10,20,4\n20,30,1\n10,30,9\n40,10,2\n",
-        )
-        .unwrap();
-        folder
-    }
-
-    /// Runs with the OpenCL drivers hidden, as on a machine that has none.
-    fn run(&self, arguments: &str) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_semira"));
-        command.args(arguments.split(' ')).current_dir(self.0.path());
-        command.env("OCL_ICD_VENDORS", self.0.path()).env_remove("OCL_ICD_FILENAMES");
-        let output = command.output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Output { status: output.status.code().unwrap(), out, err }
-    }
-
-    #[track_caller]
-    fn assert_fields(&self, arguments: &str, expected: Value) -> Value {
-        let output = self.run(&format!("{arguments} --json"));
-        assert_eq!(output.status, 0, "{}", output.err);
-        let summary: Value = serde_json::from_str(&output.out).unwrap();
-        for (field, value) in expected.as_object().unwrap() {
-            assert_eq!(&summary[field], value, "{field} of {arguments}");
-        }
-        summary
-    }
-
-    fn text(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-}
 
 #[test]
 fn the_first_command_of_the_readme_needs_no_opencl() {
@@ -129,8 +81,8 @@ fn output_has_a_row_for_each_vertex() {
 fn failures_name_their_cause_and_lose_nothing() {
     let folder = Folder::new();
     let graph = folder.text("g.csv");
-    fs::write(folder.0.path().join("bad.txt"), "1 2\n3 x\n").unwrap();
-    fs::write(folder.0.path().join("old.csv"), "kept").unwrap();
+    folder.write("bad.txt", "1 2\n3 x\n");
+    folder.write("old.csv", "kept");
     for (arguments, status, words) in [
         ("bfs missing.txt", 1, "missing.txt"),
         ("info bad.txt", 1, "bad.txt, line 2"),
@@ -146,34 +98,80 @@ fn failures_name_their_cause_and_lose_nothing() {
         ("pagerank g.csv --damping 2", 2, "damping"),
         ("triangles g.csv --repeat 0", 2, "--repeat"),
         ("info kron:99", 2, "kron:99"),
+        ("info g.csv --plot g.png", 2, ".svg"),
+        ("info g.csv --separator ab", 2, "one character"),
+        ("info g.csv --format mtx --ids text", 2, "--ids"),
         ("info karate --columns 1,2", 2, "edge list"),
     ] {
-        let output = folder.run(arguments);
-        assert_eq!((output.status, output.out.as_str()), (status, ""), "{arguments}");
-        assert!(output.err.contains(words), "{arguments} said {}", output.err);
+        folder.run(arguments).assert_fails(status, &[words]);
     }
     assert_eq!((folder.text("g.csv"), folder.text("old.csv")), (graph, "kept".into()));
-    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 3);
+    assert_eq!(folder.names(), ["bad.txt", "g.csv", "old.csv"]);
 }
 
 #[test]
-fn convert_writes_a_whole_file_or_none() {
+fn info_says_how_a_file_was_read() {
     let folder = Folder::new();
-    folder.assert_fields("convert g.csv g.mtx", json!({"vertices": 4, "weight_column": 3}));
-    let written = folder.text("g.mtx");
-    assert!(written.ends_with("\n4 4 4\n1 2 4\n1 3 9\n2 3 1\n4 1 2\n"), "{written}");
-
-    fs::write(folder.0.path().join("bad.csv"), "1,2,far\n").unwrap();
-    for (arguments, status, words) in [
-        ("convert g.csv g.txt", 2, ".mtx"),
-        ("convert g.mtx g.mtx", 2, "overwrite"),
-        ("convert bad.csv g.mtx", 1, "line 1"),
-        ("convert g.csv nowhere/g.mtx", 1, "nowhere"),
+    folder.write("g.txt", "# made by hand\nrater;ratee;stars\n1;2;0,5\n1;2;3\n2;2;1\n2;5;1\n");
+    let output = folder.run("info g.txt");
+    for words in [
+        "directed, 3 vertices, 3 edges",
+        "edge list with a header on line 2",
+        "1 repeats merged, 1 loops",
+        "separated by semicolon",
+        "reals from 0.5 to 1.0, in column 3 (stars)",
+        "pass --undirected",
     ] {
-        let output = folder.run(arguments);
-        assert_eq!(output.status, status, "{arguments}");
-        assert!(output.err.contains(words), "{}", output.err);
+        assert!(output.out.contains(words), "{words} is not in {}", output.out);
     }
-    assert_eq!(folder.text("g.mtx"), written);
-    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 3);
+    for arguments in ["info g.txt --directed", "info g.txt --undirected", "info g.csv"] {
+        folder.assert_fields(arguments, json!({"hints": null}));
+    }
+}
+
+#[test]
+fn options_settle_what_a_file_leaves_open() {
+    let folder = Folder::new();
+    for (text, options, distances) in [
+        ("1|2|3\n", "--separator |", "1,0\n2,3\n"),
+        ("1 2 0,5\n", "--separator space", "1,0.0\n2,0.5\n"),
+        ("1\t2\t1,234\n", "--decimal point", "1,0\n2,1234\n"),
+        ("1\t2\t1,234\n", "--decimal comma", "1,0.0\n2,1.234\n"),
+        ("1 2\n2 x\n", "--ids text", "1,0\n2,1\nx,2\n"),
+        ("01 002\n", "--ids numbers", "1,0\n2,1\n"),
+        ("8,9\n1,2\n", "--header", "1,0\n2,1\n"),
+        ("to,a\n1,to\n", "--no-header", "1,0\na,2\nto,1\n"),
+        ("1 2 3\n", "--format adjlist", "1,0\n2,1\n3,1\n"),
+    ] {
+        let output = folder.pipe(text, &format!("sssp - --source 1 --output - {options}"));
+        assert_eq!(output.out, format!("vertex,distance\n{distances}"), "{}", output.err);
+    }
+}
+
+#[test]
+fn help_has_examples_and_shells_get_completions() {
+    let folder = Folder::new();
+    for command in ["", "bfs ", "sssp ", "pagerank ", "triangles ", "info ", "convert "] {
+        let help = folder.run(&format!("{command}--help")).out;
+        assert!(help.contains(&format!("Examples:\n  semira {command}")), "{help}");
+    }
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = folder.run(&format!("completions {shell}")).out;
+        assert!(script.contains("pagerank") && script.contains("undirected"), "{shell}");
+    }
+}
+
+#[test]
+fn a_plot_has_a_dot_for_each_degree() {
+    let folder = Folder::new();
+    let dots = |graph: &str| {
+        folder.assert_fields(&format!("info {graph} --plot d.svg"), json!({}));
+        folder.text("d.svg").matches("<circle").count()
+    };
+    assert_eq!(dots("karate"), [1, 2, 3, 4, 5, 6, 9, 10, 12, 16, 17].len());
+    assert_eq!(dots("road:0"), 0);
+    // Two degrees each way, and the legend.
+    folder.write("<&>.csv", folder.text("g.csv"));
+    assert_eq!(dots("<&>.csv"), 2 + 2 + 2);
+    assert!(folder.text("d.svg").contains("Degrees of &lt;&amp;&gt;.csv"));
 }

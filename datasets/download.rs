@@ -1,0 +1,147 @@
+//! Fetching a dataset's file, which enters the cache only once it is whole and sound.
+
+use super::Dataset;
+use crate::io::draft;
+use crate::{Compression, Progress, ReadOptions};
+use sha2::{Digest, Sha256};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::Path;
+use std::time::Duration;
+use ureq::Agent;
+use ureq::http::{HeaderValue, header};
+use ureq::tls::TlsConfig;
+
+const TRIES: u32 = 4;
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+
+/// Why a try failed.
+enum Setback {
+    Passing(String),
+    Final(String),
+}
+
+impl From<ureq::Error> for Setback {
+    fn from(error: ureq::Error) -> Self {
+        use ureq::Error::{ConnectionFailed, Io, Protocol, StatusCode, Timeout};
+        match error {
+            StatusCode(code @ (408 | 429 | 500..)) => {
+                Self::Passing(format!("the server answers {code}"))
+            }
+            StatusCode(code) => Self::Final(format!("the server answers {code}")),
+            Timeout(_) => Self::Passing("it timed out".into()),
+            Io(cause) => Self::Passing(cause.to_string()),
+            ConnectionFailed | Protocol(_) => Self::Passing(error.to_string()),
+            _ => Self::Final(error.to_string()),
+        }
+    }
+}
+
+fn unsaved(cause: io::Error) -> String {
+    format!("it cannot be saved: {cause}")
+}
+
+/// How long a server may stay silent.
+fn patience() -> Result<Duration, String> {
+    let Ok(text) = std::env::var("SEMIRA_SNAP_TIMEOUT") else { return Ok(Duration::from_secs(15)) };
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
+    let refusal = || format!("SEMIRA_SNAP_TIMEOUT is {text:?}, not a number of seconds");
+    seconds.map(Duration::from_secs_f64).ok_or_else(refusal)
+}
+
+fn agent(patience: Duration) -> Agent {
+    #[allow(deprecated, reason = "it lacks post-quantum secrecy, which public files do not need")]
+    let ring = rustls::crypto::ring::default_provider();
+    Agent::config_builder()
+        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring.into()).build())
+        .user_agent(concat!("semira/", env!("CARGO_PKG_VERSION")))
+        .timeout_resolve(Some(patience))
+        .timeout_connect(Some(patience))
+        .timeout_per_read(Some(patience))
+        .timeout_per_write(Some(patience))
+        .build()
+        .into()
+}
+
+struct Transfer<'a> {
+    dataset: &'a Dataset,
+    agent: Agent,
+    file: &'a File,
+    bytes: u64,
+    /// What the server calls the version that those bytes are of.
+    version: Option<HeaderValue>,
+    options: &'a ReadOptions,
+}
+
+impl Transfer<'_> {
+    /// Goes on where the last try ended, if the server can.
+    fn receive(&mut self) -> Result<(), Setback> {
+        let mut request = self.agent.get(self.dataset.url());
+        if let Some(version) = &self.version {
+            request = request.header(header::RANGE, format!("bytes={}-", self.bytes));
+            request = request.header(header::IF_RANGE, version);
+        }
+        let (response, body) = request.call()?.into_parts();
+        let on_disk = |cause| Setback::Final(unsaved(cause));
+        if response.status != 206 {
+            let field = |name| response.headers.get(name);
+            self.version = field(header::LAST_MODIFIED).or(field(header::ETAG)).cloned();
+            self.bytes = 0;
+            self.file.set_len(0).and_then(|()| self.file.rewind()).map_err(on_disk)?;
+        }
+        let total = body.content_length().map(|rest| rest.saturating_add(self.bytes));
+        let (mut body, mut buffer) = (body.into_reader(), vec![0; 1 << 16]);
+        loop {
+            self.options.report(Progress::Downloading { bytes: self.bytes, total });
+            let len = body.read(&mut buffer).map_err(ureq::Error::from)?;
+            if len == 0 {
+                break;
+            }
+            self.file.write_all(&buffer[..len]).map_err(on_disk)?;
+            self.bytes += len as u64;
+        }
+        self.version = None;
+        self.file.rewind().map_err(on_disk)?;
+        self.verify().map_err(|cause| Setback::Passing(cause.to_string()))
+    }
+
+    /// Without a checksum in the catalogue, gzip's own shows a cut file or an error page.
+    fn verify(&self) -> io::Result<()> {
+        let Some(expected) = self.dataset.sha256 else {
+            let unpacked = io::copy(&mut Compression::Gzip.unpack(self.file)?, &mut io::sink());
+            let refusal =
+                |cause| io::Error::other(format!("it is not a whole gzip file ({cause})"));
+            return unpacked.map(drop).map_err(refusal);
+        };
+        let (mut hasher, mut file) = (Sha256::new(), BufReader::with_capacity(1 << 16, self.file));
+        while let len @ 1.. = file.fill_buf()?.len() {
+            hasher.update(file.buffer());
+            file.consume(len);
+        }
+        let found: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        if found != expected {
+            return Err(io::Error::other(format!("its checksum is {found}, not {expected}")));
+        }
+        Ok(())
+    }
+}
+
+/// Fails with the cause, for a message.
+pub fn download(dataset: &Dataset, path: &Path, options: &ReadOptions) -> Result<(), String> {
+    let agent = agent(patience()?);
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unsaved)?;
+    let draft = draft::of(path).map_err(unsaved)?;
+    let mut transfer =
+        Transfer { dataset, agent, file: draft.as_file(), bytes: 0, version: None, options };
+    for tries in 1.. {
+        match transfer.receive() {
+            Ok(()) => break,
+            Err(Setback::Passing(_)) if tries < TRIES => {
+                std::thread::sleep(FIRST_PAUSE * (1 << (tries - 1)));
+            }
+            Err(Setback::Passing(cause)) => return Err(format!("{cause}, after {tries} tries")),
+            Err(Setback::Final(cause)) => return Err(cause),
+        }
+    }
+    draft.commit().map_err(unsaved)
+}

@@ -1,0 +1,132 @@
+//! The arguments that say which graph to read, and how.
+
+use clap::{Args, ValueEnum};
+use semira::{Columns, DecimalMark, Format, IdKind, Orientation, ReadOptions, Repeats};
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+const READING: &str = "Reading the graph";
+
+#[derive(Args)]
+pub struct Input {
+    /// A file, - for standard input, snap:NAME, karate, kron:S, urand:S or road:K
+    pub graph: PathBuf,
+    /// Threads on the host [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Edges lead from source to target [default, unless the format or the catalogue differs]
+    #[arg(long, conflicts_with = "undirected", help_heading = READING)]
+    directed: bool,
+    /// Edges lead both ways
+    #[arg(long, help_heading = READING)]
+    undirected: bool,
+    /// The file's format [default: by its start and its name]
+    #[arg(long, help_heading = READING)]
+    format: Option<FormatName>,
+    /// An edge list's columns, by header name or by position from 1
+    #[arg(long, value_name = "SOURCE,TARGET[,WEIGHT]", help_heading = READING)]
+    columns: Option<Columns>,
+    /// tab, semicolon, comma, space or one character [default: the first of these in the first row]
+    #[arg(long, value_parser = separator, help_heading = READING)]
+    separator: Option<char>,
+    /// The first row names the columns
+    #[arg(long, conflicts_with = "no_header", help_heading = READING)]
+    header: bool,
+    /// The first row is an edge
+    #[arg(long, help_heading = READING)]
+    no_header: bool,
+    /// What the ids are [default: what the first edge's are]
+    #[arg(long, help_heading = READING)]
+    ids: Option<Ids>,
+    /// The mark before a weight's fraction; the other may group thousands
+    #[arg(long, value_name = "MARK", help_heading = READING)]
+    decimal: Option<Decimal>,
+    /// The weight of an edge that is listed more than once
+    #[arg(long, value_name = "RULE", default_value = "least", help_heading = READING)]
+    merge: Merge,
+}
+
+pub const SEPARATORS: [(&str, char); 4] =
+    [("tab", '\t'), ("semicolon", ';'), ("comma", ','), ("space", ' ')];
+
+fn separator(text: &str) -> Result<char, &'static str> {
+    let mut names = SEPARATORS.into_iter().chain([("\\t", '\t')]);
+    let named = names.find(|&(name, _)| name == text).map(|(_, mark)| mark);
+    named.or(text.parse().ok()).ok_or("it must be tab, semicolon, comma, space or one character")
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatName {
+    #[value(aliases = ["edge-list", "edgelist", "csv", "tsv", "txt"])]
+    Edges,
+    #[value(alias = "adjacency-list")]
+    Adjlist,
+    #[value(alias = "matrix-market")]
+    Mtx,
+    #[value(alias = "gr")]
+    Dimacs,
+    Graphalytics,
+    #[value(alias = "semira")]
+    Snapshot,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Ids {
+    #[value(alias = "number")]
+    Numbers,
+    Text,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Decimal {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Merge {
+    Least,
+    Greatest,
+    Sum,
+    First,
+}
+
+impl Input {
+    pub fn read_options(&self) -> ReadOptions {
+        let orientation = (self.directed.then_some(Orientation::Directed))
+            .or(self.undirected.then_some(Orientation::Undirected));
+        let format = self.format.map(|name| match name {
+            FormatName::Edges => Format::EdgeList,
+            FormatName::Adjlist => Format::AdjacencyList,
+            FormatName::Mtx => Format::MatrixMarket,
+            FormatName::Dimacs => Format::Dimacs,
+            FormatName::Graphalytics => Format::Graphalytics,
+            FormatName::Snapshot => Format::Snapshot,
+        });
+        let header = (self.header || self.no_header).then_some(self.header);
+        let ids = self.ids.map(|ids| match ids {
+            Ids::Numbers => IdKind::Numbers,
+            Ids::Text => IdKind::Text,
+        });
+        let decimal = self.decimal.map(|mark| match mark {
+            Decimal::Point => DecimalMark::Point,
+            Decimal::Comma => DecimalMark::Comma,
+        });
+        let mut options = ReadOptions::default().repeats(match self.merge {
+            Merge::Least => Repeats::Least,
+            Merge::Greatest => Repeats::Greatest,
+            Merge::Sum => Repeats::Sum,
+            Merge::First => Repeats::First,
+        });
+        options = orientation.into_iter().fold(options, ReadOptions::orientation);
+        options = format.into_iter().fold(options, ReadOptions::format);
+        options = self.columns.clone().into_iter().fold(options, ReadOptions::columns);
+        options = self.separator.into_iter().fold(options, ReadOptions::separator);
+        options = header.into_iter().fold(options, ReadOptions::header);
+        options = ids.into_iter().fold(options, ReadOptions::ids);
+        decimal.into_iter().fold(options, ReadOptions::decimal_mark)
+    }
+}

@@ -1,0 +1,89 @@
+//! The subcommands that need no graph.
+
+use crate::arguments::Arguments;
+use crate::failure::Failure;
+use crate::summary::Summary;
+use clap::CommandFactory;
+use semira::Orientation;
+use semira::datasets::{Dataset, catalogue};
+use serde_json::{Value, json};
+use std::io::{self, Write};
+
+pub fn devices(as_json: bool) -> Result<(), Failure> {
+    let threads = rayon::current_num_threads();
+    let mut summary = Summary::default();
+    let mut listed = vec![json!({"device": "cpu", "name": "cpu", "threads": threads})];
+    summary.line("cpu", format!("the built-in back end, {threads} threads"));
+    for (index, device) in semira::devices().iter().enumerate() {
+        let semira::DeviceInfo { name, platform, compute_units, memory, supports_f64, .. } = device;
+        let (kind, gibibytes) =
+            (format!("{:?}", device.kind).to_lowercase(), *memory as f64 / f64::from(1 << 30));
+        let f64_note = if *supports_f64 { "" } else { ", no f64" };
+        summary.line(
+            format!("opencl:{index}"),
+            format!("{name} ({kind}, {compute_units} compute units, {gibibytes:.1} GiB{f64_note}) on {platform}"),
+        );
+        listed.push(json!({
+            "device": format!("opencl:{index}"), "name": name, "platform": platform, "kind": kind,
+            "compute_units": compute_units, "memory_bytes": memory, "f64": supports_f64,
+        }));
+    }
+    summary.field("devices", listed);
+    summary.print(&mut io::stdout(), as_json).map_err(Failure::on_standard_output)
+}
+
+fn direction(dataset: &Dataset) -> &'static str {
+    if dataset.orientation == Orientation::Directed { "directed" } else { "undirected" }
+}
+
+fn is_cached(dataset: &Dataset) -> bool {
+    dataset.path().is_ok_and(|path| path.exists())
+}
+
+fn describe(summary: &mut Summary, dataset: &Dataset) -> Result<(), Failure> {
+    let Dataset { name, description, vertices, edges, citation, .. } = *dataset;
+    let state = if is_cached(dataset) { "" } else { ", once it is downloaded" };
+    summary
+        .line("dataset", format!("snap:{name}: {description}"))
+        .line("graph", format!("{}, {vertices} vertices, {edges} edges", direction(dataset)))
+        .line("address", dataset.url())
+        .line("kept as", format!("{}{state}", dataset.path()?.display()))
+        .line("cite", citation);
+    Ok(())
+}
+
+pub fn datasets(name: Option<&str>, as_json: bool) -> Result<(), Failure> {
+    let named = name.map(|name| Dataset::named(name.trim_start_matches("snap:"))).transpose()?;
+    let (listed, mut summary) =
+        (named.map_or(catalogue(), std::slice::from_ref), Summary::default());
+    let fields = |dataset: &Dataset| {
+        let Dataset { name, description, vertices, edges, columns, sha256, citation, .. } =
+            *dataset;
+        json!({
+            "name": name, "description": description,
+            "directed": dataset.orientation == Orientation::Directed,
+            "vertices": vertices, "edges": edges, "columns": columns, "url": dataset.url(),
+            "sha256": sha256, "citation": citation, "cached": is_cached(dataset),
+        })
+    };
+    summary.field("datasets", listed.iter().map(fields).collect::<Value>());
+    if let Some(dataset) = named {
+        describe(&mut summary, dataset)?;
+    } else {
+        summary.line(format!("{:28}", "name"), " vertices       edges  direction");
+        for dataset @ Dataset { name, vertices, edges, description, .. } in listed {
+            let (direction, mark) =
+                (direction(dataset), if is_cached(dataset) { " (cached)" } else { "" });
+            let facts = format!("{vertices:9} {edges:11}  {direction:10}  {description}{mark}");
+            summary.line(format!("snap:{name:23}"), facts);
+        }
+    }
+    summary.print(&mut io::stdout(), as_json).map_err(Failure::on_standard_output)
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "semira", &mut script);
+    io::stdout().write_all(&script).map_err(Failure::on_standard_output)
+}

@@ -1,0 +1,96 @@
+//! Adjacency lists: a vertex a line, followed by the vertices that its edges lead to.
+
+use super::blocks::Rows;
+use super::cells::{Separator, is_skipped};
+use super::lines::{KeptLine, Line, Lines};
+use super::names::{Mentions, Naming, Register};
+use super::numbers::Number;
+use super::{ReadOptions, ReadReport};
+use crate::Result;
+use crate::graph::{EdgeList, WeightColumn};
+
+/// What the cells after a line's first are.
+#[derive(Clone, Copy, PartialEq)]
+enum Rest {
+    Neighbours,
+    Ignored,
+}
+
+struct Part {
+    separator: Separator,
+    rest: Rest,
+    mentions: Mentions,
+}
+
+impl Rows for Part {
+    fn plain(&mut self, _: [u64; 2], _: Option<Number>) -> bool {
+        false
+    }
+
+    fn line(&mut self, line: Line) -> Result<()> {
+        if is_skipped(line)? {
+            return Ok(());
+        }
+        let (mentions, mut vertex) = (&mut self.mentions, None);
+        self.separator.split(line, |cell| {
+            match vertex {
+                None => vertex = Some(mentions.id(line, "vertex", &cell)?),
+                // A spreadsheet pads short rows.
+                Some(_) if cell.is_empty() || self.rest == Rest::Ignored => {}
+                Some(source) => {
+                    let target = mentions.id(line, "neighbour", &cell)?;
+                    mentions.edges.push([source, target]);
+                }
+            }
+            Ok(())
+        })?;
+        mentions.lone.extend(vertex);
+        Ok(())
+    }
+}
+
+/// Reads rows that are kept, and then the rest. The last of the kept ones sets the rules.
+fn read_rows(
+    (kept, mut lines): (Vec<KeptLine>, Lines),
+    options: &ReadOptions,
+    rest: Rest,
+) -> Result<(EdgeList, Separator)> {
+    let model = kept.last().map_or(Line::blank(1, lines.path), KeptLine::line);
+    let separator = Separator::of(model, options)?;
+    let mut first = separator.cells(model)?;
+    first.retain(|cell| !cell.is_empty());
+    first.truncate(if rest == Rest::Neighbours { 2 } else { 1 });
+    if options.ids.is_none() && first.first().is_some_and(|vertex| vertex.contains(':')) {
+        return Err(model.error(
+            "the vertex has a colon; take it out, or pass --ids text if it belongs to the label",
+        ));
+    }
+    let naming = Naming::of(options.ids, first);
+    let part = || Part { separator, rest, mentions: Mentions::new(naming) };
+    let (mut start, mut all) = (part(), Register::new(naming));
+    kept.iter().try_for_each(|row| start.line(row.line()))?;
+    all.append(start.mentions)?;
+    lines
+        .parse_rest(&|block| block.parse(None, part()), &mut |_, part| all.append(part.mentions))?;
+    Ok((all.into_edges(WeightColumn::None)?, separator))
+}
+
+pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) -> Result<EdgeList> {
+    let mut kept = Vec::new();
+    while let Some(row) = lines.next_kept(is_skipped)? {
+        let has_an_edge = Separator::of(row.line(), options)?.cells(row.line())?.len() > 1;
+        kept.push(row);
+        if has_an_edge {
+            break;
+        }
+    }
+    let (edges, separator) = read_rows((kept, lines), options, Rest::Neighbours)?;
+    report.separator = Some(separator.0);
+    Ok(edges)
+}
+
+/// Reads the first cell of each row as a vertex.
+pub fn read_vertices(mut lines: Lines, options: &ReadOptions) -> Result<EdgeList> {
+    let kept = lines.next_kept(is_skipped)?.into_iter().collect();
+    Ok(read_rows((kept, lines), options, Rest::Ignored)?.0)
+}

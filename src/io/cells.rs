@@ -1,0 +1,101 @@
+//! The rows of a list, and their cells.
+
+use super::lines::Line;
+use super::{ReadOptions, matrix_market};
+use crate::{Error, Result};
+use std::borrow::Cow;
+use std::fmt;
+
+/// Whether a line of a list is a comment, or an empty row of a spreadsheet.
+pub fn is_skipped(line: Line) -> Result<bool> {
+    if matrix_market::is_banner(line.text) && line.number > 1 {
+        return Err(line.error("a Matrix Market banner must be the first line"));
+    }
+    Ok(line.starts_with(&['#', '%']) || line.text.bytes().all(|byte| b",; \t\"".contains(&byte)))
+}
+
+/// What stands between cells. A space means any run of white space.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Separator(pub char);
+
+impl fmt::Display for Separator {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            '\t' => f.write_str("tabs"),
+            ';' => f.write_str("semicolons"),
+            ',' => f.write_str("commas"),
+            ' ' => f.write_str("spaces"),
+            other => write!(f, "{other:?}"),
+        }
+    }
+}
+
+impl Separator {
+    pub const SPACE: Self = Self(' ');
+    /// In the order of their precedence.
+    pub const USUAL: [Self; 4] = [Self('\t'), Self(';'), Self(','), Self::SPACE];
+
+    /// The user's choice, or else the first usual one that a row has outside quotes.
+    pub fn of(row: Line, options: &ReadOptions) -> Result<Self> {
+        let unquoted = || row.text.trim().split('"').step_by(2);
+        let has = |Self(mark): &Self| unquoted().any(|part| part.contains(*mark));
+        match options.separator {
+            None => Ok(Self::USUAL.into_iter().find(has).unwrap_or(Self::SPACE)),
+            Some(mark) if mark.is_alphanumeric() || "\"\r\n".contains(mark) => {
+                Err(Error::invalid("separator", format!("{mark:?} cannot stand between cells")))
+            }
+            Some(mark) => Ok(Self(mark)),
+        }
+    }
+
+    #[inline(always)]
+    fn is_at(self, found: char) -> bool {
+        found == self.0 || self == Self::SPACE && found.is_ascii_whitespace()
+    }
+
+    /// Calls `visit` with each cell, trimmed and without its quotes.
+    pub fn split<'a>(
+        self,
+        line: Line<'a>,
+        mut visit: impl FnMut(Cow<'a, str>) -> Result<()>,
+    ) -> Result<()> {
+        let is_padding = |c: char| c.is_whitespace() && (self == Self::SPACE || c != self.0);
+        let mut unread = Some(line.text);
+        while let Some(text) = unread {
+            let (in_quotes, rest) = match text.trim_start_matches(is_padding) {
+                text if text.starts_with('"') => unquote(line, text)?,
+                text => (None, text),
+            };
+            let parts = rest.split_once(|found| self.is_at(found));
+            let bare = parts.map_or(rest, |(bare, _)| bare).trim();
+            unread = parts.map(|(_, later)| later);
+            visit(match in_quotes {
+                None => bare.into(),
+                Some(cell) if bare.is_empty() => cell,
+                Some(_) => return Err(line.error("text follows a closing quote")),
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn cells(self, line: Line<'_>) -> Result<Vec<Cow<'_, str>>> {
+        let mut cells = Vec::new();
+        self.split(line, |cell| {
+            cells.push(cell);
+            Ok(())
+        })?;
+        Ok(cells)
+    }
+}
+
+/// The quoted cell at the start of `text`, in which two quotes mean one, and what follows it.
+fn unquote<'a>(line: Line, text: &'a str) -> Result<(Option<Cow<'a, str>>, &'a str)> {
+    let mut end = 0;
+    while text[end..].starts_with('"') {
+        let closing = text[end + 1..].find('"');
+        end += 2 + closing.ok_or_else(|| line.error("a quote is not closed on its line"))?;
+    }
+    let cell = text[1..end - 1].trim();
+    let cell = if cell.contains('"') { cell.replace("\"\"", "\"").into() } else { cell.into() };
+    Ok((Some(cell), &text[end..]))
+}

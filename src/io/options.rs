@@ -1,0 +1,171 @@
+//! How to read a graph.
+
+use super::{Columns, Format};
+use crate::{Error, Orientation, Repeats, Result};
+use std::fmt;
+use std::io::{self, Read};
+use std::sync::Arc;
+
+/// What a graph's ids are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IdKind {
+    /// Whole numbers from 0 to 2^64 - 1.
+    Numbers,
+    /// Labels, which are equal only if they are spelt alike.
+    Text,
+}
+
+/// What stands before a weight's fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecimalMark {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// How far a load has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are bytes so far, and in all if that is known")]
+pub enum Progress {
+    /// A dataset is on its way into the cache.
+    Downloading { bytes: u64, total: Option<u64> },
+    /// A file is being read. Bytes count before they are unpacked.
+    Reading { bytes: u64, total: Option<u64> },
+    /// The edges are being sorted into a graph.
+    Building,
+}
+
+#[derive(Clone)]
+struct Observer(Arc<dyn Fn(Progress) + Send + Sync>);
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Observer")
+    }
+}
+
+/// How to read a graph. Whatever is not set is taken from the file.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ReadOptions {
+    pub(crate) format: Option<Format>,
+    pub(crate) orientation: Option<Orientation>,
+    pub(crate) repeats: Repeats,
+    pub(crate) columns: Option<Columns>,
+    pub(crate) separator: Option<char>,
+    pub(crate) header: Option<bool>,
+    pub(crate) ids: Option<IdKind>,
+    pub(crate) decimal_mark: Option<DecimalMark>,
+    observer: Option<Observer>,
+}
+
+impl ReadOptions {
+    /// Overrides the guess from the file's start and its name.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Overrides the default, which is directed unless the format or the catalogue says otherwise.
+    pub fn orientation(self, orientation: Orientation) -> Self {
+        Self { orientation: Some(orientation), ..self }
+    }
+
+    /// Chooses the weight of a repeated edge.
+    pub fn repeats(self, repeats: Repeats) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// Chooses an edge list's columns.
+    pub fn columns(self, columns: Columns) -> Self {
+        Self { columns: Some(columns), ..self }
+    }
+
+    /// Chooses what stands between a list's cells. A space means any run of spaces and tabs.
+    pub fn separator(self, separator: char) -> Self {
+        Self { separator: Some(separator), ..self }
+    }
+
+    /// Says whether an edge list's first row names its columns.
+    pub fn header(self, is_there: bool) -> Self {
+        Self { header: Some(is_there), ..self }
+    }
+
+    /// Says what a list's ids are. As numbers, `007` and `7` are then the same.
+    pub fn ids(self, kind: IdKind) -> Self {
+        Self { ids: Some(kind), ..self }
+    }
+
+    /// Says how an edge list writes fractions. The other mark may then group thousands.
+    pub fn decimal_mark(self, mark: DecimalMark) -> Self {
+        Self { decimal_mark: Some(mark), ..self }
+    }
+
+    /// Has `observe` called, often, on the loading thread.
+    pub fn on_progress(self, observe: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Observer(Arc::new(observe))), ..self }
+    }
+
+    pub(crate) fn report(&self, progress: Progress) {
+        self.observer.iter().for_each(|Observer(observe)| observe(progress));
+    }
+
+    pub(super) fn watched(&self, source: impl Read, total: Option<u64>) -> impl Read {
+        Watched { source, bytes: 0, total, options: self }
+    }
+
+    /// Refuses an option that `format` has no use for.
+    pub(super) fn check_for(&self, format: Format) -> Result<()> {
+        let applies = |option| match format {
+            Format::EdgeList | Format::Graphalytics => true,
+            Format::AdjacencyList => matches!(option, "format" | "separator" | "ids"),
+            _ => option == "format",
+        };
+        self.refuse_unless(applies, format_args!("the {format} format"))
+    }
+
+    /// Refuses every option that is about a file.
+    pub(crate) fn check_for_generator(&self, name: &str) -> Result<()> {
+        self.refuse_unless(|_| false, name)
+    }
+
+    fn refuse_unless(
+        &self,
+        applies: impl Fn(&'static str) -> bool,
+        source: impl fmt::Display,
+    ) -> Result<()> {
+        let options = [
+            ("format", self.format.is_some()),
+            ("columns", self.columns.is_some()),
+            ("separator", self.separator.is_some()),
+            ("header", self.header.is_some()),
+            ("ids", self.ids.is_some()),
+            ("decimal", self.decimal_mark.is_some()),
+        ];
+        match options.into_iter().find(|&(option, is_set)| is_set && !applies(option)) {
+            Some((option, _)) => Err(Error::invalid(
+                "option",
+                format!("--{option} applies to an edge list, not to {source}"),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+struct Watched<'a, R> {
+    source: R,
+    bytes: u64,
+    total: Option<u64>,
+    options: &'a ReadOptions,
+}
+
+impl<R: Read> Read for Watched<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.source.read(buffer)?;
+        self.bytes += len as u64;
+        self.options.report(Progress::Reading { bytes: self.bytes, total: self.total });
+        Ok(len)
+    }
+}

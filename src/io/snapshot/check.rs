@@ -1,0 +1,83 @@
+//! What the arrays of a snapshot must satisfy.
+
+use crate::algebra::Scalar;
+use crate::backend::cpu::accelerated;
+use crate::backend::cpu::rows::for_batches_in;
+use crate::backend::cpu::tasks::{self, STREAM_TASK};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+
+/// A label a line, each as a text file could have given it.
+pub fn labels(bytes: &[u8], count: usize) -> Option<Vec<Arc<str>>> {
+    let text = str::from_utf8(bytes).ok()?;
+    let lines = || text.split_terminator('\n');
+    let is_sound = !bytes.contains(&0)
+        && !bytes.contains(&b'\r')
+        && lines().all(|label| !label.is_empty() && label == label.trim())
+        && lines().is_sorted_by(|a, b| a < b);
+    is_sound.then(|| lines().map(Arc::from).collect::<Vec<_>>()).filter(|all| all.len() == count)
+}
+
+/// Fails with the cause, for a message. `values` has one for each column, or none.
+pub fn matrix<W: Scalar>(
+    offsets: &[u32],
+    columns: &[u32],
+    values: &[W],
+    is_mirrored: bool,
+) -> Result<(), &'static str> {
+    let rows = offsets.len() - 1;
+    if offsets[0] != 0 || !offsets.is_sorted() || offsets[rows] as usize != columns.len() {
+        return Err("its offsets are out of order");
+    }
+    if W::KIND.is_real() && !values.iter().all(|value| value.cast::<f64>().is_finite()) {
+        return Err("a weight is not finite");
+    }
+    let keys = [0, 1, 2].map(|number| RandomState::new().hash_one(number));
+    let parts = tasks::map_ranges(columns.len(), STREAM_TASK, &|positions| {
+        let (mut is_sound, mut balance) = (true, 0u64);
+        for_batches_in(offsets, positions, |start, batch| {
+            let own = &columns[start..start + batch.len()];
+            is_sound &= start == offsets[batch[0] as usize] as usize || columns[start - 1] < own[0];
+            accelerated(
+                #[inline(always)]
+                || {
+                    is_sound &= are_ascending(batch, own, rows as u32);
+                    if is_mirrored {
+                        let values = values.get(start..).unwrap_or_default();
+                        balance = balance.wrapping_add(imbalance(batch, own, values, keys));
+                    }
+                },
+            );
+        });
+        is_sound.then_some(balance)
+    });
+    match parts.into_iter().try_fold(0u64, |sum, part| Some(sum.wrapping_add(part?))) {
+        Some(0) => Ok(()),
+        Some(_) => Err("an arc lacks its reverse"),
+        None => Err("a row's columns are out of order or out of range"),
+    }
+}
+
+#[inline(always)]
+fn are_ascending(rows: &[u32], columns: &[u32], bound: u32) -> bool {
+    let steps = rows.iter().zip(&rows[1..]).zip(columns.iter().zip(&columns[1..]));
+    steps.fold(true, |all, ((row, next_row), (a, b))| all & ((row != next_row) | (a < b)))
+        & columns.iter().fold(true, |all, &column| all & (column < bound))
+}
+
+/// A keyed hash of each arc, added above the diagonal and subtracted below it. Over a symmetric
+/// matrix that sums to zero, and it takes none of the random reads that finding each reverse would.
+#[inline(always)]
+fn imbalance<W: Scalar>(rows: &[u32], columns: &[u32], values: &[W], keys: [u64; 3]) -> u64 {
+    let term = |(&row, &column): (&u32, &u32), value: u64| {
+        let ends = u64::from(row.min(column)) << 32 | u64::from(row.max(column));
+        let product = u128::from(ends ^ keys[0]) * u128::from(value ^ keys[1]);
+        let hash = product as u64 ^ (product >> 64) as u64 ^ keys[2];
+        hash.wrapping_mul((i64::from(row < column) - i64::from(row > column)) as u64)
+    };
+    let arcs = rows.iter().zip(columns);
+    match values {
+        [] => arcs.map(|arc| term(arc, 0)).fold(0, u64::wrapping_add),
+        _ => arcs.zip(values).map(|(arc, w)| term(arc, w.to_word())).fold(0, u64::wrapping_add),
+    }
+}
