@@ -40,9 +40,11 @@ impl Dataset {
 
     pub(super) fn fetch(&self, options: &ReadOptions) -> Result<PathBuf> {
         let path = self.path()?;
-        match path.exists().then_some(Ok(())).unwrap_or_else(|| download(self, &path, options)) {
-            Ok(()) => Ok(path),
-            Err(cause) => Err(Error::Download { url: self.url(), path, cause }),
+        if !path.exists()
+            && let Err(cause) = download(self, &path, options)
+        {
+            return Err(Error::Download { url: self.url(), path, cause });
         }
+        Ok(path)
     }
 }
