@@ -1,7 +1,7 @@
-//! From a file to a graph, against SciPy where it is installed.
+//! From a file to a graph, against SciPy where it is installed, and a snapshot against the text.
 
 use crate::case::{Case, Length, Source};
-use crate::contest::{Contest, Threads};
+use crate::contest::{Contest, Threads, repeat};
 use crate::table::Table;
 use criterion::Criterion;
 use semira::algebra::{Max, Min};
@@ -56,6 +56,8 @@ pub fn read<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
         (graph.edge_count(), least, most, levels.iter().map(|(_, level)| level).collect::<Vec<_>>())
     };
     let expected = LazyCell::new(|| summary(graph));
+    let read = |file: &Path| Graph::read_with(file, &options).unwrap();
+    let check = |graph: Graph| assert!(summary(&graph) == *expected);
     let mut python = Command::new("python3");
     let finds_scipy = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('scipy'))";
     let has_scipy = python.args(["-c", finds_scipy]).status().is_ok_and(|status| status.success());
@@ -68,10 +70,25 @@ pub fn read<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
             None => source.matrix_market().into(),
         });
         let mut contest = Contest::new(criterion, table, (&source.name, task), 1);
-        let read = || Graph::read_with(&*file, &options).unwrap();
-        contest.enter_ours(Threads::All, read, |graph| assert!(summary(&graph) == *expected));
+        contest.enter_ours(Threads::All, || read(&file), check);
         if has_scipy {
             contest.enter("SciPy", |runs| scipy(source.matrix_market(), runs, arcs));
         }
     }
+
+    let snapshot = LazyLock::new(|| {
+        let path = source.folder.path().join("graph.semira");
+        graph.write(&path).unwrap();
+        path
+    });
+    let as_snap = LazyCell::new(|| edge_list(source, 3));
+    let mut contest = Contest::new(criterion, table, (&source.name, "open a snapshot"), 1);
+    contest.enter_ours(Threads::All, || read(&snapshot), check);
+    let time = |file: &Path, runs| {
+        let (time, graph) = repeat(runs, || read(file));
+        check(graph);
+        time
+    };
+    contest.enter("its .mtx", |runs| time(source.matrix_market(), runs));
+    contest.enter("its SNAP file", |runs| time(&as_snap, runs));
 }
