@@ -12,7 +12,9 @@ use ureq::Agent;
 use ureq::http::{HeaderValue, header};
 use ureq::tls::TlsConfig;
 
+/// A try that takes a resumed transfer further does not count towards these.
 const TRIES: u32 = 4;
+const TRIES_IN_ALL: u32 = 100;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
 /// Why a try failed.
@@ -102,7 +104,10 @@ impl Transfer<'_> {
         }
         self.version = None;
         self.file.rewind().map_err(on_disk)?;
-        self.verify().map_err(|cause| Setback::Passing(cause.to_string()))
+        // What came in one piece, and at its promised length, would come the same again.
+        let is_as_served = response.status != 206 && total.is_some();
+        let setback = if is_as_served { Setback::Final } else { Setback::Passing };
+        self.verify().map_err(|cause| setback(cause.to_string()))
     }
 
     /// Without a checksum in the catalogue, gzip's own shows a cut file or an error page.
@@ -133,15 +138,20 @@ pub fn download(dataset: &Dataset, path: &Path, options: &ReadOptions) -> Result
     let draft = draft::of(path).map_err(unsaved)?;
     let mut transfer =
         Transfer { dataset, agent, file: draft.as_file(), bytes: 0, version: None, options };
+    let (mut failures, mut furthest) = (0, 0);
     for tries in 1.. {
-        match transfer.receive() {
+        let cause = match transfer.receive() {
             Ok(()) => break,
-            Err(Setback::Passing(_)) if tries < TRIES => {
-                std::thread::sleep(FIRST_PAUSE * (1 << (tries - 1)));
-            }
-            Err(Setback::Passing(cause)) => return Err(format!("{cause}, after {tries} tries")),
+            Err(Setback::Passing(cause)) => cause,
             Err(Setback::Final(cause)) => return Err(cause),
+        };
+        let has_advanced = (1..transfer.bytes).contains(&furthest);
+        (failures, furthest) =
+            (if has_advanced { 1 } else { failures + 1 }, furthest.max(transfer.bytes));
+        if failures == TRIES || tries == TRIES_IN_ALL {
+            return Err(format!("{cause}, after {tries} tries"));
         }
+        std::thread::sleep(FIRST_PAUSE * (1 << (failures - 1)));
     }
     draft.commit().map_err(unsaved)
 }

@@ -65,6 +65,9 @@ fn read_rows(
             "the vertex has a colon; take it out, or pass --ids text if it belongs to the label",
         ));
     }
+    if options.ids.is_none() && options.separator.is_none() {
+        first.iter().try_for_each(|label| separator.check_label(model, label))?;
+    }
     let naming = Naming::of(options.ids, first);
     let part = || Part { separator, rest, mentions: Mentions::new(naming) };
     let (mut start, mut all) = (part(), Register::new(naming));

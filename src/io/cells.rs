@@ -1,6 +1,7 @@
 //! The rows of a list, and their cells.
 
-use super::lines::Line;
+use super::columns::are_usual_names;
+use super::lines::{Line, quoted};
 use super::{ReadOptions, matrix_market};
 use crate::{Error, Result};
 use std::borrow::Cow;
@@ -12,6 +13,21 @@ pub fn is_skipped(line: Line) -> Result<bool> {
         return Err(line.error("a Matrix Market banner must be the first line"));
     }
     Ok(line.starts_with(&['#', '%']) || line.text.bytes().all(|byte| b",; \t\"".contains(&byte)))
+}
+
+/// Whether this is the dictionary that NetworkX ends a row with, which is one cell.
+pub fn is_attributes(text: &str) -> bool {
+    text == "{}" || text.starts_with("{'") && text.ends_with('}')
+}
+
+/// The cell itself, or the weight among its attributes. An edge without any weighs 1.
+pub fn weight_in(cell: &str) -> &str {
+    if !is_attributes(cell) {
+        return cell;
+    }
+    let mut entries = cell[1..cell.len() - 1].split(", ");
+    let weight = entries.find_map(|entry| entry.strip_prefix("'weight': "));
+    weight.unwrap_or(if cell == "{}" { "1" } else { cell })
 }
 
 /// What stands between cells. A space means any run of white space.
@@ -39,8 +55,15 @@ impl Separator {
     pub fn of(row: Line, options: &ReadOptions) -> Result<Self> {
         let unquoted = || row.text.trim().split('"').step_by(2);
         let has = |Self(mark): &Self| unquoted().any(|part| part.contains(*mark));
+        let before_attributes = || {
+            let ids =
+                &row.text[..row.text.find('{').filter(|&at| is_attributes(&row.text[at..]))?];
+            Self::USUAL.into_iter().find(|Self(mark)| ids.ends_with(*mark))
+        };
         match options.separator {
-            None => Ok(Self::USUAL.into_iter().find(has).unwrap_or(Self::SPACE)),
+            None => {
+                Ok(before_attributes().or(Self::USUAL.into_iter().find(has)).unwrap_or(Self::SPACE))
+            }
             Some(mark) if mark.is_alphanumeric() || "\"\r\n".contains(mark) => {
                 Err(Error::invalid("separator", format!("{mark:?} cannot stand between cells")))
             }
@@ -64,6 +87,7 @@ impl Separator {
         while let Some(text) = unread {
             let (in_quotes, rest) = match text.trim_start_matches(is_padding) {
                 text if text.starts_with('"') => unquote(line, text)?,
+                text if is_attributes(text) => return visit(text.into()),
                 text => (None, text),
             };
             let parts = rest.split_once(|found| self.is_at(found));
@@ -76,6 +100,22 @@ impl Separator {
             })?;
         }
         Ok(())
+    }
+
+    /// Refuses a label that is rather several cells with another separator, as in `1 2 0,5`.
+    pub fn check_label(self, line: Line, label: &str) -> Result<()> {
+        let splits = |other: &Self| {
+            let mut parts = label.split(other.0).filter(|part| !part.is_empty());
+            let two = [(); 2].map(|()| parts.next().unwrap_or_default().trim());
+            two.iter().all(|part| part.parse::<u64>().is_ok()) || are_usual_names(two)
+        };
+        match Self::USUAL.into_iter().filter(|&other| other != self).find(splits) {
+            Some(other) => Err(line.error(format!(
+                "the cells may be separated by {self} or by {other}, as in {}; pass --separator",
+                quoted(label)
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub fn cells(self, line: Line<'_>) -> Result<Vec<Cow<'_, str>>> {

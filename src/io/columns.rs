@@ -103,17 +103,17 @@ impl Layout {
                 .into());
         }
         let (source, target) = (source.unwrap_or(0), target.unwrap_or(1));
-        let third = Self::by_position(first_row).weight.filter(|_| source.max(target) == 1);
+        let first = source.min(target);
+        let third = Self::by_position(&first_row[first..]).weight.map(|at| first + at);
+        let third = third.filter(|_| source.abs_diff(target) == 1);
         Ok(Self { source, target, weight: weight.or(third), is_named })
     }
 
-    /// Fails with the cause, for a message.
-    pub fn chosen(first_row: &[&str], columns: &Columns) -> Result<Self, String> {
+    /// Positions may go up to `width`. Fails with the cause, for a message.
+    pub fn chosen(first_row: &[&str], width: usize, columns: &Columns) -> Result<Self, String> {
         let mut is_named = false;
         let mut index = |column: &Column| match column {
-            Column::Position(position) if position.get() <= first_row.len() => {
-                Ok(position.get() - 1)
-            }
+            Column::Position(position) if position.get() <= width => Ok(position.get() - 1),
             Column::Position(position) => Err(format!("the first row has no column {position}")),
             Column::Name(name) => {
                 is_named = true;

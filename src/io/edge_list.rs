@@ -1,7 +1,7 @@
 //! Edge lists: an edge a line, as SNAP publishes them or as a spreadsheet saves them.
 
 use super::blocks::Rows;
-use super::cells::{Separator, is_skipped};
+use super::cells::{Separator, is_skipped, weight_in};
 use super::columns::{Layout, are_usual_names};
 use super::lines::{KeptLine, Line, Lines, quoted};
 use super::names::{Mentions, Naming, Register};
@@ -21,6 +21,7 @@ struct Part<'a> {
     mentions: Mentions,
     weights: WeightColumn,
     marks: Marks,
+    hints: Vec<Hint>,
 }
 
 /// The cells of a row that matter, empty if it lacks them.
@@ -36,7 +37,7 @@ impl<'a> Part<'a> {
     fn new(shape: &'a Shape, options: &'a ReadOptions) -> Self {
         let marks = Marks::new(options.decimal_mark, shape.separator.0);
         let mentions = Mentions::new(shape.naming);
-        Self { shape, options, mentions, weights: WeightColumn::None, marks }
+        Self { shape, options, mentions, weights: WeightColumn::None, marks, hints: Vec::new() }
     }
 
     fn row<'l>(&self, line: Line<'l>) -> Result<Row<'l>> {
@@ -61,6 +62,10 @@ impl<'a> Part<'a> {
             Ok(own) if own != separator && line.text.contains(own.0) => format!(
                 "the {what} is missing, since line {first_line} separates cells by {separator}; \
                  put a # before that line if it is a title, or pass --separator"
+            ),
+            _ if line.number == first_line && line.text.starts_with([separator.0, '"']) => format!(
+                "the {what} is missing; if this is a header above a column of row names, \
+                 pass --header --columns 2,3"
             ),
             _ if line.number == first_line => format!(
                 "the {what} is missing; put a # before this line if it is a title, \
@@ -93,10 +98,29 @@ impl<'a> Part<'a> {
         Ok(())
     }
 
+    /// A label such as a hashtag makes its row a comment.
+    fn review_comment(&mut self, line: Line) {
+        let is_edge = |row: Row| {
+            let [source, target, _] = row.picked.each_ref().map(|cell| &**cell);
+            let name = source.trim_start_matches(['#', '%']);
+            name.starts_with(char::is_alphanumeric)
+                && !target.is_empty()
+                && self.shape.cell_counts.contains(&row.used)
+                && !are_usual_names([name, target])
+        };
+        if self.shape.naming == Naming::Labels && self.row(line).is_ok_and(is_edge) {
+            Hint::MayBeEdge { line: line.number }.add_to(&mut self.hints);
+        }
+    }
+
     fn push_weight(&mut self, line: Line, row: &Row) {
-        let (Shape { layout, cell_counts, .. }, used) = (self.shape, row.used);
+        let (Shape { layout, cell_counts, header, .. }, used) = (self.shape, row.used);
         let is_regular = row.count >= *cell_counts.start() && used <= *cell_counts.end();
-        let cause = match layout.weight.map(|_| self.marks.weight(line, &row.picked[2])) {
+        if !is_regular && header.is_none() && self.options.columns.is_none() {
+            Hint::MayBeAdjacencyList { line: line.number }.add_to(&mut self.hints);
+        }
+        let weight = |_| self.marks.weight(line, weight_in(&row.picked[2]));
+        let cause = match layout.weight.map(weight) {
             Some(Err(cause)) => cause,
             _ if !is_regular && (layout.weight.is_some() || self.options.columns.is_none()) => {
                 format!("this row has {used} cells, unlike the first, so its weight is unclear")
@@ -121,6 +145,7 @@ impl Rows for Part<'_> {
 
     fn line(&mut self, line: Line) -> Result<()> {
         if is_skipped(line)? {
+            self.review_comment(line);
             return Ok(());
         }
         let row = self.row(line)?;
@@ -151,17 +176,28 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
     report.header_line = shape.header.as_ref().map(|_| first.number);
     report.id_columns = Some([source + 1, target + 1]);
     report.weight_column = weight.map(|index| index + 1);
-    report.weight_name = shape.header.as_ref().zip(weight).map(|(names, at)| names[at].clone());
+    let name = |at: usize| shape.header.as_ref()?.get(at).cloned();
+    report.weight_name = weight.and_then(name);
 
     let mut start = Part::new(shape, options);
+    let first_edge = second.filter(|_| shape.header.is_some()).unwrap_or(first).number;
+    for line in lines.first_lines().take_while(|line| line.number <= second.unwrap_or(first).number)
+    {
+        let claim = Hint::claimed_by(line).filter(|_| line.number <= first_edge);
+        claim.into_iter().for_each(|hint| hint.add_to(&mut start.hints));
+        if is_skipped(line)? {
+            start.review_comment(line);
+        }
+    }
     let rows = shape.header.is_none().then_some(first).into_iter().chain(second);
     rows.into_iter().try_for_each(|line| start.line(line))?;
-    let (Part { mentions, mut weights, mut marks, .. }, mut all) =
+    let (Part { mentions, mut weights, mut marks, mut hints, .. }, mut all) =
         (start, Register::new(shape.naming));
     all.append(mentions)?;
     lines.parse_rest(
         &|block| block.parse(shape.spelling(), Part::new(shape, options)),
         &mut |_, part| {
+            part.hints.into_iter().for_each(|hint| hint.add_to(&mut hints));
             marks.append(part.marks);
             weights.append(part.weights)?;
             all.append(part.mentions)
@@ -169,9 +205,18 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
     )?;
     marks.flaw().into_iter().for_each(|flaw| weights.spoil(flaw));
     let edges = all.into_edges(weights)?;
+
+    let count = edges.ends.len();
+    hints.retain(|hint| match *hint {
+        Hint::MayBeCutShort { edges, .. } => (count as u64) < edges,
+        Hint::SaysUndirected { .. } => options.orientation.is_none(),
+        _ => true,
+    });
+    hints.extend((count > 3 && shape.cell_counts == (count..=count)).then_some(Hint::MayBeMatrix));
     if shape.naming == Naming::Labels && options.header.is_none() {
-        report.hints.extend(review_header(first, shape, &edges)?);
+        hints.extend(review_header(first, shape, &edges)?);
     }
+    report.hints = hints;
     Ok(edges)
 }
 
@@ -183,7 +228,8 @@ fn review_header(first: Line, shape: &Shape, edges: &EdgeList) -> Result<Option<
         });
         return Ok(stands_alone.then_some(Hint::MayHaveHeader { line: first.number }));
     };
-    let names = [shape.layout.source, shape.layout.target].map(|at| &*names[at]);
+    let names =
+        [shape.layout.source, shape.layout.target].map(|at| names.get(at).map_or("", |name| name));
     let is_sure = shape.layout.is_named || are_usual_names(names);
     match names.into_iter().find(|&name| edges.ids.position(&name.into()).is_some()) {
         Some(name) if !is_sure => Err(first.error(format!(

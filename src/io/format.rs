@@ -40,13 +40,13 @@ impl fmt::Display for Format {
 
 /// How files start, in lower case, that could otherwise pass for edges between labels.
 const FOREIGN: &[(&str, &[&str])] = &[
-    ("a web page", &["<!doctype", "<html", "<head", "<body", "<!--"]),
+    ("a web page", &["<!doctype", "<html", "<head", "<body", "<!--", "404: not found"]),
     ("XML", &["<?xml", "<graphml", "<gexf"]),
-    ("JSON", &["{\"", "[{", "[[", "[\""]),
+    ("JSON", &["{\"", "[{", "[[", "[\"", "{\n", "[\n"]),
     ("a Git LFS pointer", &["version https://git-lfs"]),
     ("a Pajek network", &["*vertices", "*network"]),
-    ("GML", &["graph [", "creator \""]),
-    ("DOT", &["digraph ", "strict digraph", "graph {"]),
+    ("GML", &["graph [", "graph\n", "creator \""]),
+    ("DOT", &["digraph ", "digraph{", "strict digraph", "strict graph", "graph {", "graph g {"]),
 ];
 
 impl Format {
@@ -68,7 +68,7 @@ impl Format {
         }
         let rows = || lines.first_lines();
         if let Some(first) = rows().next() {
-            let start = first.text.trim_start().to_lowercase();
+            let start = first.text.trim_start().to_lowercase() + "\n";
             let is_it = |starts: &[&str]| starts.iter().any(|known| start.starts_with(known));
             if let Some((what, _)) = FOREIGN.iter().find(|(_, starts)| is_it(starts)) {
                 return Err(first.error(format!(

@@ -7,7 +7,8 @@ use crate::Result;
 use crate::graph::EdgeList;
 
 const NO_BANNER: &str = "a Matrix Market file starts with \
-    `%%MatrixMarket matrix FORM FIELD SYMMETRY`; for a list of edges, pass --format edges";
+    `%%MatrixMarket matrix FORM FIELD SYMMETRY`; for a list of edges, put a % before any line of \
+    sizes and pass --format edges";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {

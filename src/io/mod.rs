@@ -11,6 +11,7 @@ pub mod draft;
 mod edge_list;
 mod format;
 mod graphalytics;
+mod hints;
 mod lines;
 mod matrix_market;
 mod names;
@@ -24,8 +25,9 @@ mod write;
 pub use columns::{Column, Columns};
 pub use compression::Compression;
 pub use format::Format;
+pub use hints::Hint;
 pub use options::{DecimalMark, IdKind, Progress, ReadOptions};
-pub use report::{Hint, ReadReport};
+pub use report::ReadReport;
 pub use write::{WriteOptions, WriteReport};
 
 use crate::graph::EdgeList;
@@ -102,7 +104,8 @@ fn read(lines: Lines, options: &ReadOptions) -> Result<Graph> {
 
 fn build((edges, mut report): (EdgeList, ReadReport), options: &ReadOptions) -> Result<Graph> {
     options.report(Progress::Building);
-    if options.orientation.is_none() && !edges.symmetric && edges.all_ascend() {
+    let is_hinted = report.hints.iter().any(|hint| matches!(hint, Hint::SaysUndirected { .. }));
+    if options.orientation.is_none() && !is_hinted && !edges.symmetric && edges.all_ascend() {
         report.hints.push(Hint::MayBeUndirected);
     }
     Ok(edges.build(options.orientation, options.repeats)?.with_report(report))

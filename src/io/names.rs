@@ -8,8 +8,21 @@ use crate::backend::cpu::memory::append;
 use crate::graph::{EdgeList, IdPairs, Labels, WeightColumn};
 
 /// The number that would be written back as `cell`.
-pub fn exact_number(cell: &str) -> Option<u64> {
+fn exact_number(cell: &str) -> Option<u64> {
     cell.parse().ok().filter(|_| cell == "0" || !cell.starts_with(['0', '+']))
+}
+
+/// A whole number that is spelt as a real, like the `2.0` of pandas or the `1e+05` of R.
+fn whole_real(cell: &str) -> Option<u64> {
+    const EXACT_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let is_real = cell.starts_with(|c: char| c.is_ascii_digit()) && cell.contains(['.', '+']);
+    let is_whole = |real: &f64| is_real && real.fract() == 0.0 && *real < EXACT_BELOW;
+    cell.parse().ok().filter(is_whole).map(|real| real as u64)
+}
+
+/// Whether this id, in the first edge, makes all ids text.
+pub fn is_label(cell: &str) -> bool {
+    exact_number(cell).or_else(|| whole_real(cell)).is_none()
 }
 
 /// How a list's ids are read.
@@ -26,9 +39,7 @@ impl Naming {
     pub fn of(chosen: Option<IdKind>, first: impl IntoIterator<Item: AsRef<str>>) -> Self {
         match chosen {
             Some(IdKind::Numbers) => Self::AnyNumbers,
-            None if first.into_iter().all(|id| exact_number(id.as_ref()).is_some()) => {
-                Self::ExactNumbers
-            }
+            None if !first.into_iter().any(|id| is_label(id.as_ref())) => Self::ExactNumbers,
             _ => Self::Labels,
         }
     }
@@ -54,17 +65,17 @@ impl Mentions {
             return Err(line.error(format!("the {what} is missing")));
         }
         let refuse = |cause| line.error(format!("the {what} {} {cause}", quoted(cell)));
-        match (self.naming, cell.parse()) {
-            (Naming::Labels, _) => {
-                self.labels.push_str(cell);
-                self.label_ends.push(self.labels.len());
-                Ok(self.label_ends.len() as u64 - 1)
-            }
-            (Naming::ExactNumbers, Ok(_)) if exact_number(cell).is_none() => Err(refuse(
-                "would change as a number; pass --ids text to keep it, or --ids numbers",
-            )),
-            (_, Ok(number)) => Ok(number),
-            (_, Err(_)) => Err(refuse(
+        if self.naming == Naming::Labels {
+            self.labels.push_str(cell);
+            self.label_ends.push(self.labels.len());
+            return Ok(self.label_ends.len() as u64 - 1);
+        }
+        match cell.parse().ok().or_else(|| whole_real(cell)) {
+            Some(_) if self.naming == Naming::ExactNumbers && exact_number(cell).is_none() => Err(
+                refuse("would change as a number; pass --ids text to keep it, or --ids numbers"),
+            ),
+            Some(number) => Ok(number),
+            None => Err(refuse(
                 "is not a whole number from 0 to 2^64 - 1; if the ids are labels, pass --ids text",
             )),
         }

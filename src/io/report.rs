@@ -1,7 +1,6 @@
 //! How a file was read.
 
-use super::{Compression, Format};
-use std::fmt;
+use super::{Compression, Format, Hint};
 
 /// How a file was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,38 +35,6 @@ impl ReadReport {
             weight_column: None,
             weight_name: None,
             hints: Vec::new(),
-        }
-    }
-}
-
-/// A sign that a file may be meant otherwise than it was read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message shows what its fields hold")]
-pub enum Hint {
-    /// It was read as directed, and every edge leads from the lower id to the higher.
-    MayBeUndirected,
-    /// The first row was read as an edge between two labels that occur nowhere else.
-    MayHaveHeader { line: u64 },
-    /// A dataset has another number of vertices than its publisher gives.
-    UnlikePublished { vertices: u64 },
-}
-
-impl fmt::Display for Hint {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::MayBeUndirected => f.write_str(
-                "every edge leads from the lower id to the higher; \
-                 pass --undirected if they lead both ways",
-            ),
-            Self::MayHaveHeader { line } => write!(
-                f,
-                "line {line} was read as an edge, but its ids occur nowhere else; \
-                 pass --header if it names the columns"
-            ),
-            Self::UnlikePublished { vertices } => {
-                write!(f, "SNAP gives {vertices} vertices for this graph")
-            }
         }
     }
 }

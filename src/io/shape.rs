@@ -3,9 +3,9 @@
 
 use super::ReadOptions;
 use super::blocks::Spelling;
-use super::cells::Separator;
+use super::cells::{Separator, is_attributes};
 use super::columns::{Layout, are_usual_names};
-use super::lines::{Line, quoted};
+use super::lines::Line;
 use super::names::Naming;
 use crate::Result;
 use std::ops::RangeInclusive;
@@ -13,7 +13,7 @@ use std::ops::RangeInclusive;
 pub struct Shape {
     pub separator: Separator,
     pub layout: Layout,
-    /// The first row's cells, if it is a header.
+    /// The columns' names, if the first row is a header. One that is too short names none.
     pub header: Option<Vec<String>>,
     pub naming: Naming,
     /// A row with more or fewer cells, as a stray separator makes, may have them out of place.
@@ -47,22 +47,6 @@ fn is_text_above_numbers(layout: Layout, upper: &[&str], lower: &[&str]) -> bool
             || further.any(|at| is_word(upper[at]) && is_number(lower[at])))
 }
 
-/// Refuses a label that is rather a whole row with another separator, as in `1 2 0,5`.
-fn check_separator(line: Line, separator: Separator, label: &str) -> Result<()> {
-    let splits = |other: &Separator| {
-        let mut parts = label.split(other.0).filter(|part| !part.is_empty());
-        let two = [(); 2].map(|()| parts.next().unwrap_or_default().trim());
-        two.iter().all(|part| part.parse::<u64>().is_ok()) || are_usual_names(two)
-    };
-    match Separator::USUAL.into_iter().filter(|&other| other != separator).find(splits) {
-        Some(other) => Err(line.error(format!(
-            "the cells may be separated by {separator} or by {other}, as in {}; pass --separator",
-            quoted(label)
-        ))),
-        None => Ok(()),
-    }
-}
-
 impl Shape {
     pub fn of(first: Line, second: Option<Line>, options: &ReadOptions) -> Result<Self> {
         let separator = Separator::of(first, options)?;
@@ -72,7 +56,7 @@ impl Shape {
         let [upper, lower]: [&Vec<&str>; 2] = [&upper, &lower];
 
         let layout = match (&options.columns, options.header) {
-            (Some(columns), _) => Layout::chosen(upper, columns),
+            (Some(columns), _) => Layout::chosen(upper, upper.len().max(lower.len()), columns),
             (None, Some(false)) => Ok(Layout::by_position(upper)),
             (None, _) => Layout::usual(upper),
         };
@@ -89,7 +73,13 @@ impl Shape {
         let first_edge = ends(layout, if has_header { lower } else { upper });
         let naming = Naming::of(options.ids, first_edge.into_iter().filter(|id| !id.is_empty()));
         if options.separator.is_none() && options.ids.is_none() && !has_header {
-            check_separator(first, separator, upper[0])?;
+            upper.iter().take(2).try_for_each(|label| separator.check_label(first, label))?;
+        }
+        if options.columns.is_none() && upper.iter().skip(3).any(|cell| is_attributes(cell)) {
+            return Err(first.error(format!(
+                "more than two cells stand before the attributes; \
+                 quote any label that has {separator} in it, or pass --columns"
+            )));
         }
         let cell_counts = match (&options.columns, layout.weight) {
             (Some(_), _) if !layout.is_named => 0..=usize::MAX,
@@ -97,20 +87,20 @@ impl Shape {
             _ if has_header => 0..=upper.len(),
             _ => used(upper)..=upper.len(),
         };
-        // R leaves the column of row numbers without a name, unless it writes commas.
-        if let Some(line) = second.filter(|_| has_header && separator != Separator(','))
-            && used(lower) > *cell_counts.end()
-            && used(upper) > 1
-        {
+        // R leaves its column of row names out of the header.
+        let is_shifted = has_header && used(upper) > 1 && used(lower) > upper.len();
+        if let Some(line) = second.filter(|_| is_shifted && *cell_counts.end() < usize::MAX) {
             return Err(line.error(format!(
-                "this row has {} cells, but the header on line {} has {}; \
-                 choose the columns by position with --columns",
+                "this row has {} cells, but the header on line {} has {}; quote any label that \
+                 has {separator} in it, or pass --header --columns 2,3 if each row starts with \
+                 its name",
                 used(lower),
                 first.number,
                 used(upper),
             )));
         }
-        let header = has_header.then(|| upper.iter().map(|&cell| cell.into()).collect());
+        let names = upper.iter().filter(|_| !is_shifted).map(|&cell| cell.into());
+        let header = has_header.then(|| names.collect());
         Ok(Self { separator, layout, header, naming, cell_counts, first_line: first.number })
     }
 

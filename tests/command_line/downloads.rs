@@ -42,7 +42,8 @@ fn a_dataset_is_downloaded_once_and_read_as_the_catalogue_says() {
 
 #[test]
 fn a_passing_fault_is_overcome() {
-    let cases: [(&[Answer], &str); 6] = [
+    let cases: [(&[Answer], &str); 7] = [
+        (&[Piece], "range: bytes="),
         (&[Redirect, File], "GET /moved"),
         (&[Status(503), HangUp, File], "GET /data"),
         (&[Truncate, File], "range: bytes="),
@@ -90,10 +91,10 @@ fn a_lasting_fault_says_how_to_do_without_and_leaves_nothing() {
 
 #[test]
 fn a_known_checksum_is_checked() {
-    let (_server, folder) = mirror(karate(), &[File]);
+    let (server, folder) = mirror(karate(), &[File]);
     let expected = Dataset::named("wiki-Vote").unwrap().sha256.unwrap();
     folder.run("info snap:wiki-Vote").assert_fails(1, &["checksum", expected]);
-    assert!(folder.names().is_empty());
+    assert_eq!((server.requests().len(), folder.names()), (1, vec![]));
 }
 
 #[test]

@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex};
 pub enum Answer {
     /// The file, or the range that was asked for.
     File,
+    /// Like `File`, but at most a sixth of it.
+    Piece,
     /// The file, whatever was asked for.
     FromTheStart,
     /// Half of the promised bytes.
@@ -34,7 +36,7 @@ fn answer(mut stream: TcpStream, cue: Answer, request: &str, file: &[u8]) -> io:
         request.lines().find_map(|line| line.strip_prefix("range: bytes=")?.strip_suffix('-'));
     let sized = |body: &[u8]| format!("\r\nContent-Length: {}", body.len());
     let (head, body) = match (cue, range) {
-        (Answer::File, Some(start)) => {
+        (Answer::File | Answer::Piece, Some(start)) => {
             let (rest, len) = (&file[start.parse().unwrap()..], file.len());
             (
                 format!(
@@ -45,7 +47,9 @@ fn answer(mut stream: TcpStream, cue: Answer, request: &str, file: &[u8]) -> io:
                 rest,
             )
         }
-        (Answer::File | Answer::FromTheStart, _) => (format!("200 OK{}", sized(file)), file),
+        (Answer::File | Answer::Piece | Answer::FromTheStart, _) => {
+            (format!("200 OK{}", sized(file)), file)
+        }
         (Answer::Truncate | Answer::Stall, _) => (format!("200 OK{}", sized(file)), half),
         (Answer::TruncateQuietly, _) => ("200 OK".into(), half),
         (Answer::WebPage, _) => ("200 OK".into(), &b"<html>Please sign in</html>"[..]),
@@ -55,7 +59,8 @@ fn answer(mut stream: TcpStream, cue: Answer, request: &str, file: &[u8]) -> io:
         (Answer::HangUp, _) => return Ok(()),
     };
     write!(stream, "HTTP/1.1 {head}\r\nETag: \"1\"\r\nConnection: close\r\n\r\n")?;
-    stream.write_all(body)?;
+    let most = if matches!(cue, Answer::Piece) { file.len() / 6 } else { file.len() };
+    stream.write_all(&body[..body.len().min(most)])?;
     if matches!(cue, Answer::Stall) { stream.read(&mut [0]).map(drop) } else { Ok(()) }
 }
 

@@ -3,7 +3,7 @@
 use crate::graphs::spelt;
 use crate::readers::read;
 use crate::setting::Outcome;
-use semira::{Error, Hint, IdKind, VertexId, bfs, pagerank};
+use semira::{Error, IdKind, VertexId, bfs, pagerank};
 
 #[test]
 fn ids_come_back_as_they_were_spelt() -> Outcome {
@@ -15,6 +15,8 @@ fn ids_come_back_as_they_were_spelt() -> Outcome {
         ("NaN inf 2\nnull NA 3\n", &["NaN>inf:2", "null>NA:3"]),
         ("New York\t\" a \"\"b\"\" \"\t2\n", &["New York>a \"b\":2"]),
         ("\"#a\",5\" disk\n", &["#a>5\" disk:1"]),
+        ("a b {}\nb c {'weight': 4, 'note': 'x y'}\n", &["a>b:1", "b>c:4"]),
+        ("{a-1},{b-2}\n1.0,{a-1}\n", &["1.0>{a-1}:1", "{a-1}>{b-2}:1"]),
         ("from;to\nLyon, FR;東京\n", &["Lyon, FR>東京:1"]),
     ] {
         let graph = read("g", text)?;
@@ -39,14 +41,6 @@ fn a_header_is_text_above_numbers_or_has_the_usual_names() -> Outcome {
         let found = (graph.read_report().unwrap().header_line, graph.edge_count());
         assert_eq!(found, (header_line, edges), "{text}");
     }
-    Ok(())
-}
-
-#[test]
-fn a_first_edge_that_stands_alone_is_pointed_out() -> Outcome {
-    let hints = |text| read("g", text).map(|graph| graph.read_report().unwrap().hints.clone());
-    assert_eq!(hints("person,friend\nann,bo\nbo,cy\n")?, [Hint::MayHaveHeader { line: 1 }]);
-    assert_eq!(hints("di,ann\nann,bo\nbo,cy\n")?, []);
     Ok(())
 }
 

@@ -6,6 +6,7 @@ mod bad_operands;
 mod elementwise;
 mod fixpoint;
 mod graphs;
+mod hints;
 mod labels;
 mod large_files;
 mod matrices;

@@ -3,7 +3,7 @@
 use crate::graphs::{arcs, spelt};
 use crate::setting::Outcome;
 use semira::{
-    DecimalMark, Error, Format, Graph, Orientation, Progress, ReadOptions, Repeats, Result,
+    DecimalMark, Error, Format, Graph, IdKind, Orientation, Progress, ReadOptions, Repeats, Result,
     WeightRange,
 };
 use std::io::Write;
@@ -44,6 +44,8 @@ fn every_spelling_of_a_graph_reads_alike() -> Outcome {
         ("g.csv", "weight,note,target,source\n5,\"a, \"\"b\"\"\",3,1\n7,,2,3\n"),
         ("g.tsv", "\tsource\ttarget\tweight\n0\t1\t3\t5\n1\t3\t2\t7\n"),
         ("g.csv", "rater,ratee,rating,time\n1,3,5,12.5\n3,2,7,\n1,3,6,9\n"),
+        ("g.csv", ",from,to,km\n0,1,3,5\n1,3,2,7\n"),
+        ("g.edgelist", "1 3 {'kind': 'a;b', 'weight': 5}\n3 2 {'weight': 7.0}\n"),
         ("g.csv", "1;3;5,0\n3;2;7,00\n"),
         ("g.csv", "from,to,km\n1,3,\"5,0\"\n3,2,7\n"),
         ("g.tsv", "Source ID\tTarget ID\tkm\tnote\n1\t3\t5\t3\" pipe\n3\t2\t7\n"),
@@ -114,6 +116,11 @@ fn options_choose_columns_direction_and_merging() -> Outcome {
     assert_eq!(with(columns("a,B,km"), "km,b,a\n4,2,1\n")?, [(1, 2, 4.0)]);
     assert_eq!(with(columns("3,2"), "km,b,a\n4,2,1\n")?, [(1, 2, 1.0)]);
     assert_eq!(with(columns("2,1,4"), "1 2 x 9\n")?, [(2, 1, 9.0)]);
+    for row_names in ["\"V1\" \"V2\"\n\"1\" 5 7\n", ",0,1\n0,5,7\n"] {
+        assert_eq!(with(columns("2,3").header(true), row_names)?, [(5, 7, 1.0)]);
+    }
+    let numbers = ReadOptions::default().ids(IdKind::Numbers);
+    assert_eq!(with(numbers, "1e+05 2.0\n2 007\n")?, [(2, 7, 1.0), (100_000, 2, 1.0)]);
     assert_malformed(with(columns("a,nope"), "a,b\n1,2\n"), 1, "nope");
     assert_malformed(with(columns("1,2,3"), "1,2\n"), 1, "column 3");
 
@@ -151,6 +158,14 @@ fn a_malformed_line_is_named() {
         ("g", "New York Lima\nLima Quito\n", 2, "quote any label"),
         ("g", "from,to\nLyon, FR,Lima\n", 2, "quote any label"),
         ("g", "\"from\" \"to\"\n\"1\" 5 7\n", 2, "--columns"),
+        ("g", "\"from\",\"to\"\n\"1\",5,7\n", 2, "--header --columns 2,3"),
+        ("g", ",0,1\n0,5,7\n", 1, "--header --columns 2,3"),
+        ("g", "source,target\n1,2.0\n", 2, "--ids numbers"),
+        ("g", "1\t2 1 1000\n", 1, "--separator"),
+        ("g.adjlist", "1\t2,3\n", 1, "--separator"),
+        ("g", "(0, 0) (1, 0) {}\n", 1, "quote any label"),
+        ("g", "404: Not Found", 1, "web page"),
+        ("g", "{\n  \"nodes\": [\n", 1, "JSON"),
         ("g", "\"a\"b,c\n", 1, "closing quote"),
         ("g", "1\0 \x002\0\n\0", 1, "UTF-8"),
         ("g", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", 1, "LFS"),
@@ -187,7 +202,8 @@ fn a_bad_weight_matters_only_when_weights_do() -> Outcome {
         ("1 2 5\n2 3\n", 2, "missing"),
         ("1 2\n2 3 5\n", 2, "3 cells"),
         ("1,2,\n2,3,5\n", 2, "3 cells"),
-        ("a,b,w\n1,2,0,5\n2,3,1\n", 2, "4 cells"),
+        ("a,b,w\n1,2,1\n2,3,0,5\n", 3, "4 cells"),
+        ("1 2 {}\n2 3 {'km': 5}\n", 2, "{'km': 5}"),
         ("1 2 1\n2 3 9223372036854775808\n", 2, "64-bit"),
         ("1;2;5\n2;3;1.234\n", 2, "--decimal"),
         ("1;2;0,5\n2;3;0.5\n", 2, "--decimal"),

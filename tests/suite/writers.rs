@@ -83,7 +83,12 @@ fn every_format_gives_the_graph_back() -> Outcome {
             if report.loses_orientation {
                 options = options.orientation(Undirected);
             }
+            if report.loses_id_kind {
+                options = options.ids(IdKind::Text);
+            }
             let copy = Graph::read_from(&bytes[..], "no name", &options)?;
+            let keeps_ids = !report.changes_ids && graph.vertex_count() > 0;
+            assert!(!keeps_ids || copy.id_kind() == graph.id_kind(), "{seed} {name}");
             let outline = |g: &Graph| (g.is_directed(), g.weight_range().unwrap(), g.loop_count());
             assert_eq!(
                 (outline(&copy), copy.merged_count()),

@@ -132,6 +132,9 @@ pub fn convert(input: &Input, file: &Path) -> Result<(), Failure> {
     if report.loses_orientation {
         job.summary.hint("each edge is listed once, so read the list with --undirected");
     }
+    if report.loses_id_kind {
+        job.summary.hint("the labels look like numbers, so read the list with --ids text");
+    }
     if report.changes_ids {
         job.summary.hint("the vertices are now numbered from 1; comments in the file have the ids");
     }

@@ -65,6 +65,8 @@ pub struct WriteReport {
     pub vertices_left_out: usize,
     /// The graph is undirected, which a reader of an edge list must be told.
     pub loses_orientation: bool,
+    /// The ids are text that looks like numbers, which a reader of an edge list must be told.
+    pub loses_id_kind: bool,
     /// Matrix Market numbers the vertices from 1, and has the old ids only in comments.
     pub changes_ids: bool,
 }
@@ -114,6 +116,7 @@ impl Graph {
             format,
             vertices_left_out: if is_list { self.isolated_count() } else { 0 },
             loses_orientation: is_list && !self.is_directed(),
+            loses_id_kind: is_list && text::labels_pass_for_numbers(self),
             changes_ids: format == Format::MatrixMarket
                 && self.vertices().zip(1..).any(|(id, number)| id.as_number() != Some(number)),
         })

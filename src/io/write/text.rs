@@ -2,7 +2,7 @@
 
 use crate::backend::cpu::tasks::{self, TASK};
 use crate::graph::{SortedIds, Weights};
-use crate::io::names::exact_number;
+use crate::io::names::is_label;
 use crate::{Graph, IdKind};
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, BufWriter, Write};
@@ -75,6 +75,17 @@ impl Display for Cell<'_> {
     }
 }
 
+/// The edge to list first, since a reader tells labels from numbers by it.
+fn leader(graph: &Graph) -> Option<Edge> {
+    let SortedIds::Labels(labels) = &graph.ids.sorted else { return None };
+    let mut edges = (0..labels.len()).flat_map(|from| edges_at(graph, from, usize::le));
+    edges.find(|edge| edge.ends.iter().any(|&end| is_label(&labels[end])))
+}
+
+pub fn labels_pass_for_numbers(graph: &Graph) -> bool {
+    graph.id_kind() == IdKind::Text && leader(graph).is_none()
+}
+
 /// An undirected edge goes from its lower id, as SNAP lists them.
 fn list(graph: &Graph, out: &mut dyn Write, separator: char) -> io::Result<()> {
     let ids = &graph.ids.sorted;
@@ -83,13 +94,7 @@ fn list(graph: &Graph, out: &mut dyn Write, separator: char) -> io::Result<()> {
         write!(text, "{source}{separator}{target}")?;
         finish_line(graph, text, separator, edge)
     };
-    // A reader tells labels from numbers by the first edge.
-    let leader = match ids {
-        SortedIds::Labels(labels) => (0..labels.len())
-            .flat_map(|from| edges_at(graph, from, usize::le))
-            .find(|edge| edge.ends.iter().any(|&end| exact_number(&labels[end]).is_none())),
-        _ => None,
-    };
+    let leader = leader(graph);
     for_each_position(graph, out, |text, from| {
         let others = edges_at(graph, from, usize::le).into_iter().filter(|&e| Some(e) != leader);
         leader.filter(|_| from == 0).into_iter().chain(others).try_for_each(|edge| row(text, edge))
@@ -108,7 +113,8 @@ pub fn table(graph: &Graph, out: &mut dyn Write, separator: char) -> io::Result<
 
 pub fn snap(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     let direction = if graph.is_directed() { "Directed" } else { "Undirected" };
-    writeln!(out, "# {direction} graph with {} edges", graph.edge_count())?;
+    let vertices = graph.vertex_count() - graph.isolated_count();
+    writeln!(out, "# {direction} graph\n# Nodes: {vertices} Edges: {}", graph.edge_count())?;
     // Without a header, a first edge between labels could pass for one.
     let mark = if graph.id_kind() == IdKind::Text { "" } else { "# " };
     writeln!(out, "{mark}{}", column_names(graph, '\t'))?;
