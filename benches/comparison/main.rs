@@ -1,5 +1,5 @@
-//! The CPU back end against its peers, with every timed result verified. `docs/performance.md` has
-//! the method and the settings.
+//! The CPU back end against its peers, with every timed result verified. `docs/cpu-performance.md`
+//! has the method and the settings.
 
 mod case;
 mod contest;

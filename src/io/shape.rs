@@ -91,9 +91,9 @@ impl Shape {
         let is_shifted = has_header && used(upper) > 1 && used(lower) > upper.len();
         if let Some(line) = second.filter(|_| is_shifted && *cell_counts.end() < usize::MAX) {
             return Err(line.error(format!(
-                "this row has {} cells, but the header on line {} has {}; quote any label that \
-                 has {separator} in it, or pass --header --columns 2,3 if each row starts with \
-                 its name",
+                "this row has {} cells, but the header on line {} has {}; put a # before a title, \
+                 quote any label that has {separator} in it, or pass --header --columns 2,3 if \
+                 each row starts with its name",
                 used(lower),
                 first.number,
                 used(upper),
