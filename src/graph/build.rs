@@ -104,9 +104,9 @@ impl Graph {
             return Ok(Self { orientation, ..self });
         }
         let mut ends = self.arcs()?;
-        let positions: Vec<_> =
-            (0..self.vertex_count() as u32).map(|row| self.ids.position(row) as u32).collect();
-        translate(&mut ends, &positions);
+        if let Some(Renumbering { position_of, .. }) = &self.ids.renumbering {
+            translate(&mut ends, position_of);
+        }
         let (ids, weights) = (self.ids.sorted.clone(), self.weights.listed()?);
         drop(self);
         EdgeList { ids, ends, weights, symmetric: false }.build(wanted, repeats)

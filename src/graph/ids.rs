@@ -146,7 +146,7 @@ impl SortedIds {
 /// An order of the rows other than that of the ids.
 pub struct Renumbering {
     pub row_of: Vec<u32>,
-    position_of: Vec<u32>,
+    pub position_of: Vec<u32>,
 }
 
 impl Renumbering {

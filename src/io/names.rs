@@ -70,10 +70,13 @@ impl Mentions {
             self.label_ends.push(self.labels.len());
             return Ok(self.label_ends.len() as u64 - 1);
         }
+        if let Some(number) = exact_number(cell) {
+            return Ok(number);
+        }
         match cell.parse().ok().or_else(|| whole_real(cell)) {
-            Some(_) if self.naming == Naming::ExactNumbers && exact_number(cell).is_none() => Err(
-                refuse("would change as a number; pass --ids text to keep it, or --ids numbers"),
-            ),
+            Some(_) if self.naming == Naming::ExactNumbers => Err(refuse(
+                "would change as a number; pass --ids text to keep it, or --ids numbers",
+            )),
             Some(number) => Ok(number),
             None => Err(refuse(
                 "is not a whole number from 0 to 2^64 - 1; if the ids are labels, pass --ids text",

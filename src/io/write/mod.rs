@@ -95,8 +95,15 @@ impl Graph {
     }
 
     fn write_packed(&self, out: &mut dyn Write, options: &WriteOptions) -> io::Result<WriteReport> {
+        let format = match options.style {
+            Style::Snap | Style::Table(_) => Format::EdgeList,
+            Style::MatrixMarket => Format::MatrixMarket,
+            Style::Snapshot => Format::Snapshot,
+        };
+        let is_list = format == Format::EdgeList;
+        let vertices_left_out = if is_list { self.isolated_count() } else { 0 };
         let write = |out: &mut dyn Write| match options.style {
-            Style::Snap => text::snap(self, out),
+            Style::Snap => text::snap(self, out, vertices_left_out),
             Style::Table(separator) => text::table(self, out, separator),
             Style::MatrixMarket => text::matrix_market(self, out),
             Style::Snapshot => snapshot::write(self, out),
@@ -106,15 +113,9 @@ impl Graph {
             None => write(out)?,
         }
         out.flush()?;
-        let format = match options.style {
-            Style::Snap | Style::Table(_) => Format::EdgeList,
-            Style::MatrixMarket => Format::MatrixMarket,
-            Style::Snapshot => Format::Snapshot,
-        };
-        let is_list = format == Format::EdgeList;
         Ok(WriteReport {
             format,
-            vertices_left_out: if is_list { self.isolated_count() } else { 0 },
+            vertices_left_out,
             loses_orientation: is_list && !self.is_directed(),
             loses_id_kind: is_list && text::labels_pass_for_numbers(self),
             changes_ids: format == Format::MatrixMarket

@@ -111,9 +111,9 @@ pub fn table(graph: &Graph, out: &mut dyn Write, separator: char) -> io::Result<
     list(graph, out, separator)
 }
 
-pub fn snap(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
+pub fn snap(graph: &Graph, out: &mut dyn Write, vertices_left_out: usize) -> io::Result<()> {
     let direction = if graph.is_directed() { "Directed" } else { "Undirected" };
-    let vertices = graph.vertex_count() - graph.isolated_count();
+    let vertices = graph.vertex_count() - vertices_left_out;
     writeln!(out, "# {direction} graph\n# Nodes: {vertices} Edges: {}", graph.edge_count())?;
     // Without a header, a first edge between labels could pass for one.
     let mark = if graph.id_kind() == IdKind::Text { "" } else { "# " };
