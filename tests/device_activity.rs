@@ -7,8 +7,10 @@ mod setting;
 
 use semira::algebra::AnyPair;
 use semira::algorithms::bfs_levels;
-use semira::{Context, Graph, Matrix, Orientation, Result, Vector};
+use semira::{Graph, Matrix, Orientation, Result, Vector};
 
+/// Enough to use up a slab of counters.
+const STEPS: u64 = 5_000;
 const ROUNDS: u64 = 20_000;
 
 fn levels_step_by_step(a: &Matrix<bool>) -> Result<Vector<u32>> {
@@ -26,10 +28,14 @@ fn levels_step_by_step(a: &Matrix<bool>) -> Result<Vector<u32>> {
 }
 
 /// The allocations, launches and waits of a search's second run.
-fn warm_cost(context: &Context, search: impl Fn() -> Result<Vector<u32>>) -> Result<[u64; 3]> {
-    search()?;
+fn warm_cost(
+    path: &Matrix<bool>,
+    search: impl Fn(&Matrix<bool>) -> Result<Vector<u32>>,
+) -> Result<[u64; 3]> {
+    let (context, last) = (path.context(), path.rows() as u32 - 1);
+    search(path)?;
     let before = context.activity();
-    assert_eq!(search()?.get(ROUNDS as u32 - 1)?, Some(ROUNDS as u32 - 1));
+    assert_eq!(search(path)?.get(last)?, Some(last));
     let after = context.activity();
     Ok([
         after.allocations - before.allocations,
@@ -41,15 +47,18 @@ fn warm_cost(context: &Context, search: impl Fn() -> Result<Vector<u32>>) -> Res
 #[test]
 fn warm_loops_allocate_nothing_and_wait_rarely() -> setting::Outcome {
     let Some(context) = setting::opencl() else { return Ok(()) };
-    let path = Graph::from_edges(Orientation::Undirected, (1..ROUNDS).map(|to| (to - 1, to)))?
-        .adjacency(&context)?;
+    let path_of = |vertices| {
+        let edges = (1..vertices).map(|to| (to - 1, to));
+        Graph::from_edges(Orientation::Undirected, edges)?.adjacency(&context)
+    };
 
-    let [allocations, launches, waits] = warm_cost(&context, || levels_step_by_step(&path))?;
+    let [allocations, launches, waits] = warm_cost(&path_of(STEPS)?, levels_step_by_step)?;
     assert_eq!(allocations, 0);
-    assert!((ROUNDS..=4 * ROUNDS + 30).contains(&launches), "{launches} launches");
-    assert!((ROUNDS..=2 * ROUNDS + 10).contains(&waits), "{waits} waits");
+    assert!((STEPS..=4 * STEPS + 30).contains(&launches), "{launches} launches");
+    assert!((STEPS..=2 * STEPS + 10).contains(&waits), "{waits} waits");
 
-    let [allocations, launches, waits] = warm_cost(&context, || bfs_levels(&path, 0))?;
+    let path = path_of(ROUNDS)?;
+    let [allocations, launches, waits] = warm_cost(&path, |path| bfs_levels(path, 0))?;
     assert_eq!(allocations, 0);
     assert!(launches < ROUNDS / 8 && waits < ROUNDS / 200, "{launches} launches, {waits} waits");
 

@@ -2,7 +2,7 @@
 //!
 //! It uses opencl3's plain functions, since its owning types panic when a release fails.
 
-use super::{DeviceInfo, lock};
+use super::{DeviceInfo, DeviceKind, lock};
 use crate::{Error, Result};
 use opencl3::error_codes::{CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
@@ -230,10 +230,15 @@ impl Driver {
     pub fn build(&self, source: &str) -> Result<Handle> {
         let created = program::create_program_with_source(self.context.raw, &[source]);
         let built = owned("clCreateProgramWithSource", created, program::release_program)?;
-        let options = match self.device.divides_exactly {
-            true => c"-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt",
-            false => c"-cl-std=CL1.2 -w",
-        };
+        let mut options = String::from("-cl-std=CL1.2 -w");
+        if self.device.divides_exactly {
+            options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        }
+        // On PoCL, tests take longer to compile their kernels than to run them.
+        if cfg!(debug_assertions) && self.device.kind == DeviceKind::Cpu {
+            options += " -cl-opt-disable";
+        }
+        let options = &CString::new(options).expect("no option has a NUL");
         let id = self.device.id.id();
         if let Err(code) = program::build_program(built.raw, &[id], options, None, null_mut()) {
             let log = program::get_program_build_info(built.raw, id, program::CL_PROGRAM_BUILD_LOG);
