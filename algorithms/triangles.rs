@@ -3,10 +3,11 @@
 //! Point each edge at its end of higher degree, and call that matrix L. A triangle then has one
 //! edge whose two ends both point at the third vertex, so the count is the sum of `L × Lᵀ` masked
 //! by L (after Azad, Buluç and Gilbert, 2015). The orientation keeps the rows of hubs short.
+//! Without hubs any order will do, and the lower triangle is the cheapest.
 
 use super::query::{Prepared, device_option};
-use semira::algebra::{PlusPair, Scalar};
-use semira::{Device, Graph, Matrix, Result, Work, mxm};
+use semira::algebra::{Max, PlusPair, Scalar};
+use semira::{Device, Elementwise, Graph, Matrix, Result, Work, mxm};
 
 /// Options for [`triangle_count_with`].
 #[derive(Clone, Debug, Default)]
@@ -16,13 +17,22 @@ pub struct TriangleOptions {
 
 device_option!(TriangleOptions);
 
+/// Each edge of a symmetric matrix once, in such a way that there is no cycle and rows are short.
+pub(super) fn oriented<A: Scalar>(adjacency: &Matrix<A>) -> Result<Matrix<A>> {
+    const SHORT_ROW: u32 = 16;
+
+    let degrees = adjacency.row_lengths()?;
+    if degrees.reduce(Max)? <= SHORT_ROW {
+        return adjacency.lower_triangle();
+    }
+    adjacency.select_by_key(&degrees, &degrees, |from, to, _, from_degree, to_degree| {
+        from_degree.lt(to_degree) | (from_degree.eq(to_degree) & from.gt(to))
+    })
+}
+
 /// The triangles in an adjacency matrix, which must have a symmetric structure.
 pub fn triangles_in<A: Scalar>(adjacency: &Matrix<A>) -> Result<u64> {
-    let degrees = adjacency.row_lengths()?;
-    let upward =
-        adjacency.select_by_key(&degrees, &degrees, |from, to, _, from_degree, to_degree| {
-            from_degree.lt(to_degree) | (from_degree.eq(to_degree) & from.gt(to))
-        })?;
+    let upward = oriented(adjacency)?;
     // sum of L<L> plus.pair L'
     mxm(upward.structure(), PlusPair, &upward, upward.t()).reduce()
 }

@@ -18,7 +18,9 @@ use tempfile::TempDir;
 const SOURCES: usize = 8;
 
 /// A type for the peers' weights and distances.
-pub trait Length: petgraph::algo::Measure + Copy + Into<f64> + FromStr<Err: Debug> + Sync {
+pub trait Length:
+    petgraph::algo::Measure + Copy + Into<f64> + FromStr<Err: Debug> + Send + Sync
+{
     const ONE: Self;
     const UNREACHED: Self;
     /// Orders lengths that are not negative.

@@ -10,7 +10,7 @@ use std::time::Duration;
 pub struct Gap<'a> {
     binaries: PathBuf,
     source: &'a Source,
-    /// The queries that GAP's own verifier has passed.
+    /// The programs that GAP's own verifier has passed.
     verified: RefCell<HashSet<String>>,
 }
 
@@ -45,7 +45,7 @@ impl<'a> Gap<'a> {
     }
 
     fn verify_once(&self, program: &str, arguments: &str) {
-        if self.verified.borrow_mut().insert(format!("{program} {arguments}")) {
+        if self.verified.borrow_mut().insert(program.into()) {
             let text = self.run(program, &format!("{arguments} -n 1 -v"));
             assert!(text.contains("PASS"), "{text}");
         }

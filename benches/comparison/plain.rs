@@ -3,11 +3,12 @@
 
 use crate::case::{Arcs, Length};
 use petgraph::csr::Csr;
+use rayon::slice::ParallelSliceMut;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-pub fn csr<W: Copy>(vertices: usize, mut arcs: Vec<(u32, u32, W)>) -> Csr<(), W> {
-    arcs.sort_unstable_by_key(|&(from, to, _)| (from, to));
+pub fn csr<W: Copy + Send>(vertices: usize, mut arcs: Vec<(u32, u32, W)>) -> Csr<(), W> {
+    arcs.par_sort_unstable_by_key(|&(from, to, _)| (from, to));
     arcs.dedup_by_key(|&mut (from, to, _)| (from, to));
     let mut csr = Csr::from_sorted_edges(&arcs).expect("sorted and distinct");
     while csr.node_count() < vertices {
@@ -85,7 +86,8 @@ pub fn ranks<W>(arcs: &Csr<(), W>, reversed: &Csr<(), ()>, iterations: u32) -> V
 }
 
 /// Points each edge at its end of higher degree, and looks for each vertex's marked neighbours.
-pub fn triangles(undirected: &Csr<(), ()>) -> u64 {
+/// It counts only from one vertex in `stride`.
+pub fn triangles(undirected: &Csr<(), ()>, first: usize, stride: usize) -> u64 {
     let (n, order) = (undirected.node_count(), |vertex| (undirected.out_degree(vertex), vertex));
     let (mut starts, mut higher) = (vec![0], Vec::new());
     for from in 0..n as u32 {
@@ -96,7 +98,7 @@ pub fn triangles(undirected: &Csr<(), ()>) -> u64 {
     let row =
         |vertex: usize| higher[starts[vertex]..starts[vertex + 1]].iter().map(|&v| v as usize);
     let (mut marks, mut count) = (vec![false; n], 0);
-    for vertex in 0..n {
+    for vertex in (first..n).step_by(stride) {
         row(vertex).for_each(|other| marks[other] = true);
         row(vertex).for_each(|other| count += row(other).filter(|&third| marks[third]).count());
         row(vertex).for_each(|other| marks[other] = false);

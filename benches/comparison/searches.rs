@@ -1,11 +1,12 @@
 //! BFS and shortest paths. A run is one search from each source.
 
-use crate::case::{Case, Length, in_order};
+use crate::case::{Arcs, Case, Length, in_order};
 use crate::contest::{Contest, Threads, assert_close, best_delta, repeat};
 use crate::table::Table;
 use crate::{graph_crate, plain};
 use criterion::Criterion;
 use petgraph::visit::{Bfs, VisitMap};
+use rayon::prelude::*;
 use semira::algorithms::{BfsOptions, Distance, SsspOptions, bfs_with, sssp_with};
 use semira::{Device, WeightRange};
 use std::cell::LazyCell;
@@ -39,13 +40,21 @@ fn from_each<A>(starts: &[u32], search: impl Fn(u32) -> A) -> Vec<A> {
     starts.iter().copied().map(search).collect()
 }
 
+fn right_answers<W: Length, L: Length>(
+    case: &Case<W>,
+    search: fn(&Arcs<W>, u32) -> Vec<L>,
+) -> Vec<Vec<f64>> {
+    let arcs = case.arcs();
+    case.starts.par_iter().map(|&start| plain::reals(search(arcs, start))).collect()
+}
+
 fn assert_lengths<W: Length>(found: Vec<W>, right: &[f64]) {
     assert_close(&plain::reals(found), right, 0.0);
 }
 
 pub fn bfs<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case<W>) {
     let (source, starts) = (case.source, &case.starts[..]);
-    let expected = || from_each(starts, |start| plain::reals(plain::levels(case.arcs(), start)));
+    let expected = || right_answers(case, plain::levels);
     let searches = Searches { starts, expected: LazyCell::new(expected) };
 
     let (graph, ids) = (&source.graph, from_each(starts, |start| source.id(start)));
@@ -87,7 +96,7 @@ pub fn sssp<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
         WeightRange::Real(0.0.., _) => false,
         _ => return,
     };
-    let expected = || from_each(starts, |start| plain::reals(plain::distances(case.arcs(), start)));
+    let expected = || right_answers(case, plain::distances);
     let searches = Searches { starts, expected: LazyCell::new(expected) };
 
     let (graph, ids) = (&source.graph, from_each(starts, |start| source.id(start)));

@@ -6,6 +6,7 @@ use crate::contest::{Contest, Threads, repeat};
 use crate::table::Table;
 use crate::{graph_crate, plain};
 use criterion::Criterion;
+use rayon::prelude::*;
 use semira::Device;
 use semira::algorithms::{TriangleOptions, triangle_count_with};
 use std::cell::LazyCell;
@@ -17,7 +18,10 @@ pub fn count<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Cas
         let arcs = edges.flat_map(|(from, to, _)| [(from, to, ()), (to, from, ())]);
         plain::csr(graph.vertex_count(), arcs.collect())
     });
-    let expected = LazyCell::new(|| plain::triangles(&undirected));
+    let expected = LazyCell::new(|| {
+        let (undirected, threads) = (&*undirected, rayon::current_num_threads());
+        (0..threads).into_par_iter().map(|k| plain::triangles(undirected, k, threads)).sum::<u64>()
+    });
 
     let options = TriangleOptions::default().device(Device::Cpu);
     let run = || triangle_count_with(graph, &options).unwrap();
@@ -27,7 +31,7 @@ pub fn count<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Cas
     contest.enter_ours(Threads::One, run, check);
     contest.enter("plain", |runs| {
         let undirected = &*undirected;
-        let (time, count) = repeat(runs, || plain::triangles(undirected));
+        let (time, count) = repeat(runs, || plain::triangles(undirected, 0, 1));
         check(count);
         time
     });

@@ -119,14 +119,23 @@ impl<T: Scalar> MatrixData<T> {
     /// The entries whose bit is set.
     pub fn keep(&self, kept: &Array<u32>) -> Result<Self> {
         let old = &self.pattern;
-        let per_entry = (self.layout != Layout::Uniform).then_some(&*self.values);
-        let Compacted { entries, offsets, indices, values } =
-            dispatch!(old.backend, compact(old, per_entry, kept))?;
+        Ok(self.with_fewer(dispatch!(old.backend, compact(old, self.values_per_entry(), kept))?))
+    }
+
+    pub fn values_per_entry(&self) -> Option<&Array<T>> {
+        (self.layout != Layout::Uniform).then_some(&*self.values)
+    }
+
+    pub fn with_fewer(
+        &self,
+        Compacted { entries, offsets, indices, values }: Compacted<T>,
+    ) -> Self {
+        let old = &self.pattern;
         let shape = (old.rows, old.columns);
         let pattern = Pattern::new(&old.backend, shape, entries, (offsets, indices), false);
-        Ok(match values {
+        match values {
             Some(values) => Self::new(pattern, Arc::new(values), Layout::PerEntry),
             None => Self::new(pattern, self.values.clone(), Layout::Uniform),
-        })
+        }
     }
 }

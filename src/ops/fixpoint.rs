@@ -41,6 +41,25 @@ struct Progress {
     last_entries: usize,
 }
 
+impl Progress {
+    /// Whether the rounds to come look too many and too small to pause between.
+    fn favours_relaxing(&self, backend: &Backend) -> bool {
+        // By then a graph of small diameter is done, and any other has shown its nature.
+        const ROUNDS: u64 = 16;
+        const ENTRIES_THAT_REPAY_A_STEP: usize = 1 << 17;
+        // On the CPU relaxing is about three times the work, which only many threads make up for.
+        const THREADS: usize = 6;
+        const ENTRIES_TO_SHARE: usize = 1024;
+
+        self.round >= ROUNDS
+            && self.last_entries < ENTRIES_THAT_REPAY_A_STEP
+            && (backend.has_step_overhead()
+                || self.last_entries >= ENTRIES_TO_SHARE
+                    && self.unexplored.is_most()
+                    && rayon::current_num_threads() >= THREADS)
+    }
+}
+
 impl<T: Scalar> Vector<T> {
     /// Starts a [`Fixpoint`] that grows this vector from `frontier`.
     pub fn fixpoint<'a>(&'a mut self, frontier: &'a mut Self) -> Fixpoint<'a, T> {
@@ -198,16 +217,10 @@ impl Fixpoint<'_, u32> {
         first: u32,
         matrix: impl Into<Operand<'m, A>>,
     ) -> Result<()> {
-        // By then a graph of small diameter is done, and any other has shown its nature.
-        const ROUNDS_BEFORE_RELAXING: u64 = 16;
-        const ENTRIES_THAT_REPAY_A_STEP: usize = 1 << 17;
-
-        let matrix = matrix.into();
-        let may_relax = self.max_rounds.is_none() && self.out.context().backend.has_step_overhead();
+        let (matrix, backend) = (matrix.into(), self.out.context().backend);
         self.visit_rounds(AnyPair, matrix, |this, progress| {
             let number = first.saturating_add(progress.round as u32);
-            let is_small = progress.last_entries < ENTRIES_THAT_REPAY_A_STEP;
-            if may_relax && progress.round >= ROUNDS_BEFORE_RELAXING && is_small {
+            if this.max_rounds.is_none() && progress.favours_relaxing(&backend) {
                 return this.number_by_relaxing(number, matrix).map(ControlFlow::Break);
             }
             this.out.masked(this.frontier.structure()).fill(number)?;
@@ -230,13 +243,16 @@ impl Fixpoint<'_, u32> {
         };
         // The last round's frontier must stay out of the result, so that round is left to the loop.
         let last = self.max_rounds.unwrap_or(u64::MAX) - 1;
+        let may_relax = self.max_rounds.is_none();
         let vectors = (&mut self.out.data, &mut self.frontier.data);
         cpu.number_rounds(vectors, pattern, number, &mut |rows, entries| {
             let rest = progress.unexplored.without(rows, entries);
-            let goes_on =
-                progress.round < last && rest.favours_pushing(entries, true, &pattern.backend);
+            let goes_on = progress.round < last
+                && rest.favours_pushing(entries, true, &pattern.backend)
+                && !(may_relax && progress.favours_relaxing(&pattern.backend));
             if goes_on {
-                (progress.round, progress.unexplored) = (progress.round + 1, rest);
+                *progress =
+                    Progress { round: progress.round + 1, unexplored: rest, last_entries: entries };
             }
             goes_on
         })

@@ -2,10 +2,10 @@
 
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, Monoid, Scalar, Term, Var};
-use crate::backend::dispatch;
 use crate::backend::formula::{Everywhere, Read};
 use crate::backend::matrix::Layout;
 use crate::backend::vector::VectorData;
+use crate::backend::{Backend, dispatch};
 use crate::{Matrix, Result, Vector};
 use std::sync::Arc;
 
@@ -16,6 +16,15 @@ impl<T: Scalar> Matrix<T> {
         predicate: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
     ) -> Result<Self> {
         self.keep::<u32>(None, predicate(Var::NEW, Var::NEW, Var::NEW).node())
+    }
+
+    /// Keeps the entries below the diagonal.
+    pub fn lower_triangle(&self) -> Result<Self> {
+        let Backend::Cpu(cpu) = &self.data.pattern.backend else {
+            return self.select(|row, column, _| column.lt(row));
+        };
+        let lower = cpu.lower_triangle(&self.data.pattern, self.data.values_per_entry())?;
+        Ok(Self { data: Arc::new(self.data.with_fewer(lower)) })
     }
 
     /// Keeps the entries whose `(row, column, value, row_keys[row], column_keys[column])` pass. An

@@ -123,6 +123,10 @@ impl Unexplored {
         Self { indices, entries, ..self }
     }
 
+    pub fn is_most(self) -> bool {
+        self.indices > self.len / 2
+    }
+
     /// Whether pushing this many entries looks cheaper than pulling into what is unexplored.
     pub fn favours_pushing(self, pushed: usize, exits_early: bool, backend: &Backend) -> bool {
         // In units of a pulled entry. A device pushes with atomics, and a processor mispredicts

@@ -25,11 +25,19 @@ fn comet(mut weight: impl FnMut(&mut Rng) -> f64) -> semira::Result<Graph> {
     Graph::from_weighted_edges(Undirected, ends.into_iter().map(|(a, b)| (a, b, weight(rng))))
 }
 
+/// Rings of 400 vertices, each a step from the last: a search with many rounds worth sharing.
+fn tube() -> semira::Result<Graph> {
+    let mouth = (0..400).map(|vertex| (40_000, vertex));
+    let walls = (400..40_000).flat_map(|v| [(v - 400, v), (v - 400, v / 400 * 400 + v * 7 % 400)]);
+    Graph::from_edges(Undirected, mouth.chain(walls))
+}
+
 #[test]
 fn answers_are_right_on_any_number_of_threads() -> Outcome {
     let graphs = [
         ("kron", datasets::load("kron:14")?),
         ("road", datasets::load("road:400")?),
+        ("a wide tube", tube()?),
         ("tiny reals", comet(|rng| 1e-200 * rng.f64())?),
         ("spread reals", comet(|rng| 1e12f64.powf(rng.f64()))?),
         ("mostly zeros", comet(|rng| f64::from(rng.u32(0..8) / 7))?),

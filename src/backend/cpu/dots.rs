@@ -1,77 +1,23 @@
 //! Dot products of rows, at the entries of a mask.
 
 use super::bits::{bit, is_set};
-use super::quads::{Padded, QUAD, live};
 use super::rows::{BATCH, for_batches_in, prefetch_ahead, span};
 use super::shared::Shared;
+use super::sieve::Sieve;
 use super::tasks::{self, Spares, TASK};
 use super::{Cpu, accelerated, zeroed};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
 use crate::backend::Array;
-use crate::backend::matrix::Pattern;
 use crate::backend::seam::{DotProducts, Dots};
 use crate::backend::vector::words_for;
 use std::ops::Range;
-use wide::i32x4;
 
 /// An entry of the mask is a whole intersection, so a task takes few.
 const ENTRIES_PER_TASK: usize = TASK / 4;
 /// Searching a row beats scanning it once it is this many times the longer.
 const SEARCH_RATIO: usize = 16;
-
-/// Compares two short rows all at once, which rules out most dot products of a sparse graph.
-struct Sieve<'a> {
-    offsets: [&'a [u32]; 2],
-    indices: [Padded<'a, u32>; 2],
-}
-
-impl<'a> Sieve<'a> {
-    fn new(mask: &Pattern, sides: [&'a Pattern; 2]) -> Self {
-        let offsets = sides.map(|side| &side.offsets.host()[..]);
-        assert_eq!(offsets.map(<[u32]>::len), [mask.rows + 1, mask.columns + 1]);
-        Self { offsets, indices: sides.map(|side| Padded::new(side.indices.host())) }
-    }
-
-    /// Lists the slots in a batch of the mask whose two rows may meet, and returns their number.
-    fn sift(&self, candidates: &mut [u16; BATCH], rows: &[u32], columns: &[u32]) -> usize {
-        accelerated(
-            #[inline(always)]
-            || {
-                let mut count = 0;
-                for (slot, (&row, &column)) in rows.iter().zip(columns).enumerate() {
-                    if self.may_meet(row, column) {
-                        candidates[count] = slot as u16;
-                        count += 1;
-                    }
-                }
-                count
-            },
-        )
-    }
-
-    #[inline(always)]
-    fn may_meet(&self, row: u32, column: u32) -> bool {
-        let Some((a, a_live)) = self.short_row(0, row) else { return true };
-        let Some((b, b_live)) = self.short_row(1, column) else { return true };
-        // No column is all ones.
-        let b = (b | !b_live).to_array();
-        let equal = |k: usize| a.simd_eq(i32x4::splat(b[k]));
-        ((equal(0) | equal(1) | equal(2) | equal(3)) & a_live).any()
-    }
-
-    /// A quad that holds the whole row, and its live places.
-    #[inline(always)]
-    fn short_row(&self, side: usize, row: u32) -> Option<(i32x4, i32x4)> {
-        // SAFETY: each side has a row for every index that the mask gives it, as `new` checked.
-        let offset = |row: usize| unsafe { *self.offsets[side].get_unchecked(row) };
-        let start = offset(row as usize);
-        let len = offset(row as usize + 1).wrapping_sub(start) as usize;
-        let columns = || bytemuck::cast::<[u32; QUAD], _>(*self.indices[side].from(start as usize));
-        (len <= QUAD).then(|| (columns(), i32x4::from(*live(len))))
-    }
-}
 
 /// The columns whose bit is set. The number of marks is a power of two, so that wrapping an index
 /// around it can stand for the check of its bounds.
@@ -86,7 +32,7 @@ fn count_marked(marks: &[u32], columns: &[u32]) -> u32 {
 fn for_each_dot<T: Scalar, S: Default + Send>(
     dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
     found: impl Fn(&mut S, usize, T) + Sync,
-) -> Vec<S> {
+) -> Result<Vec<S>> {
     let (ring, left, right) = (dots.ring, dots.left.on_host(), dots.right.on_host());
     let (mask_offsets, mask_columns) = (dots.mask.offsets.host(), dots.mask.indices.host());
     let term = |l: usize, r: usize| Some(ring.product(|| left.value(l), || right.value(r)));
@@ -118,16 +64,18 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
         any.then_some(total)
     };
 
-    let sieve = Sieve::new(dots.mask, [dots.left.pattern, dots.right.pattern]);
+    let sieve = Sieve::new(dots.mask, [dots.left.pattern, dots.right.pattern])?;
     let words = words_for(dots.left.pattern.columns).next_power_of_two();
     let (spare_marks, no_marks) = (Spares::new(), || vec![0; words]);
-    tasks::map_ranges(dots.mask.entries, ENTRIES_PER_TASK, &|positions| {
+    Ok(tasks::map_ranges(dots.mask.entries, ENTRIES_PER_TASK, &|positions| {
         spare_marks.with(no_marks, |marks| {
             let mut state = S::default();
-            let (mut marked, mut candidates) = (0..0, [0; BATCH]);
+            let (mut marked, mut candidates) =
+                (0..0, std::array::from_fn::<_, BATCH, _>(|slot| slot as u16));
             for_batches_in(mask_offsets, positions, |start, rows| {
                 let columns = &mask_columns[start..start + rows.len()];
-                let count = sieve.sift(&mut candidates, rows, columns);
+                let sift = |sieve: &Sieve| sieve.sift(&mut candidates, rows, columns);
+                let count = sieve.as_ref().map_or(rows.len(), sift);
                 for &slot in &candidates[..count] {
                     let (slot, row) = (usize::from(slot), rows[usize::from(slot)] as usize);
                     prefetch_ahead(columns, slot, right.offsets, right.indices);
@@ -148,7 +96,7 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
             left.columns(marked).for_each(|(_, k)| marks[k / 32] = 0);
             state
         })
-    })
+    }))
 }
 
 impl DotProducts for Cpu {
@@ -162,7 +110,7 @@ impl DotProducts for Cpu {
         for_each_dot(dots, |(): &mut (), at, dot| {
             shared_values.set(at, dot);
             shared_found.claim_bit(at);
-        });
+        })?;
         Ok((values.into(), found.into()))
     }
 
@@ -171,6 +119,6 @@ impl DotProducts for Cpu {
         dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
     ) -> Result<Option<T>> {
         let add = dots.ring.add;
-        Ok(add.join_all(for_each_dot(dots, |total, _, dot| *total = add.join(*total, Some(dot)))))
+        Ok(add.join_all(for_each_dot(dots, |total, _, dot| *total = add.join(*total, Some(dot)))?))
     }
 }

@@ -17,9 +17,11 @@ pub mod rows;
 pub mod scatter;
 mod select;
 pub mod shared;
+mod sieve;
 mod storage;
 mod structure;
 pub mod tasks;
+mod triangle;
 
 pub use memory::zeroed;
 

@@ -147,12 +147,21 @@ impl<T: Scalar> Buckets<T> {
         &self.lists[bucket]
     }
 
-    /// Moves a bucket's rows to the end of `rows`.
-    pub fn take(&mut self, bucket: usize, rows: &mut Vec<Waiting<T>>) {
-        let list = &mut self.lists[bucket];
+    fn give_up(&mut self, bucket: usize) -> &mut Vec<Waiting<T>> {
         self.in_use[bucket / 64] &= !(1 << (bucket % 64));
-        self.len -= list.len();
+        self.len -= self.lists[bucket].len();
+        &mut self.lists[bucket]
+    }
+
+    /// Moves a bucket's rows to the end of `rows`, and may exchange their storage.
+    pub fn take(&mut self, bucket: usize, rows: &mut Vec<Waiting<T>>) {
+        let list = self.give_up(bucket);
         if rows.is_empty() { std::mem::swap(rows, list) } else { rows.append(list) }
+    }
+
+    /// The same, but each keeps its storage.
+    pub fn drain(&mut self, bucket: usize, rows: &mut Vec<Waiting<T>>) {
+        rows.append(self.give_up(bucket));
     }
 
     /// Moves every row to the end of `rows`.

@@ -24,9 +24,14 @@ impl Relaxing for Cpu {
         pending: &mut Support,
         relaxation: &Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>,
     ) -> Result<()> {
-        assert!(relaxation.closed.is_none(), "only a device numbers a visit by relaxing");
         let identity = relaxation.ring.add.identity;
         fill_absent(out, identity);
+        let closed = relaxation.closed.map(bits::indices).unwrap_or_default();
+        let fill_closed = |out: &mut VectorData<T>, value| {
+            let values = &mut out.values.host_mut()[..];
+            closed.iter().for_each(|&index| values[index as usize] = value);
+        };
+        fill_closed(out, relaxation.unbeatable());
         let waiting = |&row: &u32| Waiting { row, value: out.values.host()[row as usize] };
         let seeds: Vec<_> = bits::indices(pending).iter().map(waiting).collect();
         let words = pending.bits.host_mut();
@@ -37,13 +42,14 @@ impl Relaxing for Cpu {
             Follower { out: SharedVector::new(out), matrix, quads: matrix.quads(), relaxation };
         let mut schedule = Schedule::new(&follower, &seeds, relaxation.descending);
         match relaxation.max_rounds {
-            None => schedule.run_to_the_end(),
+            None => schedule.run_to_the_end(matrix.indices.len() <= 8 * matrix.offsets.len()),
             Some(rounds) => {
                 let remaining = schedule.run_rounds(rounds).into_iter().map(|w| w.row as usize);
                 remaining.for_each(|row| words[row / 32] |= bit(row));
             }
         }
         if schedule.has_shared() {
+            fill_closed(out, identity);
             mark_present(out, identity);
         }
         Ok(())

@@ -8,12 +8,17 @@ use super::buckets::{FAR, Scale, Tally, Waiting};
 use super::lane::{CHUNK, Follow, Lane, Step};
 use crate::algebra::Scalar;
 use crate::backend::cpu::tasks::{self, Shares};
-use std::mem::take;
+use std::mem::{replace, take};
+use std::ops::Range;
 
 /// The waiting rows that keep one more thread busy.
-const ROWS_PER_LANE: usize = 256;
+const ROWS_PER_LANE: usize = 64;
 /// The rows and entries that each lane should visit between two waits.
 const WORK_PER_STEP: usize = 1 << 13;
+
+/// With fewer waiting rows than this for each lane, the lanes of a sparse matrix keep to regions.
+const ROWS_PER_REGION: usize = 4096;
+const STEPS_PER_REGROUPING: usize = 8;
 
 pub struct Schedule<'a, T> {
     follower: &'a dyn Follow<T>,
@@ -33,8 +38,8 @@ impl<'a, T: Scalar> Schedule<'a, T> {
     }
 
     /// Relaxes the best rows first, until none waits.
-    pub fn run_to_the_end(&mut self) {
-        let (mut tally, mut window) = (Tally::default(), 1);
+    pub fn run_to_the_end(&mut self, has_short_rows: bool) {
+        let (mut tally, mut window, mut steps) = (Tally::default(), 1, 0usize);
         while let Some(first) = self.first_bucket() {
             if first == FAR || tally.is_wasteful(self.pending()) {
                 self.rescale(first, take(&mut tally));
@@ -47,12 +52,12 @@ impl<'a, T: Scalar> Schedule<'a, T> {
                 take(&mut self.lanes[0].tally)
             } else {
                 let end = FAR.min(first + window);
-                for bucket in first..end {
-                    self.put_up(bucket);
-                    if self.shared.iter().map(Vec::len).sum::<usize>() >= lanes * CHUNK {
-                        break;
-                    }
+                if !has_short_rows || self.pending() >= lanes * ROWS_PER_REGION {
+                    self.put_up_enough(first..end);
+                } else if steps.is_multiple_of(STEPS_PER_REGROUPING) || self.is_uneven() {
+                    self.regroup();
                 }
+                steps += 1;
                 let done = self.share(step, end);
                 // A step that the far bucket cut short says nothing of the window.
                 if end < FAR || done.work > lanes * WORK_PER_STEP {
@@ -119,9 +124,45 @@ impl<'a, T: Scalar> Schedule<'a, T> {
         self.shared.resize_with(lanes.max(self.shared.len()), Vec::new);
     }
 
+    fn is_uneven(&self) -> bool {
+        let mean = self.pending() / self.lanes.len();
+        self.lanes.iter().any(|lane| lane.buckets.len > mean + mean / 2)
+    }
+
+    /// Deals each lane an equal run of neighbouring rows. Where a graph has locality, lanes then
+    /// share few cache lines.
+    fn regroup(&mut self) {
+        const SAMPLES_PER_LANE: usize = 32;
+        let (mut all, mut ends) = (Vec::with_capacity(self.pending()), Vec::new());
+        while let Some(bucket) = self.first_bucket() {
+            self.lanes.iter_mut().for_each(|lane| lane.buckets.drain(bucket, &mut all));
+            ends.push((bucket, all.len()));
+        }
+        let (lanes, stride) = (self.lanes.len(), all.len() / self.lanes.len() / SAMPLES_PER_LANE);
+        let mut sample: Vec<_> = all.iter().step_by(stride.max(1)).map(|w| w.row).collect();
+        sample.sort_unstable();
+        let borders: Vec<_> = (1..lanes).map(|lane| sample[sample.len() * lane / lanes]).collect();
+        let mut start = 0;
+        for (bucket, end) in ends {
+            for &waiting in &all[replace(&mut start, end)..end] {
+                let lane = borders.partition_point(|&border| border <= waiting.row);
+                self.lanes[lane].buckets.push(bucket, waiting);
+            }
+        }
+    }
+
     fn put_up(&mut self, bucket: usize) {
         for (lane, shared) in self.lanes.iter_mut().zip(&mut self.shared) {
             lane.buckets.take(bucket, shared);
+        }
+    }
+
+    fn put_up_enough(&mut self, buckets: Range<usize>) {
+        for bucket in buckets {
+            self.put_up(bucket);
+            if self.shared.iter().map(Vec::len).sum::<usize>() >= self.lanes.len() * CHUNK {
+                break;
+            }
         }
     }
 
