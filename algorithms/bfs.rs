@@ -4,29 +4,59 @@
 //! The product pushes from a small frontier and pulls into what a large one leaves, which is the
 //! direction-optimising search of Beamer, Asanović and Patterson (SC 2012).
 
-use super::query::{Prepared, device_option};
-use semira::algebra::Scalar;
-use semira::{Device, Graph, Matrix, Result, Vector, VertexId, VertexValues, Work};
+use super::query::{Prepared, options};
+use super::search::{Search, rows_of, zeros_at};
+use semira::algebra::{Min, Scalar, Var, semiring_indexed};
+use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexId, Work};
 
-/// Each reachable vertex's level. The source's is 0.
-pub type Levels = VertexValues<u32>;
+/// Each reachable vertex's level. A source's is 0.
+pub type Levels = Search<u32>;
 
-/// Options for [`bfs_with`].
-#[derive(Clone, Debug, Default)]
-pub struct BfsOptions {
-    device: Device,
+options! {
+    /// Options for [`bfs_with`].
+    BfsOptions { parents: bool = false, max_depth: Option<u32> = None }
 }
 
-device_option!(BfsOptions);
+impl BfsOptions {
+    /// Also finds a tree, for [`Search::parents`] and [`Search::path_to`].
+    pub fn parents(self) -> Self {
+        Self { parents: true, ..self }
+    }
 
-/// The levels from row `source` of an adjacency matrix, on its device.
-pub fn bfs_levels<A: Scalar>(adjacency: &Matrix<A>, source: u32) -> Result<Vector<u32>> {
+    /// Leaves out the vertices beyond this level.
+    pub fn max_depth(self, depth: u32) -> Self {
+        Self { max_depth: Some(depth), ..self }
+    }
+}
+
+/// The levels from the nearest of some rows of an adjacency matrix, on its device.
+pub fn bfs_levels<A: Scalar>(
+    adjacency: &Matrix<A>,
+    sources: &[u32],
+    max_depth: Option<u32>,
+) -> Result<Vector<u32>> {
     let (context, n) = (adjacency.context(), adjacency.rows());
-    let mut frontier = Vector::from_entries(&context, n, &[(source, 0)])?;
-    let mut levels = Vector::new(&context, n)?;
+    let (mut levels, mut frontier) = (Vector::new(&context, n)?, zeros_at(&context, n, sources)?);
     // levels<frontier> = depth; frontier<!levels> = frontier any.pair A; until it is empty
-    levels.fixpoint(&mut frontier).visit_numbering(0, adjacency)?;
+    let mut search = levels.fixpoint(&mut frontier);
+    if let Some(depth) = max_depth {
+        search = search.max_rounds(u64::from(depth) + 1);
+    }
+    search.visit_numbering(0, adjacency)?;
     Ok(levels)
+}
+
+/// For each row with a level above zero, the first row of the level before that leads to it.
+pub fn bfs_parents<A: Scalar>(adjacency: &Matrix<A>, levels: &Vector<u32>) -> Result<Vector<u32>> {
+    const LEVEL: u64 = 1 << 32;
+    let (context, n) = (adjacency.context(), adjacency.rows());
+    let (mut nearest, mut parents) = (Vector::new(&context, n)?, Vector::new(&context, n)?);
+    let level_then_row = semiring_indexed(Min, |level: Var<u32, 0>, _, row| {
+        level.cast::<u64>() * LEVEL + row.cast::<u64>()
+    });
+    nearest.masked(levels.nonzero()).vxm(level_then_row, levels, adjacency)?;
+    parents.assign(nearest.map(|key| (key & (LEVEL - 1)).cast::<u32>()))?;
+    Ok(parents)
 }
 
 /// The number of edges from `source` to each vertex that it can reach, in O(vertices + edges).
@@ -52,22 +82,36 @@ pub fn bfs_with(
     source: impl Into<VertexId>,
     options: &BfsOptions,
 ) -> Result<Levels> {
-    prepare_bfs(graph, source, options)?.compute()?.fetch()
+    bfs_from(graph, [source], options)
 }
 
-/// The first stage of [`bfs_with`].
+/// [`bfs_with`] from several sources at once. A vertex's level is that from the nearest.
+pub fn bfs_from(
+    graph: &Graph,
+    sources: impl IntoIterator<Item: Into<VertexId>>,
+    options: &BfsOptions,
+) -> Result<Levels> {
+    prepare_bfs(graph, sources, options)?.compute()?.fetch()
+}
+
+/// The first stage of [`bfs_from`].
 pub fn prepare_bfs<'g>(
     graph: &'g Graph,
-    source: impl Into<VertexId>,
+    sources: impl IntoIterator<Item: Into<VertexId>>,
     options: &BfsOptions,
 ) -> Result<Prepared<'g, Levels>> {
     // Pulling skips most edges.
     const PASSES: f64 = 0.5;
 
-    let source = graph.row(source)?;
-    let context = graph.context_for(&options.device, Work::Passes(PASSES))?;
+    let sources = rows_of(graph, sources)?;
+    let (parents, max_depth) = (options.parents, options.max_depth);
+    let context = graph.context_for(&options.device, Work::Passes(PASSES + f64::from(parents)))?;
     let adjacency = graph.adjacency(&context)?;
     adjacency.transpose()?;
-    let compute = move || bfs_levels(&adjacency, source);
-    Ok(Prepared::new(context, compute, |levels| graph.fetch(levels, |level| level)))
+    let compute = move || {
+        let levels = bfs_levels(&adjacency, &sources, max_depth)?;
+        let parents = parents.then(|| bfs_parents(&adjacency, &levels)).transpose()?;
+        Ok((levels, parents))
+    };
+    Ok(Prepared::new(context, compute, |found| Search::fetch(graph, found, |level| level)))
 }

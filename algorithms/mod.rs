@@ -2,24 +2,46 @@
 //!
 //! | | on a `Graph`, by id | with options | in stages | on a `Matrix`, by row |
 //! |---|---|---|---|---|
-//! | breadth-first search | [`bfs()`] | [`bfs_with`] | [`prepare_bfs`] | [`bfs_levels`] |
-//! | shortest paths | [`sssp()`] | [`sssp_with`] | [`prepare_sssp`] | [`sssp_distances`] |
-//! | PageRank | [`pagerank()`] | [`pagerank_with`] | [`prepare_pagerank`] | [`pagerank_ranks`] |
+//! | breadth-first search | [`bfs()`] | [`bfs_with`], [`bfs_from`] | [`prepare_bfs`] | [`bfs_levels`], [`bfs_parents`] |
+//! | shortest paths | [`sssp()`] | [`sssp_with`], [`sssp_from`] | [`prepare_sssp`] | [`sssp_distances`], [`sssp_parents`] |
+//! | PageRank | [`pagerank()`] | [`pagerank_with`] | [`prepare_pagerank`] | [`pagerank_ranks`], [`weighted_pagerank_ranks`] |
 //! | triangles | [`triangle_count`] | [`triangle_count_with`] | [`prepare_triangle_count`] | [`triangles_in`] |
+//! | triangles at each vertex | [`vertex_triangles`] | [`vertex_triangles_with`] | [`prepare_vertex_triangles`] | [`triangles_by_row`] |
+//! | weak components | [`components()`] | [`components_with`] | [`prepare_components`] | [`component_labels`] |
+//! | local clustering | [`clustering()`] | [`clustering_with`] | [`prepare_clustering`] | [`clustering_coefficients`] |
+//! | label propagation | [`communities()`] | [`communities_with`] | [`prepare_communities`] | [`community_labels`] |
+//! | core numbers | [`cores()`] | [`cores_with`] | [`prepare_cores`] | [`core_numbers`] |
+//! | betweenness | [`betweenness()`] | [`betweenness_with`] | [`prepare_betweenness`] | [`betweenness_scores`] |
+//! | minimum spanning forest | [`spanning_forest()`] | [`spanning_forest_with`] | [`prepare_spanning_forest`] | [`spanning_forest_edges`] |
 
+mod betweenness;
 mod bfs;
+mod clustering;
+mod communities;
+mod components;
+mod cores;
+mod distance;
 mod pagerank;
+mod pagerank_options;
+mod partition;
 mod query;
+mod search;
+mod spanning_forest;
 mod sssp;
 mod triangles;
 
-pub use bfs::{BfsOptions, Levels, bfs, bfs_levels, bfs_with, prepare_bfs};
-pub use pagerank::{
-    Convergence, PageRankOptions, Precision, Ranks, Real, pagerank, pagerank_ranks, pagerank_with,
-    prepare_pagerank,
-};
+pub use betweenness::*;
+pub use bfs::*;
+pub use clustering::*;
+pub use communities::*;
+pub use components::*;
+pub use cores::*;
+pub use distance::*;
+pub use pagerank::*;
+pub use pagerank_options::*;
+pub use partition::*;
 pub use query::{Computed, Prepared};
-pub use sssp::{Distance, Distances, SsspOptions, prepare_sssp, sssp, sssp_distances, sssp_with};
-pub use triangles::{
-    TriangleOptions, prepare_triangle_count, triangle_count, triangle_count_with, triangles_in,
-};
+pub use search::*;
+pub use spanning_forest::*;
+pub use sssp::*;
+pub use triangles::*;

@@ -8,11 +8,14 @@
 //! queued ahead of a product and read while it runs, so a device need not idle while they
 //! travel. The price is one product after the last iteration.
 
-use super::query::{Prepared, device_option};
-use semira::algebra::{Plus, PlusFirst, PlusPair, Scalar};
+use super::query::{Prepared, invalid};
+use super::{PageRankOptions, Precision};
+use semira::algebra::{Max, Min, Plus, PlusFirst, PlusPair, PlusTimes, Scalar, Semiring, op};
 use semira::{
-    Context, Device, Elementwise, Error, Graph, Matrix, Pending, Result, Vector, VertexValues, Work,
+    Context, Direction, Elementwise, Graph, Matrix, Pending, Result, Vector, VertexId,
+    VertexValues, Work,
 };
+use serde::{Deserialize, Serialize};
 use std::mem::swap;
 use std::ops::Deref;
 
@@ -30,85 +33,9 @@ impl Real for f64 {
     const DEFAULT_TOLERANCE: f64 = 1e-8;
 }
 
-/// The type that ranks are computed in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Precision {
-    /// `f32`.
-    F32,
-    /// `f64`.
-    F64,
-}
-
-/// Options for [`pagerank_with`].
-#[derive(Clone, Debug)]
-pub struct PageRankOptions {
-    device: Device,
-    damping: f64,
-    tolerance: Option<f64>,
-    max_iterations: u32,
-    stops_early: bool,
-    precision: Option<Precision>,
-}
-
-impl Default for PageRankOptions {
-    fn default() -> Self {
-        let (device, tolerance, precision) = Default::default();
-        Self { device, damping: 0.85, tolerance, max_iterations: 200, stops_early: true, precision }
-    }
-}
-
-device_option!(PageRankOptions);
-
-impl PageRankOptions {
-    /// The probability of following an edge, from 0 to 1. The default is 0.85.
-    #[must_use]
-    pub fn damping(self, damping: f64) -> Self {
-        Self { damping, ..self }
-    }
-
-    /// Stops once an iteration changes the ranks by less than this in all. The default is 1e-8,
-    /// or 1e-6 in `f32`.
-    #[must_use]
-    pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance: Some(tolerance), ..self }
-    }
-
-    /// Stops after this many iterations at the latest. The default is 200.
-    #[must_use]
-    pub fn max_iterations(self, max_iterations: u32) -> Self {
-        Self { max_iterations, stops_early: true, ..self }
-    }
-
-    /// Runs exactly this many iterations.
-    #[must_use]
-    pub fn iterations(self, iterations: u32) -> Self {
-        Self { max_iterations: iterations, stops_early: false, ..self }
-    }
-
-    /// The default is `f64` on a device that has it.
-    #[must_use]
-    pub fn precision(self, precision: Precision) -> Self {
-        Self { precision: Some(precision), ..self }
-    }
-
-    /// Checks the damping and the tolerance, as every run does.
-    pub fn validate(&self) -> Result<()> {
-        let invalid = |name, cause| Err(Error::InvalidArgument { name, cause });
-        match self.tolerance {
-            _ if !(0.0..=1.0).contains(&self.damping) => {
-                invalid("damping", format!("{} is not from 0 to 1", self.damping))
-            }
-            Some(tolerance) if !(0.0..).contains(&tolerance) => {
-                invalid("tolerance", format!("{tolerance} is not zero or more"))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
 /// How an iteration ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Convergence {
     /// The iterations that ran.
@@ -118,18 +45,22 @@ pub struct Convergence {
 }
 
 /// Each vertex's rank. It dereferences to [`VertexValues`], for `get` and `top`.
-#[derive(Clone, Debug)]
-pub struct Ranks(VertexValues<f64>, Convergence);
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ranks {
+    values: VertexValues<f64>,
+    convergence: Convergence,
+}
 
 impl Ranks {
     /// The iterations that ran.
     pub fn iterations(&self) -> u32 {
-        self.1.iterations
+        self.convergence.iterations
     }
 
     /// Whether the last iteration changed the ranks by less than the tolerance.
     pub fn converged(&self) -> bool {
-        self.1.converged
+        self.convergence.converged
     }
 }
 
@@ -137,31 +68,99 @@ impl Deref for Ranks {
     type Target = VertexValues<f64>;
 
     fn deref(&self) -> &VertexValues<f64> {
-        &self.0
+        &self.values
     }
 }
 
-/// The ranks of an adjacency matrix's rows, on its device and in `T`, whatever the options say of
-/// those two.
+/// The ranks of an adjacency matrix's rows, on its device and in `T`. Jumps go to the rows of
+/// `teleport`, whose values must sum to 1, or else anywhere. Of the options, only the damping and
+/// the rule for stopping count.
 pub fn pagerank_ranks<T: Real, A: Scalar>(
     adjacency: &Matrix<A>,
+    teleport: Option<&Vector<T>>,
+    options: &PageRankOptions,
+) -> Result<(Vector<T>, Convergence)> {
+    let (context, n) = (adjacency.context(), adjacency.rows());
+    let (degrees, mut edges) = (adjacency.row_lengths()?, Vector::<u32>::new(&context, n)?);
+    let (dead_ends, mut into_dead_ends) = (zeros_of(&degrees)?, Vector::new(&context, n)?);
+    edges.mxv(PlusPair, adjacency, &dead_ends)?;
+    into_dead_ends.assign(edges.cast::<T>())?;
+    iterate(
+        Walk { ring: PlusFirst, steps: adjacency, degrees, dead_ends, into_dead_ends },
+        teleport,
+        options,
+    )
+}
+
+/// Like [`pagerank_ranks`], but the walk follows an edge in proportion to its weight.
+///
+/// # Errors
+/// A weight is negative, or those of a row overflow `T`.
+pub fn weighted_pagerank_ranks<T: Real>(
+    weights: &Matrix<T>,
+    teleport: Option<&Vector<T>>,
+    options: &PageRankOptions,
+) -> Result<(Vector<T>, Convergence)> {
+    let (context, n) = (weights.context(), weights.rows());
+    let (mut totals, mut degrees) = (Vector::new(&context, n)?, Vector::new(&context, n)?);
+    totals.fill(T::ZERO)?;
+    totals.accumulate(op::plus).reduce_rows(Plus, weights)?;
+    if weights.reduce(Min)? < T::ZERO || totals.reduce(Max)? == T::GREATEST {
+        return invalid("weight", "PageRank needs weights that are not negative, with finite sums");
+    }
+    let steps = weights.map_by_key(&totals, &totals, |_, _, weight, total, _| {
+        total.eq(T::ZERO).select(T::ZERO, weight / total)
+    })?;
+    degrees.assign(totals.map(|total| total.ne(T::ZERO).cast::<u32>()))?;
+    let (dead_ends, mut into_dead_ends) = (zeros_of(&degrees)?, Vector::new(&context, n)?);
+    into_dead_ends.target().direction(Direction::Pull).mxv(PlusFirst, &steps, &dead_ends)?;
+    iterate(
+        Walk { ring: PlusTimes, steps: &steps, degrees, dead_ends, into_dead_ends },
+        teleport,
+        options,
+    )
+}
+
+fn zeros_of(degrees: &Vector<u32>) -> Result<Vector<u32>> {
+    let mut zeros = Vector::new(&degrees.context(), degrees.dimension())?;
+    zeros.assign(degrees.select(|degree| degree.eq(0))).map(|()| zeros)
+}
+
+/// Rank moves by a product with `steps`, once it is divided by `degrees`.
+struct Walk<'a, S, A, T> {
+    ring: S,
+    steps: &'a Matrix<A>,
+    degrees: Vector<u32>,
+    dead_ends: Vector<u32>,
+    /// How much of a row's steps leads to those.
+    into_dead_ends: Vector<T>,
+}
+
+fn iterate<T: Real, A: Scalar>(
+    Walk { ring, steps, degrees, dead_ends, into_dead_ends }: Walk<impl Semiring<T, A, T>, A, T>,
+    teleport: Option<&Vector<T>>,
     options: &PageRankOptions,
 ) -> Result<(Vector<T>, Convergence)> {
     options.validate()?;
-    let (context, n) = (adjacency.context(), adjacency.rows());
+    let (context, n) = (steps.context(), steps.rows());
     let (damping, tolerance) = (options.damping, options.tolerance.unwrap_or(T::DEFAULT_TOLERANCE));
     let vector = || Vector::<T>::new(&context, n);
     let (mut ranks, mut next, mut shares) = (vector()?, vector()?, vector()?);
-    let degrees = adjacency.row_lengths()?;
+    // What every row gets of the jumps, and what the teleport vector adds.
+    let evenly = if teleport.is_some() { 0.0 } else { 1.0 / n as f64 };
+    let add_jumps = |ranks: &mut Vector<T>, jumps: f64| match teleport {
+        Some(to) => ranks.accumulate(op::plus).assign(to.map(|part| part * jumps.cast::<T>())),
+        None => Ok(()),
+    };
+    let dead_part = match teleport {
+        Some(to) => to.intersect(&dead_ends, op::first).reduce(Plus)?.cast(),
+        None => dead_ends.count()? as f64 * evenly,
+    };
+    let any_are_reached = !into_dead_ends.is_empty()?;
 
-    let (mut dead_ends, mut edges_to_dead_ends) =
-        (Vector::new(&context, n)?, Vector::<u32>::new(&context, n)?);
-    dead_ends.assign(degrees.select(|degree| degree.eq(0)))?;
-    edges_to_dead_ends.mxv(PlusPair, adjacency, &dead_ends)?;
-    let (dead, any_are_reached) = (dead_ends.count()? as f64, !edges_to_dead_ends.is_empty()?);
-
-    ranks.fill((1.0 / n as f64).cast())?;
-    let (mut stranded, mut change) = (dead / n as f64, None);
+    ranks.fill(evenly.cast())?;
+    add_jumps(&mut ranks, 1.0)?;
+    let (mut stranded, mut change) = (dead_part, None);
     let is_small = |change: Option<Pending<T>>| -> Result<bool> {
         Ok(change
             .map(Pending::get)
@@ -172,17 +171,18 @@ pub fn pagerank_ranks<T: Real, A: Scalar>(
         shares.assign(ranks.intersect(&degrees, |rank, degree| {
             rank * damping.cast::<T>() / degree.max(1).cast::<T>()
         }))?;
-        let lost = shares.intersect(&edges_to_dead_ends, |share, edges| share * edges.cast::<T>());
+        let lost = shares.intersect(&into_dead_ends, op::times);
         let lost = any_are_reached.then(|| lost.reduce_later(Plus)).transpose()?;
         // next = jumps + shares plus.first A
-        let jumps = (1.0 - damping + damping * stranded) / n as f64;
-        next.vxm_from(jumps.cast(), PlusFirst, &shares, adjacency)?;
+        let jumps = 1.0 - damping + damping * stranded;
+        next.vxm_from((jumps * evenly).cast(), ring, &shares, steps)?;
+        add_jumps(&mut next, jumps)?;
 
         if is_small(change)? && options.stops_early {
             return Ok((ranks, Convergence { iterations, converged: true }));
         }
         change = Some(next.intersect(&ranks, |new, old| (new - old).abs()).reduce_later(Plus)?);
-        stranded = dead * jumps + lost.map_or(Ok(T::ZERO), Pending::get)?.cast::<f64>();
+        stranded = dead_part * jumps + lost.map_or(Ok(T::ZERO), Pending::get)?.cast::<f64>();
         swap(&mut ranks, &mut next);
     }
     Ok((ranks, Convergence { iterations: options.max_iterations, converged: is_small(change)? }))
@@ -235,6 +235,20 @@ fn prepare_in<T: Real>(
 ) -> Result<Prepared<'_, Ranks>> {
     let adjacency = graph.adjacency(&context)?;
     adjacency.transpose()?;
-    let compute = move || pagerank_ranks::<T, _>(&adjacency, &options);
-    Ok(Prepared::new(context, compute, |(ranks, end)| Ok(Ranks(graph.fetch(ranks, T::cast)?, end))))
+    let weights = options.weighted.then(|| graph.weights::<T>(&context)).transpose()?;
+    let normalised = |listed: &Vec<(VertexId, f64)>| {
+        let total: f64 = listed.iter().map(|(_, weight)| weight).sum();
+        let entries =
+            listed.iter().map(|(id, weight)| Ok((graph.row(id)?, (weight / total).cast())));
+        let entries = entries.collect::<Result<Vec<_>>>()?;
+        Vector::<T>::from_tuples(&context, graph.vertex_count(), &entries, op::plus)
+    };
+    let teleport = options.teleport.as_ref().map(normalised).transpose()?;
+    let compute = move || match &weights {
+        Some(weights) => weighted_pagerank_ranks(weights, teleport.as_ref(), &options),
+        None => pagerank_ranks(&adjacency, teleport.as_ref(), &options),
+    };
+    Ok(Prepared::new(context, compute, |(ranks, convergence)| {
+        Ok(Ranks { values: graph.fetch(ranks, T::cast)?, convergence })
+    }))
 }

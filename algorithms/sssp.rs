@@ -5,63 +5,66 @@
 //! negative weights the rounds are Bellman and Ford's, and one that still improves after every
 //! simple path has been tried proves a negative cycle.
 
-use super::query::{Prepared, device_option};
-use semira::algebra::{Max, Min, MinPlus, Scalar, Semiring, Var, semiring};
+use super::Distance;
+use super::query::{Prepared, checked, invalid, options};
+use super::search::{Search, rows_of, zeros_at};
+use semira::algebra::{Max, Min, MinIndex, MinPlus, Scalar, Semiring, Var, op, semiring};
 use semira::{
-    Context, Device, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, VertexValues,
-    WeightRange, Work,
+    Context, Direction, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, WeightRange,
+    Work,
 };
+use serde::Deserializer;
 use std::any::type_name;
-use std::fmt;
 
-/// The length of a shortest path: exact if the weights are integers, and real otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Distance {
-    /// A sum of integer weights.
-    Integer(i64),
-    /// A sum of real weights.
-    Real(f64),
-}
+/// Each reachable vertex's distance.
+pub type Distances = Search<Distance>;
 
-impl Distance {
-    /// The distance as a real, rounded if it is an integer past 2^53.
-    pub fn to_f64(self) -> f64 {
-        match self {
-            Self::Integer(integer) => integer as f64,
-            Self::Real(real) => real,
-        }
+options! {
+    /// Options for [`sssp_with`].
+    SsspOptions {
+        parents: bool = false,
+        #[serde(deserialize_with = "max_distance")]
+        max_distance: Option<f64> = None,
     }
 }
 
-impl fmt::Display for Distance {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Integer(integer) => integer.fmt(f),
-            Self::Real(real) => real.fmt(f),
-        }
+impl SsspOptions {
+    /// Also finds a tree, for [`Search::parents`] and [`Search::path_to`].
+    pub fn parents(self) -> Self {
+        Self { parents: true, ..self }
+    }
+
+    /// Leaves out the vertices that are farther than this, which must not be negative.
+    pub fn max_distance(self, distance: f64) -> Self {
+        Self { max_distance: Some(distance), ..self }
     }
 }
 
-/// Each reachable vertex's distance. The source's is 0.
-pub type Distances = VertexValues<Distance>;
-
-/// Options for [`sssp_with`].
-#[derive(Clone, Debug, Default)]
-pub struct SsspOptions {
-    device: Device,
+fn check_max_distance(limit: &Option<f64>) -> Result<()> {
+    match limit.filter(|limit| !(0.0..).contains(limit)) {
+        Some(limit) => invalid("maximum distance", format!("{limit} is not zero or more")),
+        None => Ok(()),
+    }
 }
 
-device_option!(SsspOptions);
+fn max_distance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    checked(deserializer, check_max_distance)
+}
 
-/// The distances from row `source` of a matrix of weights, on its device.
+/// The distances from the nearest of some rows of a matrix of weights, on its device. Rows farther
+/// than `limit` have none.
 ///
 /// # Errors
 /// [`Error::NegativeCycle`], or [`Error::DistanceOverflow`] if a distance reaches a bound of `T`.
-pub fn sssp_distances<T: Scalar>(weights: &Matrix<T>, source: u32) -> Result<Vector<T>> {
+pub fn sssp_distances<T: Scalar>(
+    weights: &Matrix<T>,
+    sources: &[u32],
+    limit: Option<T>,
+) -> Result<Vector<T>> {
     let least_weight = if T::LEAST < T::ZERO { weights.reduce(Min)? } else { T::ZERO };
-    let distances = if least_weight < T::ZERO {
+    let mut distances = if least_weight < T::ZERO {
         let is_real = 0.5.cast::<T>() != T::ZERO;
-        match in_rounds(MinPlus, weights, source, least_weight) {
+        match in_rounds(MinPlus, weights, sources, least_weight) {
             // Rounding can make a cycle of weight zero look negative. A true one survives a margin.
             Err(Error::NegativeCycle) if is_real => {
                 let margin: T =
@@ -69,15 +72,22 @@ pub fn sssp_distances<T: Scalar>(weights: &Matrix<T>, source: u32) -> Result<Vec
                 let cautious = semiring(Min, |d: Var<T, 0>, w: Var<T, 1>| {
                     d + w + (d.abs() + w.abs()) * margin
                 });
-                in_rounds(cautious, weights, source, least_weight)?
+                in_rounds(cautious, weights, sources, least_weight)?
             }
             outcome => outcome?,
         }
     } else {
-        let (mut distances, mut frontier) = start(weights, source)?;
-        distances.fixpoint(&mut frontier).relax(MinPlus, weights)?;
+        let (mut distances, mut frontier) = start(weights, sources)?;
+        distances.fixpoint(&mut frontier).relax_within(
+            limit.unwrap_or(T::GREATEST),
+            MinPlus,
+            weights,
+        )?;
         distances
     };
+    if let Some(limit) = limit {
+        distances = within(&distances, limit)?;
+    }
     // Sums saturate, so an overflow shows as a bound of the type.
     if distances.reduce(Max)? == T::GREATEST
         || least_weight < T::ZERO && distances.reduce(Min)? == T::LEAST
@@ -87,20 +97,50 @@ pub fn sssp_distances<T: Scalar>(weights: &Matrix<T>, source: u32) -> Result<Vec
     Ok(distances)
 }
 
-/// No distances yet, and the source as the frontier.
-fn start<T: Scalar>(weights: &Matrix<T>, source: u32) -> Result<(Vector<T>, Vector<T>)> {
+fn within<T: Scalar>(distances: &Vector<T>, limit: T) -> Result<Vector<T>> {
+    let mut near = Vector::new(&distances.context(), distances.dimension())?;
+    near.assign(distances.select(|distance| distance.le(limit))).map(|()| near)
+}
+
+/// For each row with a distance, a row before it on a shortest path from the same sources.
+pub fn sssp_parents<T: Scalar>(
+    weights: &Matrix<T>,
+    sources: &[u32],
+    distances: &Vector<T>,
+) -> Result<Vector<u32>> {
     let (context, n) = (weights.context(), weights.rows());
-    Ok((Vector::new(&context, n)?, Vector::from_entries(&context, n, &[(source, T::ZERO)])?))
+    let (mut roots, mut parents) = (Vector::new(&context, n)?, Vector::new(&context, n)?);
+    let seeds = zeros_at::<u32>(&context, n, sources)?;
+    roots.assign(seeds.intersect(distances.select(|distance| distance.eq(T::ZERO)), op::first))?;
+    let tight = weights.select_by_key(distances, distances, |_, _, weight, from, to| {
+        from.saturating_add(weight).le(to)
+    })?;
+    if tight.select_by_key(distances, distances, |_, _, _, from, to| from.ge(to))?.count() == 0 {
+        let outside = parents.masked(!roots.structure());
+        outside.direction(Direction::Push).vxm(MinIndex, distances, &tight)?;
+    } else {
+        // Edges that bring a vertex no farther may form a cycle, which a search never closes.
+        let mut tree = Vector::new(&context, n)?;
+        tree.fixpoint(&mut roots.copy()?).visit(MinIndex, &tight)?;
+        parents.masked(!roots.structure()).assign(&tree)?;
+    }
+    Ok(parents)
+}
+
+/// No distances yet, and the sources as the frontier.
+fn start<T: Scalar>(weights: &Matrix<T>, sources: &[u32]) -> Result<(Vector<T>, Vector<T>)> {
+    let (context, n) = (weights.context(), weights.rows());
+    Ok((Vector::new(&context, n)?, zeros_at(&context, n, sources)?))
 }
 
 /// Bellman and Ford's rounds, in batches with a look for a negative cycle after each.
 fn in_rounds<T: Scalar>(
     semiring: impl Semiring<T, T, T>,
     weights: &Matrix<T>,
-    source: u32,
+    sources: &[u32],
     least_weight: T,
 ) -> Result<Vector<T>> {
-    let (mut distances, mut frontier) = start(weights, source)?;
+    let (mut distances, mut frontier) = start(weights, sources)?;
     let (n, negative) = (weights.rows() as u64, weights.select(|_, _, w| w.lt(T::ZERO))?.count());
     // No simple path is lighter than half of this, which leaves room for rounding.
     let floor = least_weight.cast::<f64>() * 2.0 * negative.min(n) as f64;
@@ -110,7 +150,7 @@ fn in_rounds<T: Scalar>(
         distances.fixpoint(&mut frontier).max_rounds(batch).relax(semiring, weights)?;
         if has_tried_every_path
             || distances.reduce(Min)?.cast::<f64>() < floor
-            || distances.get(source)? < Some(T::ZERO)
+            || sources.len() == 1 && distances.get(sources[0])? < Some(T::ZERO)
         {
             return Err(Error::NegativeCycle);
         }
@@ -143,36 +183,58 @@ pub fn sssp_with(
     source: impl Into<VertexId>,
     options: &SsspOptions,
 ) -> Result<Distances> {
-    prepare_sssp(graph, source, options)?.compute()?.fetch()
+    sssp_from(graph, [source], options)
 }
 
-/// The first stage of [`sssp_with`].
+/// [`sssp_with`] from several sources at once. A vertex's distance is that from the nearest.
+pub fn sssp_from(
+    graph: &Graph,
+    sources: impl IntoIterator<Item: Into<VertexId>>,
+    options: &SsspOptions,
+) -> Result<Distances> {
+    prepare_sssp(graph, sources, options)?.compute()?.fetch()
+}
+
+/// The first stage of [`sssp_from`].
 pub fn prepare_sssp<'g>(
     graph: &'g Graph,
-    source: impl Into<VertexId>,
+    sources: impl IntoIterator<Item: Into<VertexId>>,
     options: &SsspOptions,
 ) -> Result<Prepared<'g, Distances>> {
     const PASSES: f64 = 6.0;
 
-    let (source, range) = (graph.row(source)?, graph.weight_range()?);
-    let context = graph.context_for(&options.device, Work::Passes(PASSES))?;
+    check_max_distance(&options.max_distance)?;
+    let (sources, range) = (rows_of(graph, sources)?, graph.weight_range()?);
+    let query = (graph.context_for(&options.device, Work::Passes(PASSES))?, sources, options);
     let longest_path = |weight: i64| weight.saturating_mul(graph.vertex_count() as i64);
     match range {
         WeightRange::Integer(0.., most) if longest_path(most) < u32::MAX.into() => {
-            prepare_in(graph, context, source, |distance: u32| Distance::Integer(distance.into()))
+            prepare_in(graph, query, |distance: u32| Distance::Integer(distance.into()))
         }
-        WeightRange::Integer(..) => prepare_in(graph, context, source, Distance::Integer),
-        _ => prepare_in(graph, context, source, Distance::Real),
+        WeightRange::Integer(..) => prepare_in(graph, query, Distance::Integer),
+        _ => prepare_in(graph, query, Distance::Real),
     }
 }
 
-fn prepare_in<T: Scalar>(
-    graph: &Graph,
-    context: Context,
-    source: u32,
+fn prepare_in<'g, T: Scalar>(
+    graph: &'g Graph,
+    (context, sources, options): (Context, Vec<u32>, &SsspOptions),
     convert: fn(T) -> Distance,
-) -> Result<Prepared<'_, Distances>> {
+) -> Result<Prepared<'g, Distances>> {
     let weights = graph.weights::<T>(&context)?;
-    let compute = move || sssp_distances(&weights, source);
-    Ok(Prepared::new(context, compute, move |distances| graph.fetch(distances, convert)))
+    let (has_parents, limit) = (options.parents, options.max_distance.map(f64::cast::<T>));
+    let is_monotone =
+        matches!(graph.weight_range()?, WeightRange::Integer(0.., _) | WeightRange::Real(0.0.., _));
+    let compute = move || {
+        // With negative weights, the path to a near vertex may lead through a far one.
+        let late_limit = limit.filter(|_| has_parents && !is_monotone);
+        let distances = sssp_distances(&weights, &sources, limit.filter(|_| late_limit.is_none()))?;
+        let parents =
+            has_parents.then(|| sssp_parents(&weights, &sources, &distances)).transpose()?;
+        Ok((
+            if let Some(limit) = late_limit { within(&distances, limit)? } else { distances },
+            parents,
+        ))
+    };
+    Ok(Prepared::new(context, compute, move |found| Search::fetch(graph, found, convert)))
 }

@@ -5,17 +5,14 @@
 //! by L (after Azad, Buluç and Gilbert, 2015). The orientation keeps the rows of hubs short.
 //! Without hubs any order will do, and the lower triangle is the cheapest.
 
-use super::query::{Prepared, device_option};
-use semira::algebra::{Max, PlusPair, Scalar};
-use semira::{Device, Elementwise, Graph, Matrix, Result, Work, mxm};
+use super::query::{Prepared, options};
+use semira::algebra::{Max, Plus, PlusPair, Scalar, op};
+use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexValues, Work, mxm};
 
-/// Options for [`triangle_count_with`].
-#[derive(Clone, Debug, Default)]
-pub struct TriangleOptions {
-    device: Device,
+options! {
+    /// Options for [`triangle_count_with`] and [`vertex_triangles_with`].
+    TriangleOptions {}
 }
-
-device_option!(TriangleOptions);
 
 /// Each edge of a symmetric matrix once, in such a way that there is no cycle and rows are short.
 pub(super) fn oriented<A: Scalar>(adjacency: &Matrix<A>) -> Result<Matrix<A>> {
@@ -35,6 +32,25 @@ pub fn triangles_in<A: Scalar>(adjacency: &Matrix<A>) -> Result<u64> {
     let upward = oriented(adjacency)?;
     // sum of L<L> plus.pair L'
     mxm(upward.structure(), PlusPair, &upward, upward.t()).reduce()
+}
+
+/// The triangles at each row of an adjacency matrix, which must have a symmetric structure.
+pub fn triangles_by_row<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<u64>> {
+    let upward = oriented(adjacency)?;
+    let under_top = mxm(upward.structure(), PlusPair, &upward, upward.t()).to_matrix()?;
+    let around_middle = mxm(upward.structure(), PlusPair, &upward, &upward).to_matrix()?;
+    sum_at_corners([&under_top, &under_top, &around_middle])
+}
+
+/// Adds up what triangles give their lowest, middle and top corner. The first two matrices have it
+/// at the edge from the lowest to the middle, and the last at the edge from the lowest to the top.
+pub(super) fn sum_at_corners([lowest, middle, top]: [&Matrix<u64>; 3]) -> Result<Vector<u64>> {
+    let mut sums = Vector::new(&lowest.context(), lowest.rows())?;
+    sums.fill(0)?;
+    sums.accumulate(op::plus).reduce_rows(Plus, lowest)?;
+    sums.accumulate(op::plus).reduce_columns(Plus, middle)?;
+    sums.accumulate(op::plus).reduce_columns(Plus, top)?;
+    Ok(sums)
 }
 
 /// The number of triangles, ignoring directions and loops, in O(edges^1.5).
@@ -64,4 +80,40 @@ pub fn prepare_triangle_count<'g>(
     let context = graph.context_for(&options.device, Work::Intersections)?;
     let adjacency = graph.undirected_adjacency(&context)?;
     Ok(Prepared::new(context, move || triangles_in(&adjacency), Ok))
+}
+
+/// The number of triangles at each vertex, ignoring directions and loops, in O(edges^1.5).
+///
+/// # Errors
+/// The device fails.
+///
+/// ```
+/// let graph = semira::datasets::load("karate")?;
+/// assert_eq!(semira::vertex_triangles(&graph)?.get(1), Some(18));
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn vertex_triangles(graph: &Graph) -> Result<VertexValues<u64>> {
+    vertex_triangles_with(graph, &TriangleOptions::default())
+}
+
+/// [`vertex_triangles()`] with options.
+pub fn vertex_triangles_with(
+    graph: &Graph,
+    options: &TriangleOptions,
+) -> Result<VertexValues<u64>> {
+    prepare_vertex_triangles(graph, options)?.compute()?.fetch()
+}
+
+/// The first stage of [`vertex_triangles_with`].
+pub fn prepare_vertex_triangles<'g>(
+    graph: &'g Graph,
+    options: &TriangleOptions,
+) -> Result<Prepared<'g, VertexValues<u64>>> {
+    let context = graph.context_for(&options.device, Work::Intersections)?;
+    let adjacency = graph.undirected_adjacency(&context)?;
+    Ok(Prepared::new(
+        context,
+        move || triangles_by_row(&adjacency),
+        |counts| graph.fetch(counts, |count| count),
+    ))
 }

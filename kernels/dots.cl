@@ -35,9 +35,9 @@ HELPER Partial search(Constants k, OPERANDS, Partial total, uint4 spans, uint me
     for (uint at = spans.x + member; at < spans.y; at += team) {
         uint index = few[at], match = lower_bound(many, spans.z, spans.w, index);
         if (match < spans.w && many[match] == index)
-            total =
-                add(k, total,
-                    multiply(value_of(a, a_leads ? at : match), value_of(b, a_leads ? match : at)));
+            total = add(k, total,
+                        multiply(value_of(a, a_leads ? at : match),
+                                 value_of(b, a_leads ? match : at), index));
     }
     return total;
 }
@@ -144,7 +144,8 @@ HELPER Partial scan(Constants k, OPERANDS, Partial total, local const uint* filt
                 match = lower_bound(a_indices, spans.x, spans.y - 1, indices[b]);
                 hit = a_indices[match] == indices[b];
             }
-            if (hit) total = add(k, total, multiply(value_of(a, match), value_of(b, at)));
+            if (hit)
+                total = add(k, total, multiply(value_of(a, match), value_of(b, at), indices[b]));
         }
     }
     return total;

@@ -10,7 +10,8 @@ HELPER Partial probe_entries(Constants k, global const X* restrict x,
     Partial total = NOTHING;
     for (uint at = begin; at < end && !is_final(k, total); at += step) {
         uint column = a_indices[at];
-        if (is_present(x_bits, column)) total = add(k, total, multiply(x[column], value_of(a, at)));
+        if (is_present(x_bits, column))
+            total = add(k, total, multiply(x[column], value_of(a, at), column));
     }
     return total;
 }

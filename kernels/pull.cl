@@ -60,7 +60,8 @@ KERNEL pull(Constants k, TILES, global const X* restrict x, global const uint* r
                 uint i = first + b * GROUP;
                 if (i >= count) continue;
                 bool exists = X_IS_FULL || is_set(x_bits, columns[b]);
-                terms[i] = exists ? multiply(gathered[b], value_of(a, tile.begin + i)) : IDENTITY;
+                terms[i] = exists ? multiply(gathered[b], value_of(a, tile.begin + i), columns[b])
+                                  : IDENTITY;
                 if (!X_IS_FULL) found[i] = exists;
             }
         }

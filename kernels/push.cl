@@ -13,7 +13,7 @@ KERNEL push(Constants k, global const uint2* restrict ranges, uint count, uint e
             bool is_first = claim_bit(bits, column);
             if (is_first) append(added, column);
             if (is_first || !MONOID_IS_ANY)
-                fold_into(k, values + column, multiply(x[range.x], value_of(a, at)));
+                fold_into(k, values + column, multiply(x[range.x], value_of(a, at), range.x));
         }
     }
 }

@@ -197,7 +197,7 @@ KERNEL expand(Constants k, global T* values, global uint* bits, global const T* 
         T value = snapshot ? snapshot[range.x] : peek(values + range.x);
         for (uint at = range.y + (ITEM & (team - 1)); at < end; at += team)
             offer(k, &box, waiting, next, &notes, &queue, 0, limit, values, bits, pending,
-                  a_indices[at], multiply(value, value_of(a, at)));
+                  a_indices[at], multiply(value, value_of(a, at), range.x));
     }
 
     team = min(4, GROUP);
@@ -217,7 +217,7 @@ KERNEL expand(Constants k, global T* values, global uint* bits, global const T* 
             }
             for (uint at = begin + ITEM % team; at < end; at += team, notes.work++)
                 offer(k, &box, waiting, next, &notes, &queue, round + 1, limit, values, bits,
-                      pending, a_indices[at], multiply(value, value_of(a, at)));
+                      pending, a_indices[at], multiply(value, value_of(a, at), row));
         }
         SYNC();
         queued = min(queue.counts[(round + 1) % 3], (uint)QUEUE);

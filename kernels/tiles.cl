@@ -22,6 +22,12 @@ HELPER Tile make_tile(global const uint* tile_rows, uint entries, uint t) {
 // The number of rows that the tile touches.
 HELPER uint rows_of(Tile tile, uint rows) { return min(tile.open_row + 1, rows) - tile.first_row; }
 
+// Loops over all entries, each in its tile.
+#define FOR_EACH_POSITION(tile, at)                                          \
+    FOR_EACH_GROUP(t, tile_count)                                            \
+        for (Tile tile = tile_at(t); tile.begin < tile.end; tile.end = 0)    \
+            for (uint at = tile.begin + ITEM; at < tile.end; at += GROUP)
+
 // The row of a position in the tile.
 HELPER uint row_at(global const uint* offsets, Tile tile, uint at) {
     return lower_bound(offsets + 1, tile.first_row, tile.open_row, at + 1);

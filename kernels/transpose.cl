@@ -3,11 +3,7 @@
 #define DIGITS (1 << DIGIT_BITS)
 
 KERNEL list_rows(Constants k, TILES, global const uint* offsets, global uint* entry_rows) {
-    FOR_EACH_GROUP(t, tile_count) {
-        Tile tile = tile_at(t);
-        FOR_EACH_IN_GROUP(i, tile.end - tile.begin)
-            entry_rows[tile.begin + i] = row_at(offsets, tile, tile.begin + i);
-    }
+    FOR_EACH_POSITION(tile, at) entry_rows[at] = row_at(offsets, tile, at);
 }
 
 // An item takes a strip of consecutive entries, which is what keeps the sort stable.
@@ -48,12 +44,9 @@ KERNEL find_offsets(Constants k, global const uint* sorted_keys, uint entries, u
 // Each entry of the transpose looks its value up in the original.
 KERNEL mirror_values(Constants k, TILES, global const uint* offsets, global const uint* indices,
                      ROWS(uint, a), uint width, global uint* values) {
-    FOR_EACH_GROUP(t, tile_count) {
-        Tile tile = tile_at(t);
-        FOR_EACH_IN_GROUP(i, tile.end - tile.begin) {
-            uint at = tile.begin + i, row = indices[at], column = row_at(offsets, tile, at);
-            uint mirror = lower_bound(a_indices, a_offsets[row], a_offsets[row + 1], column);
-            copy_value(values, at, a_values, mirror, width);
-        }
+    FOR_EACH_POSITION(tile, at) {
+        uint row = indices[at], column = row_at(offsets, tile, at);
+        uint mirror = lower_bound(a_indices, a_offsets[row], a_offsets[row + 1], column);
+        copy_value(values, at, a_values, mirror, width);
     }
 }

@@ -82,6 +82,10 @@ pub enum Error {
     #[error("a negative cycle is reachable from the source, so shortest paths do not exist")]
     NegativeCycle,
 
+    /// Two vertices have more shortest paths between them than `f64` can count.
+    #[error("two vertices have more than 1e300 shortest paths between them, too many to count")]
+    PathCountOverflow,
+
     /// A distance is too large for its type.
     #[error("a distance overflows {scalar}")]
     DistanceOverflow { scalar: &'static str },

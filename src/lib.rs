@@ -26,13 +26,18 @@ pub mod datasets;
 mod device;
 mod error;
 mod graph;
+pub mod interop;
 mod io;
 mod mask;
 mod matrix;
 mod ops;
+mod serial;
 mod vector;
 
-pub use algorithms::{bfs, pagerank, sssp, triangle_count};
+pub use algorithms::{
+    betweenness, bfs, clustering, communities, components, cores, pagerank, spanning_forest, sssp,
+    triangle_count, vertex_triangles,
+};
 pub use backend::opencl::{Activity, DeviceInfo, DeviceKind, KernelTime};
 pub use context::Context;
 pub use device::{Device, devices};
@@ -45,7 +50,11 @@ pub use io::{
 pub use mask::{Mask, MatrixMask};
 pub use matrix::{Matrix, Operand};
 pub use ops::{
-    Accumulate, Direction, Elementwise, Fixpoint, Fused, MaskedProduct, Overwrite, Pending, Target,
-    WriteMode, mxm,
+    Accumulate, Direction, Elementwise, Fixpoint, Fused, MaskedProduct, MatrixTarget, Overwrite,
+    Pending, Target, WriteMode, mxm,
 };
 pub use vector::{HostVector, Vector};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tutorial.md")]
+struct Tutorial;

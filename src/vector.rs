@@ -1,11 +1,11 @@
 //! The sparse vector: building one, and reading it back.
 
-use crate::algebra::Scalar;
+use crate::algebra::{Scalar, Term, Var};
 use crate::backend::cpu::bits::is_set;
 use crate::backend::cpu::memory::HostArray;
 use crate::backend::vector::{MaskData, Support, VectorData, words_for};
 use crate::backend::{Store, check_index, dispatch};
-use crate::{Context, Elementwise, Error, Mask, Result};
+use crate::{Context, Elementwise, Error, Mask, Matrix, Result};
 use std::fmt;
 
 /// A sparse vector on a device. An absent entry is not a zero.
@@ -44,6 +44,26 @@ impl<T: Scalar> Vector<T> {
         dispatch!(context.backend, insert(&mut data, entries))?;
         data.support.learn_count(entries.len());
         Ok(Self { data })
+    }
+
+    /// Like [`from_entries`](Self::from_entries), but repeats of an index are combined as
+    /// `merge(earlier, later)`, in the order of their listing.
+    pub fn from_tuples<E: Term<T>>(
+        context: &Context,
+        len: usize,
+        entries: &[(u32, T)],
+        merge: impl FnOnce(Var<T, 0>, Var<T, 1>) -> E,
+    ) -> Result<Self> {
+        let row: Vec<_> = entries.iter().map(|&(index, value)| (0, index, value)).collect();
+        let row = Matrix::from_tuples(&Context::cpu(), (1, len), &row, merge)?.entries()?;
+        let entries: Vec<_> = row.into_iter().map(|(_, index, value)| (index, value)).collect();
+        Self::from_entries(context, len, &entries)
+    }
+
+    /// A copy on the same device.
+    pub fn copy(&self) -> Result<Self> {
+        let mut copy = Self::new(&self.context(), self.dimension())?;
+        copy.assign(self).map(|()| copy)
     }
 
     /// The device that holds the vector.
@@ -110,6 +130,19 @@ impl<T: Scalar> Vector<T> {
         Self::from_entries(context, self.dimension(), &host.entries().collect::<Vec<_>>())
     }
 
+    /// Sets the entry at one index.
+    pub fn set(&mut self, index: u32, value: T) -> Result<()> {
+        let place = Self::from_entries(&self.context(), self.dimension(), &[(index, value)])?;
+        self.masked(place.structure()).fill(value)
+    }
+
+    /// Removes the entry at one index, if there is one.
+    pub fn remove(&mut self, index: u32) -> Result<()> {
+        let (context, len) = (self.context(), self.dimension());
+        let place = Self::from_entries(&context, len, &[(index, T::ZERO)])?;
+        self.masked(place.structure()).assign(&Self::new(&context, len)?)
+    }
+
     /// Removes every entry.
     pub fn clear(&mut self) -> Result<()> {
         self.data.support.reset(false)
@@ -149,6 +182,11 @@ pub struct HostVector<T> {
 }
 
 impl<T: Scalar> HostVector<T> {
+    /// The number of indices, present or not.
+    pub fn dimension(&self) -> usize {
+        self.values.len()
+    }
+
     /// The entry at an index, if there is one.
     pub fn get(&self, index: u32) -> Option<T> {
         self.values.get(index as usize).copied().filter(|_| is_set(&self.bits, index as usize))

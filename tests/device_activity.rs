@@ -58,12 +58,12 @@ fn warm_loops_allocate_nothing_and_wait_rarely() -> setting::Outcome {
     assert!((STEPS..=2 * STEPS + 10).contains(&waits), "{waits} waits");
 
     let path = path_of(ROUNDS)?;
-    let [allocations, launches, waits] = warm_cost(&path, |path| bfs_levels(path, 0))?;
+    let [allocations, launches, waits] = warm_cost(&path, |path| bfs_levels(path, &[0], None))?;
     assert_eq!(allocations, 0);
     assert!(launches < ROUNDS / 8 && waits < ROUNDS / 200, "{launches} launches, {waits} waits");
 
     let before = context.activity().launches;
-    let (_, kernels) = context.profile(|| bfs_levels(&path, 0))?;
+    let (_, kernels) = context.profile(|| bfs_levels(&path, &[0], None))?;
     assert_eq!(
         kernels.iter().map(|kernel| kernel.launches).sum::<u64>(),
         context.activity().launches - before

@@ -1,9 +1,11 @@
-//! Times the four algorithms on a device and verifies their results. `docs/performance.md` has
+//! Times the algorithms on a device and verifies their results. `docs/performance.md` has
 //! the method.
 
+mod analyses;
 mod ceiling;
 mod measure;
 mod report;
+mod textbook;
 mod verify;
 mod workloads;
 
@@ -34,6 +36,9 @@ struct Settings {
     /// Iterations in a PageRank query
     #[arg(long, default_value = "50", value_parser = clap::value_parser!(u32).range(1..))]
     iterations: u32,
+    /// Time the other algorithms, instead of BFS, SSSP, PageRank and triangles
+    #[arg(long)]
+    analyses: bool,
     /// Write a chart to this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,
@@ -61,7 +66,8 @@ fn json_from(command: &mut Command) -> Outcome<Value> {
 
 fn run(settings: &Settings) -> Outcome<()> {
     if let Some(spec) = &settings.only {
-        println!("{}", measure::graph(spec, &settings.device.open()?, settings)?);
+        let measure = if settings.analyses { analyses::graph } else { measure::graph };
+        println!("{}", measure(spec, &settings.device.open()?, settings)?);
         return Ok(());
     }
     // A process for each graph starts with empty pools, as a user's would. This one leaves OpenCL
@@ -78,6 +84,7 @@ fn run(settings: &Settings) -> Outcome<()> {
     let python = || Command::new("python3");
     let finds_torch = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('torch'))";
     let compares = !settings.no_cusparse
+        && !settings.analyses
         && device.contains("NVIDIA")
         && python().args(["-c", finds_torch]).status().is_ok_and(|status| status.success());
 

@@ -11,19 +11,19 @@ use std::time::Instant;
 /// Past this many arcs, counting all triangles plainly takes minutes.
 const MOST_ARCS_TO_RECOUNT: u64 = 1 << 28;
 
-fn timed<R>(work: impl FnOnce() -> semira::Result<R>) -> semira::Result<(R, f64)> {
+pub fn timed<R>(work: impl FnOnce() -> semira::Result<R>) -> semira::Result<(R, f64)> {
     let start = Instant::now();
     Ok((work()?, start.elapsed().as_secs_f64() * 1e3))
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }
 
 /// Milliseconds for one query.
-struct Times {
+pub struct Times {
     /// Preparing it and computing it once.
     first: f64,
     compute: f64,
@@ -34,7 +34,7 @@ struct Times {
 }
 
 /// `is_right` verifies the `plain` form of the first answer, and every other must equal that.
-fn time<'g, A, P: PartialEq>(
+pub fn time<'g, A, P: PartialEq>(
     repeats: usize,
     prepare: impl Fn() -> semira::Result<Prepared<'g, A>>,
     plain: impl Fn(&A) -> P,
@@ -66,6 +66,27 @@ fn time<'g, A, P: PartialEq>(
     Ok(Times { first, allocated, compute, beyond: (median(calls.into_iter()) - compute).max(0.0) })
 }
 
+/// Of several `times`, the first is from the default source. A query takes this many `steps`.
+pub fn row(spec: &str, name: &str, times: &[Times], steps: u32) -> Value {
+    let seeded = if times.len() > 1 { &times[1..] } else { times };
+    let row = json!({
+        "algorithm": name,
+        "ms": median(seeded.iter().map(|times| times.compute)) / f64::from(steps),
+        "default_source_ms": (times.len() > 1).then_some(times[0].compute),
+        "first_call_ms": times[0].first,
+        "beyond_compute_ms": median(times.iter().map(|times| times.beyond)),
+    });
+    eprintln!("{spec}: {row}");
+    row
+}
+
+pub fn outline(spec: &str, graph: &Graph, context: &Context, rows: Vec<Value>) -> Outcome<Value> {
+    let arcs = graph.adjacency(context)?.count();
+    Ok(
+        json!({"device": context.name(), "graph": spec, "vertices": graph.vertex_count(), "arcs": arcs, "rows": rows}),
+    )
+}
+
 pub fn graph(spec: &str, context: &Context, settings: &Settings) -> Outcome<Value> {
     let graph = workloads::load(spec)?;
     match graph.weight_range()? {
@@ -91,24 +112,13 @@ fn with_weights<W: Scalar>(
     let sources =
         [vec![default.clone()], workloads::sources(graph, &default, settings.sources)?].concat();
     let mut rows = Vec::new();
-    let mut report = |name: &str, times: &[Times], steps: u32| {
-        let seeded = if times.len() > 1 { &times[1..] } else { times };
-        let row = json!({
-            "algorithm": name,
-            "ms": median(seeded.iter().map(|times| times.compute)) / f64::from(steps),
-            "default_source_ms": (times.len() > 1).then_some(times[0].compute),
-            "first_call_ms": times[0].first,
-            "beyond_compute_ms": median(times.iter().map(|times| times.beyond)),
-        });
-        eprintln!("{spec}: {row}");
-        rows.push(row);
-    };
+    let mut report = |name: &str, times: &[Times], steps| rows.push(row(spec, name, times, steps));
 
     let options = BfsOptions::default().device(context);
     let levels = |source: &VertexId| {
         let (row, plain) = (graph.row(source)?, |levels: &Levels| by_row(graph, levels, f64::from));
         let is_right = |found: &Vec<f64>| arcs.are_distances(found, row, |_| 1.0);
-        time(repeats, || prepare_bfs(graph, source, &options), plain, is_right)
+        time(repeats, || prepare_bfs(graph, [source], &options), plain, is_right)
     };
     report("BFS", &sources.iter().map(levels).collect::<Outcome<Vec<_>>>()?, 1);
 
@@ -136,7 +146,7 @@ fn with_weights<W: Scalar>(
         let (row, plain) =
             (graph.row(source)?, |answer: &Distances| by_row(graph, answer, Distance::to_f64));
         let is_right = |found: &Vec<f64>| arcs.are_distances(found, row, W::cast);
-        time(repeats, || prepare_sssp(graph, source, &options), plain, is_right)
+        time(repeats, || prepare_sssp(graph, [source], &options), plain, is_right)
     };
     report("SSSP", &sources.iter().map(distances).collect::<Outcome<Vec<_>>>()?, 1);
 
@@ -157,15 +167,9 @@ fn with_weights<W: Scalar>(
     if let Some(folder) = &settings.export {
         arcs.export(folder)?;
     }
-    let arcs = graph.adjacency(context)?.count();
-    Ok(json!({
-        "device": context.name(),
-        "graph": spec,
-        "vertices": graph.vertex_count(),
-        "arcs": arcs,
-        "device_bytes": device_bytes,
-        "rows": rows,
-    }))
+    let mut outline = outline(spec, graph, context, rows)?;
+    outline["device_bytes"] = device_bytes.into();
+    Ok(outline)
 }
 
 /// The plain count. On a huge graph, it is the device's count with the edges oriented another way,

@@ -7,7 +7,7 @@ use crate::{graph_crate, plain};
 use criterion::Criterion;
 use petgraph::visit::{Bfs, VisitMap};
 use rayon::prelude::*;
-use semira::algorithms::{BfsOptions, Distance, SsspOptions, bfs_with, sssp_with};
+use semira::algorithms::{BfsOptions, Distance, Search, SsspOptions, bfs_with, sssp_with};
 use semira::{Device, WeightRange};
 use std::cell::LazyCell;
 use std::time::Duration;
@@ -60,7 +60,7 @@ pub fn bfs<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case<
     let (graph, ids) = (&source.graph, from_each(starts, |start| source.id(start)));
     let options = BfsOptions::default().device(Device::Cpu);
     let run = || ids.iter().map(|&id| bfs_with(graph, id, &options).unwrap()).collect();
-    let check = |answers| {
+    let check = |answers: Vec<Search<_>>| {
         searches
             .check(answers, |found, right| assert_close(&in_order(&found, f64::from), right, 0.0));
     };
@@ -102,7 +102,7 @@ pub fn sssp<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
     let (graph, ids) = (&source.graph, from_each(starts, |start| source.id(start)));
     let options = SsspOptions::default().device(Device::Cpu);
     let run = || ids.iter().map(|&id| sssp_with(graph, id, &options).unwrap()).collect();
-    let check = |answers| {
+    let check = |answers: Vec<Search<_>>| {
         searches.check(answers, |found, right| {
             assert_close(&in_order(&found, Distance::to_f64), right, 0.0);
         });

@@ -1,12 +1,14 @@
 //! The syntax that operators are written in.
 
-use super::Scalar;
 use super::node::{self, Argument, Constant, Node};
+use super::scalar::Primitive;
+use super::{Integral, Scalar};
 use std::marker::PhantomData;
 use std::ops;
 
-/// An expression over an operator's placeholders, built with `+ - * /`, `& | !` and the methods
-/// here. A scalar may stand on the right of any of them, and on the left through [`constant`].
+/// An expression over an operator's placeholders, built with `+ - * /`, the methods here, and
+/// for `bool` and integers `% & | ^ !`. A scalar may stand on the right of any of them, and on the
+/// left through [`constant`].
 ///
 /// Every device computes the same thing:
 ///
@@ -14,6 +16,7 @@ use std::ops;
 /// |---|---|
 /// | integer `+`, `-`, `*`, `abs` | wrap on overflow |
 /// | integer `/` | rounds toward zero and wraps; dividing by zero gives 0 |
+/// | integer `%` | is `a - a / b * b` |
 /// | real arithmetic | IEEE 754, with no fused multiply-add |
 /// | `min`, `max` | pass over a NaN; of two equal values, give the left |
 /// | `bool` arithmetic | `+` is or, `-` is exclusive or, `*` and `/` are and |
@@ -118,8 +121,8 @@ impl<N: Node<Out = bool>> Expr<N> {
 }
 
 macro_rules! operators {
-    ($($trait:ident::$method:ident => $node:ident $(where Out = $only:ty)?;)*) => {$(
-        impl<N: Node$(<Out = $only>)?, R: Term<N::Out>> ops::$trait<R> for Expr<N> {
+    ($($trait:ident::$method:ident => $node:ident $(where $only:ident)?;)*) => {$(
+        impl<N: Node$(<Out: $only>)?, R: Term<N::Out>> ops::$trait<R> for Expr<N> {
             type Output = Expr<node::$node<N, R::Node>>;
             fn $method(self, other: R) -> Self::Output {
                 Expr(node::$node(self.0, other.node()))
@@ -133,8 +136,9 @@ operators! {
     Sub::sub => Subtract;
     Mul::mul => Multiply;
     Div::div => Divide;
-    BitAnd::bitand => Multiply where Out = bool;
-    BitOr::bitor => Add where Out = bool;
+    BitAnd::bitand => And where Integral;
+    BitOr::bitor => Or where Integral;
+    BitXor::bitxor => Xor where Integral;
 }
 
 impl<N: Node> ops::Neg for Expr<N> {
@@ -144,9 +148,17 @@ impl<N: Node> ops::Neg for Expr<N> {
     }
 }
 
-impl<N: Node<Out = bool>> ops::Not for Expr<N> {
-    type Output = Expr<node::Equal<N, Constant<bool>>>;
+impl<N: Node<Out: Integral>, R: Term<N::Out>> ops::Rem<R> for Expr<N> {
+    type Output = Expr<node::Subtract<N, node::Multiply<node::Divide<N, R::Node>, R::Node>>>;
+    fn rem(self, other: R) -> Self::Output {
+        let (a, b) = (self.0, other.node());
+        Expr(node::Subtract(a, node::Multiply(node::Divide(a, b), b)))
+    }
+}
+
+impl<N: Node<Out: Integral>> ops::Not for Expr<N> {
+    type Output = Expr<node::Xor<N, Constant<N::Out>>>;
     fn not(self) -> Self::Output {
-        self.eq(false)
+        Expr(node::Xor(self.0, Constant(N::Out::from_word(u64::MAX))))
     }
 }

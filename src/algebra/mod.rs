@@ -25,6 +25,10 @@ mod semiring;
 pub use expr::{Expr, Term, Var, constant};
 pub(crate) use monoid::Fold;
 pub use monoid::{And, Any, Max, Min, Monoid, MonoidKind, Or, Plus, Times};
-pub use scalar::Scalar;
+pub use scalar::{Integral, Scalar};
 pub(crate) use semiring::Ring;
-pub use semiring::{AnyPair, MinPlus, OrAnd, PlusFirst, PlusPair, PlusTimes, Semiring, semiring};
+pub use semiring::{
+    AnyFirst, AnyIndex, AnyPair, AnySecond, MaxMin, MaxTimes, MinFirst, MinIndex, MinPlus,
+    MinSecond, OrAnd, PlusFirst, PlusPair, PlusSecond, PlusTimes, Semiring, semiring,
+    semiring_indexed,
+};

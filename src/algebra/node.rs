@@ -40,6 +40,9 @@ pub enum Operator {
     LessOrEqual,
     Equal,
     NotEqual,
+    And,
+    Or,
+    Xor,
     Negate,
     Magnitude,
     Cast,
@@ -81,16 +84,16 @@ impl<T: Scalar> Node for Constant<T> {
     }
 }
 
-/// A binary expression with its two arguments exchanged.
+/// A multiply with its two operands exchanged.
 #[derive(Clone, Copy)]
 pub struct Swapped<N>(pub(crate) N);
 
 impl<N: Node> Node for Swapped<N> {
     type Out = N::Out;
-    const READS: u32 = (N::READS & 1) << 1 | (N::READS >> 1) & 1;
+    const READS: u32 = (N::READS & 1) << 1 | (N::READS >> 1) & 1 | N::READS & 4;
     #[inline(always)]
     fn eval(&self, arguments: &[u64]) -> N::Out {
-        self.0.eval(&[arguments[1], arguments[0]])
+        self.0.eval(&[arguments[1], arguments[0], arguments[2]])
     }
     fn tree(&self) -> Tree {
         Tree::Swapped(Box::new(self.0.tree()))
@@ -141,6 +144,9 @@ nodes! {
     LessOrEqual(a, b: B) -> bool = a <= b;
     Equal(a, b: B) -> bool = a == b;
     NotEqual(a, b: B) -> bool = a != b;
+    And(a, b: B) -> A::Out = A::Out::from_word(a.to_word() & b.to_word());
+    Or(a, b: B) -> A::Out = A::Out::from_word(a.to_word() | b.to_word());
+    Xor(a, b: B) -> A::Out = A::Out::from_word(a.to_word() ^ b.to_word());
     Negate(a) -> A::Out = a.negated();
     Magnitude(a) -> A::Out = a.magnitude();
 }

@@ -1,25 +1,58 @@
-//! Common binary operators by name. Each goes wherever a closure of two placeholders does.
+//! Common operators by name. Each goes wherever a closure of as many placeholders does.
 
-use super::{Scalar, Term, Var};
+use super::{Integral, Scalar, Term, Var, constant};
 
-/// `a + b`.
-pub fn plus<T: Scalar>(a: Var<T, 0>, b: Var<T, 1>) -> impl Term<T> {
-    a + b
+macro_rules! operators {
+    ($($(#[$doc:meta])* $name:ident<$bound:ident>($($a:tt: $index:literal),*) -> $out:ty =
+       $value:expr;)*) => {$(
+        $(#[$doc])*
+        pub fn $name<T: $bound>($($a: Var<T, $index>),*) -> impl Term<$out> {
+            $value
+        }
+    )*};
 }
 
-/// `a * b`.
-pub fn times<T: Scalar>(a: Var<T, 0>, b: Var<T, 1>) -> impl Term<T> {
-    a * b
-}
-
-/// The lesser of the two.
-pub fn min<T: Scalar>(a: Var<T, 0>, b: Var<T, 1>) -> impl Term<T> {
-    a.min(b)
-}
-
-/// The greater of the two.
-pub fn max<T: Scalar>(a: Var<T, 0>, b: Var<T, 1>) -> impl Term<T> {
-    a.max(b)
+operators! {
+    /// `a`.
+    identity<Scalar>(a: 0) -> T = a;
+    /// `-a`.
+    negate<Scalar>(a: 0) -> T = -a;
+    /// The absolute value.
+    abs<Scalar>(a: 0) -> T = a.abs();
+    /// `1 / a`.
+    reciprocal<Scalar>(a: 0) -> T = constant(T::ONE) / a;
+    /// `!a`.
+    not<Integral>(a: 0) -> T = !a;
+    /// `a + b`.
+    plus<Scalar>(a: 0, b: 1) -> T = a + b;
+    /// `a - b`.
+    minus<Scalar>(a: 0, b: 1) -> T = a - b;
+    /// `a * b`.
+    times<Scalar>(a: 0, b: 1) -> T = a * b;
+    /// `a / b`.
+    divide<Scalar>(a: 0, b: 1) -> T = a / b;
+    /// The lesser of the two.
+    min<Scalar>(a: 0, b: 1) -> T = a.min(b);
+    /// The greater of the two.
+    max<Scalar>(a: 0, b: 1) -> T = a.max(b);
+    /// `a & b`.
+    and<Integral>(a: 0, b: 1) -> T = a & b;
+    /// `a | b`.
+    or<Integral>(a: 0, b: 1) -> T = a | b;
+    /// `a ^ b`.
+    xor<Integral>(a: 0, b: 1) -> T = a ^ b;
+    /// `a == b`.
+    eq<Scalar>(a: 0, b: 1) -> bool = a.eq(b);
+    /// `a != b`.
+    ne<Scalar>(a: 0, b: 1) -> bool = a.ne(b);
+    /// `a < b`.
+    lt<Scalar>(a: 0, b: 1) -> bool = a.lt(b);
+    /// `a <= b`.
+    le<Scalar>(a: 0, b: 1) -> bool = a.le(b);
+    /// `a > b`.
+    gt<Scalar>(a: 0, b: 1) -> bool = a.gt(b);
+    /// `a >= b`.
+    ge<Scalar>(a: 0, b: 1) -> bool = a.ge(b);
 }
 
 /// The left operand.
@@ -30,4 +63,9 @@ pub fn first<A: Scalar, B: Scalar>(a: Var<A, 0>, _: Var<B, 1>) -> impl Term<A> {
 /// The right operand.
 pub fn second<A: Scalar, B: Scalar>(_: Var<A, 0>, b: Var<B, 1>) -> impl Term<B> {
     b
+}
+
+/// One, whatever the operands.
+pub fn pair<A: Scalar, B: Scalar, C: Scalar>(_: Var<A, 0>, _: Var<B, 1>) -> impl Term<C> {
+    C::ONE
 }

@@ -4,6 +4,8 @@ use std::fmt::{Debug, Display};
 
 /// A type that vectors and matrices hold: `bool`, `i32`, `u32`, `i64`, `u64`, `f32` or `f64`.
 pub trait Scalar: Primitive + PartialOrd + Debug + Display + Send + Sync + 'static {
+    /// What an OpenCL buffer holds it as: itself, or `u32` for `bool`.
+    type OnDevice: Scalar;
     /// Zero, or `false`.
     const ZERO: Self;
     /// One, or `true`.
@@ -19,6 +21,11 @@ pub trait Scalar: Primitive + PartialOrd + Debug + Display + Send + Sync + 'stat
         U::narrow(self.widen())
     }
 }
+
+/// `bool` or an integer.
+pub trait Integral: Scalar {}
+
+impl Integral for bool {}
 
 /// A scalar type, as a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,8 +75,9 @@ pub trait Primitive: Copy + bytemuck::Zeroable + bytemuck::NoUninit {
 }
 
 macro_rules! constants {
-    ($t:ty, $zero:expr, $one:expr, $least:expr, $greatest:expr) => {
+    ($t:ty, $stored:ty, $zero:expr, $one:expr, $least:expr, $greatest:expr) => {
         impl Scalar for $t {
+            type OnDevice = $stored;
             const ZERO: Self = $zero;
             const ONE: Self = $one;
             const LEAST: Self = $least;
@@ -85,7 +93,8 @@ macro_rules! inlined {
 
 macro_rules! integer {
     ($t:ty, $kind:ident, $unsigned:ty, $wide:ident) => {
-        constants!($t, 0, 1, <$t>::MIN, <$t>::MAX);
+        constants!($t, $t, 0, 1, <$t>::MIN, <$t>::MAX);
+        impl Integral for $t {}
         impl Primitive for $t {
             const KIND: ScalarKind = ScalarKind::$kind;
             inlined! {
@@ -116,7 +125,7 @@ macro_rules! integer {
 
 macro_rules! real {
     ($t:ty, $kind:ident) => {
-        constants!($t, 0.0, 1.0, <$t>::NEG_INFINITY, <$t>::INFINITY);
+        constants!($t, $t, 0.0, 1.0, <$t>::NEG_INFINITY, <$t>::INFINITY);
         impl Primitive for $t {
             const KIND: ScalarKind = ScalarKind::$kind;
             inlined! {
@@ -148,7 +157,7 @@ integer!(i64, I64, u64, Signed);
 integer!(u64, U64, u64, Unsigned);
 real!(f32, F32);
 real!(f64, F64);
-constants!(bool, false, true, false, true);
+constants!(bool, u32, false, true, false, true);
 
 impl Primitive for bool {
     const KIND: ScalarKind = ScalarKind::Bool;

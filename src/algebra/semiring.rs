@@ -1,7 +1,7 @@
 //! Semirings: the multiply and the add of a product.
 
 use super::node::{Node, Swapped};
-use super::{Any, Fold, Min, Monoid, Or, Plus, Scalar, Term, Var};
+use super::{Any, Fold, Max, Min, Monoid, Or, Plus, Scalar, Term, Var};
 
 /// Multiplies an `A` by a `B` into a `C`, and adds the `C`s with a monoid.
 ///
@@ -11,8 +11,8 @@ pub trait Semiring<A: Scalar, B: Scalar, C: Scalar>: Copy {
     /// The monoid that adds.
     fn monoid(self) -> impl Monoid<C>;
 
-    /// The multiply.
-    fn multiply(self, a: Var<A, 0>, b: Var<B, 1>) -> impl Term<C>;
+    /// The multiply. `k` is the index at which the two entries meet: in `vxm`, the vector's.
+    fn multiply(self, a: Var<A, 0>, b: Var<B, 1>, k: Var<u32, 2>) -> impl Term<C>;
 }
 
 /// A semiring from a monoid and a multiply: `semiring(Max, |a, b| a.min(b))`.
@@ -21,6 +21,14 @@ pub fn semiring<A: Scalar, B: Scalar, C: Scalar, E: Term<C>>(
     multiply: impl FnOnce(Var<A, 0>, Var<B, 1>) -> E,
 ) -> impl Semiring<A, B, C> {
     Composed(monoid, multiply(Var::NEW, Var::NEW))
+}
+
+/// Like [`semiring`], with a multiply that also takes the index at which its operands meet.
+pub fn semiring_indexed<A: Scalar, B: Scalar, C: Scalar, E: Term<C>>(
+    monoid: impl Monoid<C>,
+    multiply: impl FnOnce(Var<A, 0>, Var<B, 1>, Var<u32, 2>) -> E,
+) -> impl Semiring<A, B, C> {
+    Composed(monoid, multiply(Var::NEW, Var::NEW, Var::NEW))
 }
 
 #[derive(Clone, Copy)]
@@ -32,14 +40,14 @@ impl<A: Scalar, B: Scalar, C: Scalar, M: Monoid<C>, E: Term<C>> Semiring<A, B, C
     fn monoid(self) -> impl Monoid<C> {
         self.0
     }
-    fn multiply(self, _: Var<A, 0>, _: Var<B, 1>) -> impl Term<C> {
+    fn multiply(self, _: Var<A, 0>, _: Var<B, 1>, _: Var<u32, 2>) -> impl Term<C> {
         self.1
     }
 }
 
 macro_rules! semirings {
     ($($(#[$doc:meta])* $name:ident<$($generic:ident),*>($a:ty, $b:ty) -> $c:ty =
-       $monoid:ident, |$x:pat_param, $y:pat_param| $product:expr;)*) => {$(
+       $monoid:ident, |$x:pat_param, $y:pat_param, $k:pat_param| $product:expr;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub struct $name;
@@ -48,7 +56,7 @@ macro_rules! semirings {
             fn monoid(self) -> impl Monoid<$c> {
                 $monoid
             }
-            fn multiply(self, $x: Var<$a, 0>, $y: Var<$b, 1>) -> impl Term<$c> {
+            fn multiply(self, $x: Var<$a, 0>, $y: Var<$b, 1>, $k: Var<u32, 2>) -> impl Term<$c> {
                 $product
             }
         }
@@ -57,17 +65,35 @@ macro_rules! semirings {
 
 semirings! {
     /// Ordinary arithmetic.
-    PlusTimes<T>(T, T) -> T = Plus, |a, b| a * b;
+    PlusTimes<T>(T, T) -> T = Plus, |a, b, _| a * b;
     /// Sums the left operand's values wherever the right has an entry.
-    PlusFirst<T, B>(T, B) -> T = Plus, |a, _| a;
+    PlusFirst<T, B>(T, B) -> T = Plus, |a, _, _| a;
+    /// Sums the right operand's values wherever the left has an entry.
+    PlusSecond<A, T>(A, T) -> T = Plus, |_, b, _| b;
     /// Counts the pairs of entries that meet.
-    PlusPair<A, B, C>(A, B) -> C = Plus, |_, _| C::ONE;
+    PlusPair<A, B, C>(A, B) -> C = Plus, |_, _, _| C::ONE;
     /// Gives one wherever any pair of entries meets.
-    AnyPair<A, B, C>(A, B) -> C = Any, |_, _| C::ONE;
+    AnyPair<A, B, C>(A, B) -> C = Any, |_, _, _| C::ONE;
+    /// Any of the left operand's values that meet an entry.
+    AnyFirst<T, B>(T, B) -> T = Any, |a, _, _| a;
+    /// Any of the right operand's values that meet an entry.
+    AnySecond<A, T>(A, T) -> T = Any, |_, b, _| b;
+    /// Any index at which entries meet: in a search, a parent.
+    AnyIndex<A, B>(A, B) -> u32 = Any, |_, _, k| k;
+    /// The least index at which entries meet.
+    MinIndex<A, B>(A, B) -> u32 = Min, |_, _, k| k;
     /// Shortest paths. Integer sums saturate, so a long path never wraps into a short one.
-    MinPlus<T>(T, T) -> T = Min, |a, b| a.saturating_add(b);
+    MinPlus<T>(T, T) -> T = Min, |a, b, _| a.saturating_add(b);
+    /// The least of the left operand's values that meet an entry.
+    MinFirst<T, B>(T, B) -> T = Min, |a, _, _| a;
+    /// The least of the right operand's values that meet an entry.
+    MinSecond<A, T>(A, T) -> T = Min, |_, b, _| b;
+    /// Widest paths.
+    MaxMin<T>(T, T) -> T = Max, |a, b, _| a.min(b);
+    /// Most reliable paths.
+    MaxTimes<T>(T, T) -> T = Max, |a, b, _| a * b;
     /// Boolean algebra.
-    OrAnd<>(bool, bool) -> bool = Or, |a, b| a & b;
+    OrAnd<>(bool, bool) -> bool = Or, |a, b, _| a & b;
 }
 
 /// A semiring, called once on its placeholders.
@@ -81,7 +107,7 @@ impl<T: Scalar> Ring<super::node::Constant<T>, ()> {
     pub fn of<A: Scalar, B: Scalar>(
         semiring: impl Semiring<A, B, T>,
     ) -> Ring<impl Node<Out = T>, impl Node<Out = T>> {
-        let multiply = semiring.multiply(Var::NEW, Var::NEW).node();
+        let multiply = semiring.multiply(Var::NEW, Var::NEW, Var::NEW).node();
         Ring { add: Fold::of(semiring.monoid()), multiply }
     }
 }
@@ -97,6 +123,12 @@ impl<C: Node, M: Node> Ring<C, M> {
         M::READS & 2 != 0
     }
 
+    /// Whether every product is the same.
+    #[inline(always)]
+    pub fn is_constant(&self) -> bool {
+        M::READS == 0
+    }
+
     pub fn swapped(self) -> Ring<C, Swapped<M>> {
         Ring { add: self.add, multiply: Swapped(self.multiply) }
     }
@@ -107,9 +139,10 @@ impl<C: Node, M: Node> Ring<C, M> {
         &self,
         left: impl FnOnce() -> A,
         right: impl FnOnce() -> B,
+        index: usize,
     ) -> M::Out {
         let left = if self.reads_left() { left() } else { A::ZERO };
         let right = if self.reads_right() { right() } else { B::ZERO };
-        self.multiply.apply(left, right)
+        self.multiply.eval(&[left.to_word(), right.to_word(), index as u64])
     }
 }

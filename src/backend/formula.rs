@@ -14,7 +14,7 @@ use std::ops::Range;
 pub trait Formula: Copy + Sync {
     type Out: Scalar;
     /// Calls `visit` for each vector that is read.
-    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(&'a Support));
+    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(Input<'a>));
     /// Whether every index has a value, and every vector that is read is full.
     fn is_full(&self) -> bool;
     /// A list that holds every index that has a value.
@@ -29,11 +29,25 @@ pub trait Formula: Copy + Sync {
     fn plan(&self) -> Plan<'_>;
 }
 
+pub enum Input<'a> {
+    /// Read at the formula's own indices.
+    Aligned(&'a Support),
+    /// Read anywhere, and so of any dimension.
+    Table(&'a Support),
+}
+
+pub struct Source<'a> {
+    pub values: &'a dyn AnyValues,
+    pub bits: Option<&'a Array<u32>>,
+}
+
 /// A formula as data. The tree of a map or a select takes the value, then the index.
 pub enum Plan<'a> {
-    Read {
-        values: &'a dyn AnyValues,
-        bits: Option<&'a Array<u32>>,
+    Read(Source<'a>),
+    LookUp {
+        indices: Box<Plan<'a>>,
+        table: Source<'a>,
+        len: usize,
     },
     Everywhere(ScalarKind, u64),
     Map(Box<Plan<'a>>, Tree, ScalarKind),
@@ -51,9 +65,9 @@ impl Plan<'_> {
     /// Whether it takes values to tell which indices have one.
     pub fn selects(&self) -> bool {
         match self {
-            Self::Read { .. } | Self::Everywhere(..) => false,
+            Self::Read(_) | Self::Everywhere(..) => false,
             Self::Map(operand, ..) => operand.selects(),
-            Self::Select(..) => true,
+            Self::Select(..) | Self::LookUp { .. } => true,
             Self::Pair { left, right, .. } => left.selects() || right.selects(),
         }
     }
@@ -82,12 +96,16 @@ impl<'a, T: Scalar> Read<'a, T> {
     pub(crate) fn array(values: &'a Array<T>) -> Self {
         Self { support: None, values, host_values: values.host_or_empty(), host_bits: &[] }
     }
+
+    fn source(&self) -> Source<'a> {
+        Source { values: self.values, bits: self.support.and_then(Support::bits_unless_full) }
+    }
 }
 
 impl<T: Scalar> Formula for Read<'_, T> {
     type Out = T;
-    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(&'a Support)) {
-        self.support.into_iter().for_each(visit);
+    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(Input<'a>)) {
+        self.support.map(Input::Aligned).into_iter().for_each(visit);
     }
     fn is_full(&self) -> bool {
         self.support.is_none_or(Support::is_full)
@@ -109,7 +127,7 @@ impl<T: Scalar> Formula for Read<'_, T> {
         move |offset| Some(values[offset])
     }
     fn plan(&self) -> Plan<'_> {
-        Plan::Read { values: self.values, bits: self.support.and_then(Support::bits_unless_full) }
+        Plan::Read(self.source())
     }
 }
 
@@ -119,7 +137,7 @@ pub struct Everywhere<T>(pub(crate) T);
 
 impl<T: Scalar> Formula for Everywhere<T> {
     type Out = T;
-    fn inputs<'a>(&'a self, _: &mut dyn FnMut(&'a Support)) {}
+    fn inputs<'a>(&'a self, _: &mut dyn FnMut(Input<'a>)) {}
     fn is_full(&self) -> bool {
         true
     }
@@ -146,7 +164,7 @@ impl<T: Scalar> Formula for Everywhere<T> {
 /// The methods of a formula that has values only where its one operand has.
 macro_rules! within_operand {
     () => {
-        fn inputs<'a>(&'a self, visit: &mut dyn FnMut(&'a Support)) {
+        fn inputs<'a>(&'a self, visit: &mut dyn FnMut(Input<'a>)) {
             self.0.inputs(visit);
         }
         fn list(&self) -> Option<&Support> {
@@ -204,13 +222,53 @@ impl<F: Formula, N: Node<Out = bool>> Formula for Select<F, N> {
     }
 }
 
+/// A table's entries at the indices that a formula gives.
+#[derive(Clone, Copy)]
+pub struct LookUp<'t, F, T> {
+    pub(crate) indices: F,
+    pub(crate) table: Read<'t, T>,
+    pub(crate) len: usize,
+}
+
+impl<F: Formula<Out = u32>, T: Scalar> Formula for LookUp<'_, F, T> {
+    type Out = T;
+    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(Input<'a>)) {
+        self.indices.inputs(visit);
+        self.table.support.map(Input::Table).into_iter().for_each(visit);
+    }
+    fn is_full(&self) -> bool {
+        false
+    }
+    fn list(&self) -> Option<&Support> {
+        self.indices.list()
+    }
+    #[inline(always)]
+    fn candidates(&self, word: usize) -> u32 {
+        self.indices.candidates(word)
+    }
+    #[inline(always)]
+    fn at(&self, index: usize) -> Option<T> {
+        let index = self.indices.at(index)? as usize;
+        let value = *self.table.host_values.get(index)?;
+        (self.table.is_full() || is_set(self.table.host_bits, index)).then_some(value)
+    }
+    #[inline(always)]
+    fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<T> {
+        move |offset| self.at(range.start + offset)
+    }
+    fn plan(&self) -> Plan<'_> {
+        let indices = Box::new(self.indices.plan());
+        Plan::LookUp { indices, table: self.table.source(), len: self.len }
+    }
+}
+
 /// A union, whose operands have its own type, or an intersection.
 #[derive(Clone, Copy)]
 pub struct Pair<L, R, N, const UNION: bool>(pub(crate) L, pub(crate) R, pub(crate) N);
 
 impl<L: Formula, R: Formula, N: Node, const UNION: bool> Formula for Pair<L, R, N, UNION> {
     type Out = N::Out;
-    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(&'a Support)) {
+    fn inputs<'a>(&'a self, visit: &mut dyn FnMut(Input<'a>)) {
         self.0.inputs(visit);
         self.1.inputs(visit);
     }

@@ -1,7 +1,7 @@
 //! How a matrix is stored, on either back end: compressed sparse rows.
 
 use super::seam::Compacted;
-use super::{Array, Backend, dispatch, opencl};
+use super::{Array, Backend, check_shape, dispatch, opencl};
 use crate::Result;
 use crate::algebra::Scalar;
 use std::sync::{Arc, OnceLock};
@@ -49,6 +49,17 @@ impl Pattern {
             tiles,
             transposed,
         })
+    }
+
+    /// Checks that this can be an operand beside `like`.
+    pub fn check(&self, like: &Self) -> Result<()> {
+        like.backend.check_is(&self.backend)?;
+        check_shape("an operand's row count", like.rows, self.rows)?;
+        check_shape("an operand's column count", like.columns, self.columns)
+    }
+
+    pub fn has_transpose(&self) -> bool {
+        self.symmetric || self.transposed.get().is_some()
     }
 
     pub fn transposed(self: &Arc<Self>) -> Result<&Arc<Self>> {

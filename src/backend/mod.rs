@@ -58,6 +58,14 @@ impl Backend {
         Err(Error::ContextMismatch { first: self.name().into(), second: other.name().into() })
     }
 
+    /// Refuses a matrix that would have too many entries, or leave no room to sort them.
+    pub fn check_entries<T>(&self, count: u64) -> Result<usize> {
+        let entries = usize::try_from(count).unwrap_or(usize::MAX);
+        check_len("matrix entries", entries)?;
+        let bytes_each = size_of::<T>() as u64 + if matches!(self, Self::Cpu(_)) { 4 } else { 20 };
+        dispatch!(self, check_room("matrix entries", count, bytes_each)).map(|()| entries)
+    }
+
     /// Whether every step pays for a launch and a wait, however little it does.
     pub fn has_step_overhead(&self) -> bool {
         matches!(self, Self::OpenCl(_))

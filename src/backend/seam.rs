@@ -13,6 +13,8 @@ use std::ops::Range;
 pub(crate) trait Storage {
     /// An array of unspecified values.
     fn array<T: Scalar>(&self, len: usize) -> Result<Array<T>>;
+    /// Refuses a result that the memory could not hold.
+    fn check_room(&self, what: &'static str, count: u64, bytes_each: u64) -> Result<()>;
     /// A copy, cut short or padded with zeros.
     fn resized<T: Scalar>(&self, array: &Array<T>, len: usize) -> Result<Array<T>>;
     fn upload<T: Scalar>(&self, values: Cow<[T]>) -> Result<Array<T>>;
@@ -159,6 +161,13 @@ pub(crate) trait Structure {
         keys: Option<[&VectorData<K>; 2]>,
         predicate: impl Node<Out = bool>,
     ) -> Result<Array<u32>>;
+    /// An operator of the same five arguments, at each entry. No key is lacking.
+    fn map_entries<A: Scalar, K: Scalar, T: Scalar>(
+        &self,
+        matrix: Rows<A>,
+        keys: Option<[&VectorData<K>; 2]>,
+        operator: impl Node<Out = T>,
+    ) -> Result<Array<T>>;
     /// The entries whose bit is set.
     fn compact<T: Scalar>(
         &self,
@@ -166,6 +175,36 @@ pub(crate) trait Structure {
         values: Option<&Array<T>>,
         kept: &Array<u32>,
     ) -> Result<Compacted<T>>;
+}
+
+/// Bringing patterns of one shape together.
+pub(crate) trait Aligning {
+    /// Fills an empty vector, in bitmap form, with the matrix's entry at each position of `onto`.
+    fn align<T: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        matrix: Rows<T>,
+        onto: &Pattern,
+    ) -> Result<()>;
+    /// The offsets and indices of two patterns together, which share no position.
+    fn merge(&self, patterns: [&Pattern; 2]) -> Result<(Array<u32>, Array<u32>)>;
+}
+
+/// Products without a mask, row by row: each entry of `left` selects a row of `right`.
+pub(crate) trait RowProducts {
+    fn product_lengths(&self, left: &Pattern, right: &Pattern) -> Result<Array<u32>>;
+    /// The offsets and sorted indices, given the rows' lengths and their total.
+    fn product_pattern(
+        &self,
+        operands: [&Pattern; 2],
+        lengths: &Array<u32>,
+        entries: usize,
+    ) -> Result<(Array<u32>, Array<u32>)>;
+    /// The values, where the mask is the product's own pattern. A device adds in no fixed order.
+    fn product_values<T: Scalar>(
+        &self,
+        product: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+    ) -> Result<Array<T>>;
 }
 
 /// The dot products of `left`'s and `right`'s rows, one for each entry of `mask`.

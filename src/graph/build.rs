@@ -6,10 +6,12 @@ use super::{Graph, IdPairs, SortedIds, Weight, WeightColumn, Weights, translate}
 use crate::backend::cpu::tasks::{self, TASK};
 use crate::backend::matrix::{Layout, Pattern};
 use crate::{Matrix, Result};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Whether edges have a direction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Orientation {
     /// An edge leads from its source to its target.
     Directed,
@@ -18,7 +20,8 @@ pub enum Orientation {
 }
 
 /// The weight that an edge gets when it is listed more than once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Repeats {
     /// The least.
@@ -81,7 +84,7 @@ impl Graph {
         weights: Weights,
         orientation: Orientation,
     ) -> Self {
-        let adjacency = Matrix::new(pattern, vec![true].into(), Layout::Uniform);
+        let adjacency = Matrix::of(pattern, vec![true].into(), Layout::Uniform);
         let (rows, matrix) = (adjacency.rows(), adjacency.data.rows().on_host());
         let has_loop = |&row: &usize| matrix.find(matrix.span(row), row).is_some();
         let loops = tasks::map_ranges(rows, TASK, &|rows| rows.filter(has_loop).count() as u64);

@@ -7,6 +7,7 @@ mod labels;
 mod numbering;
 mod petgraph;
 mod placement;
+mod serial;
 mod values;
 mod weights;
 mod work;

@@ -74,7 +74,7 @@ impl Graph {
         }
         self.placed.get(context, View::Undirected, || {
             let pattern = Edges::new(self.vertex_count(), self.arcs()?, true)?.into_pattern()?;
-            Matrix::new(pattern, vec![true].into(), Layout::Uniform).to_context(context)
+            Matrix::of(pattern, vec![true].into(), Layout::Uniform).to_context(context)
         })
     }
 

@@ -4,7 +4,7 @@ use super::ids::Ids;
 use super::{Graph, VertexId};
 use crate::algebra::Scalar;
 use crate::backend::check_shape;
-use crate::{Result, Vector};
+use crate::{Context, Result, Vector};
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
@@ -12,9 +12,9 @@ use std::sync::Arc;
 /// A value for some or all of a graph's vertices, on the host.
 #[derive(Clone)]
 pub struct VertexValues<V> {
-    ids: Arc<Ids>,
+    pub(super) ids: Arc<Ids>,
     /// Converts on access, so that fetching a result is one copy at most.
-    at_row: Arc<dyn Fn(u32) -> Option<V> + Send + Sync>,
+    pub(super) at_row: Arc<dyn Fn(u32) -> Option<V> + Send + Sync>,
 }
 
 impl Graph {
@@ -24,11 +24,36 @@ impl Graph {
         vector: Vector<T>,
         convert: fn(T) -> V,
     ) -> Result<VertexValues<V>> {
+        self.fetch_with(vector, move |value| Some(convert(value)))
+    }
+
+    /// Each row's position among the [`vertices`](Self::vertices), as a full vector. Positions
+    /// compare as the ids do.
+    pub fn positions(&self, context: &Context) -> Result<Vector<u32>> {
+        match &self.ids.renumbering {
+            Some(order) => Vector::from_values(context, &order.position_of),
+            None => Vector::indices(context, self.vertex_count()),
+        }
+    }
+
+    /// Like [`fetch`](Self::fetch), for a vector whose values are [`positions`](Self::positions).
+    pub fn fetch_vertices(&self, positions: Vector<u32>) -> Result<VertexValues<VertexId>> {
+        let ids = self.ids.clone();
+        self.fetch_with(positions, move |position| {
+            ((position as usize) < ids.sorted.count()).then(|| ids.sorted.at(position as usize))
+        })
+    }
+
+    fn fetch_with<T: Scalar, V>(
+        &self,
+        vector: Vector<T>,
+        convert: impl Fn(T) -> Option<V> + Send + Sync + 'static,
+    ) -> Result<VertexValues<V>> {
         check_shape("the vector's dimension", self.vertex_count(), vector.dimension())?;
         let host = vector.into_host()?;
         Ok(VertexValues {
             ids: self.ids.clone(),
-            at_row: Arc::new(move |row| host.get(row).map(convert)),
+            at_row: Arc::new(move |row| convert(host.get(row)?)),
         })
     }
 }
@@ -37,6 +62,11 @@ impl<V> VertexValues<V> {
     /// A vertex's value; `None` if it has none, or is not in the graph.
     pub fn get(&self, id: impl Into<VertexId>) -> Option<V> {
         (self.at_row)(self.ids.row(&id.into())?)
+    }
+
+    /// The vertex as the graph spells it, if it has it.
+    pub fn vertex(&self, id: impl Into<VertexId>) -> Option<VertexId> {
+        Some(self.ids.sorted.at(self.ids.sorted.position(&id.into())?))
     }
 
     /// Every vertex, with or without a value, by ascending id.
@@ -48,6 +78,11 @@ impl<V> VertexValues<V> {
     /// The vertices that have a value, by ascending id.
     pub fn iter(&self) -> impl Iterator<Item = (VertexId, V)> + '_ {
         self.all().filter_map(|(id, value)| Some((id, value?)))
+    }
+
+    /// The number of vertices, with or without a value.
+    pub fn vertex_count(&self) -> usize {
+        self.ids.sorted.count()
     }
 
     /// The number of vertices that have a value.

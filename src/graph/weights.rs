@@ -187,7 +187,7 @@ pub struct Ranged<W> {
 impl<W: Scalar> Ranged<W> {
     pub fn new(pattern: &Arc<Pattern>, values: Vec<W>) -> Result<Self> {
         let layout = if pattern.symmetric { Layout::Symmetric } else { Layout::PerEntry };
-        let matrix = Matrix::new(pattern.clone(), values.into(), layout);
+        let matrix = Matrix::of(pattern.clone(), values.into(), layout);
         Ok(Self { least: matrix.reduce(Min)?, greatest: matrix.reduce(Max)?, matrix })
     }
 

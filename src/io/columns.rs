@@ -2,11 +2,13 @@
 
 use super::lines::quoted;
 use crate::{Error, Result};
+use serde::{Deserialize, Serialize};
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 /// One column of an edge list.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Column {
     /// By its name in the header, in any case.
@@ -16,7 +18,8 @@ pub enum Column {
 }
 
 /// The columns to read. It parses from `SOURCE,TARGET[,WEIGHT]`, each a name or a position.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Columns {
     source: Column,
     target: Column,

@@ -4,11 +4,13 @@ use super::compression::inner_extension;
 use super::lines::Lines;
 use super::{dimacs, matrix_market, snapshot};
 use crate::Result;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::path::Path;
 
 /// A file format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Format {
     /// An edge a line, as SNAP publishes them, or as CSV.

@@ -2,12 +2,14 @@
 
 use super::{Columns, Format};
 use crate::{Error, Orientation, Repeats, Result};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::io::{self, Read};
 use std::sync::Arc;
 
 /// What a graph's ids are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum IdKind {
     /// Whole numbers from 0 to 2^64 - 1.
@@ -17,7 +19,8 @@ pub enum IdKind {
 }
 
 /// What stands before a weight's fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum DecimalMark {
     /// `1,234.5`
     Point,
@@ -48,7 +51,8 @@ impl fmt::Debug for Observer {
 }
 
 /// How to read a graph. Whatever is not set is taken from the file.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[must_use]
 pub struct ReadOptions {
     pub(crate) format: Option<Format>,
@@ -59,6 +63,7 @@ pub struct ReadOptions {
     pub(crate) header: Option<bool>,
     pub(crate) ids: Option<IdKind>,
     pub(crate) decimal_mark: Option<DecimalMark>,
+    #[serde(skip)]
     observer: Option<Observer>,
 }
 

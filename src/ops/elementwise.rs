@@ -2,7 +2,7 @@
 
 use crate::algebra::{Fold, Monoid, Scalar, Term, Var};
 use crate::backend::dispatch;
-use crate::backend::formula::{Formula, Map, Pair, Read, Select};
+use crate::backend::formula::{Formula, Input, LookUp, Map, Pair, Read, Select};
 use crate::backend::seam::Later;
 use crate::backend::vector::Support;
 use crate::{Result, Vector};
@@ -11,7 +11,7 @@ use crate::{Result, Vector};
 /// is assigned or reduced.
 #[derive(Clone, Copy)]
 #[must_use = "an expression does nothing until it is assigned or reduced"]
-pub struct Fused<F>(F);
+pub struct Fused<F>(pub(super) F);
 
 /// A scalar on its way to the host, from [`Elementwise::reduce_later`].
 #[must_use = "a pending value is lost unless it is taken with `get`"]
@@ -59,6 +59,20 @@ pub trait Elementwise: Copy {
         operator: impl FnOnce(Var<Self::Value, 0>, Var<u32, 1>) -> E,
     ) -> Fused<Map<Self::Formula, E::Node>> {
         Fused(Map(self.formula(), operator(Var::NEW, Var::NEW).node()))
+    }
+
+    /// Converts each value as [`Expr::cast`](crate::algebra::Expr::cast) does.
+    fn cast<U: Scalar>(self) -> impl Elementwise<Value = U> {
+        self.map(|value| value.cast::<U>())
+    }
+
+    /// Takes each value as an index, and gives the entry that `table` has there. Where it has
+    /// none, as past its end, the result has none.
+    fn look_up<T: Scalar>(self, table: &Vector<T>) -> Fused<LookUp<'_, Self::Formula, T>>
+    where
+        Self: Elementwise<Value = u32>,
+    {
+        Fused(LookUp { indices: self.formula(), table: table.formula(), len: table.dimension() })
     }
 
     /// Keeps the entries whose value passes.
@@ -109,8 +123,12 @@ pub trait Elementwise: Copy {
     fn reduce_later(self, monoid: impl Monoid<Self::Value>) -> Result<Pending<Self::Value>> {
         let (formula, fold) = (self.formula(), Fold::of(monoid));
         let mut first = None;
-        formula.inputs(&mut |input| first = first.or(Some(input)));
-        let first = first.expect("every public expression starts from a vector");
+        formula.inputs(&mut |input| {
+            first.get_or_insert(input);
+        });
+        let Some(Input::Aligned(first)) = first else {
+            unreachable!("every public expression starts from a vector")
+        };
         check_inputs(&formula, first)?;
         let total = dispatch!(first.backend, reduce(first.len, &formula, &fold))?;
         Ok(Pending(Box::new(move || Ok(total()?.unwrap_or(fold.identity)))))
@@ -122,7 +140,12 @@ pub(super) fn check_inputs(formula: &impl Formula, like: &Support) -> Result<()>
     let mut outcome = Ok(());
     formula.inputs(&mut |input| {
         if outcome.is_ok() {
-            outcome = input.check("an operand's dimension", &like.backend, like.len);
+            outcome = match input {
+                Input::Aligned(input) => {
+                    input.check("an operand's dimension", &like.backend, like.len)
+                }
+                Input::Table(table) => like.backend.check_is(&table.backend),
+            };
         }
     });
     outcome

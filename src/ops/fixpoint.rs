@@ -235,7 +235,7 @@ impl Fixpoint<'_, u32> {
         progress: &mut Progress,
         matrix: Operand<A>,
     ) -> Result<()> {
-        let pattern = matrix.data.oriented(matrix.transposed, false)?.pattern;
+        let pattern = matrix.pattern()?;
         let (Backend::Cpu(cpu), Some(1..)) =
             (&pattern.backend, self.frontier.data.support.listed())
         else {

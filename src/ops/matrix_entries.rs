@@ -1,9 +1,10 @@
-//! Selecting and reducing the entries of a matrix.
+//! Selecting and mapping the entries of a matrix.
 
+use super::shapes::array_of;
 use crate::algebra::node::Node;
-use crate::algebra::{Fold, Monoid, Scalar, Term, Var};
-use crate::backend::formula::{Everywhere, Read};
-use crate::backend::matrix::Layout;
+use crate::algebra::{Scalar, Term, Var};
+use crate::backend::formula::{Map, Read};
+use crate::backend::matrix::{Layout, MatrixData};
 use crate::backend::vector::VectorData;
 use crate::backend::{Backend, dispatch};
 use crate::{Matrix, Result, Vector};
@@ -38,11 +39,8 @@ impl<T: Scalar> Matrix<T> {
         column_keys: &Vector<K>,
         predicate: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>, Var<K, 3>, Var<K, 4>) -> E,
     ) -> Result<Self> {
-        let backend = &self.data.pattern.backend;
-        row_keys.data.support.check("the row keys' dimension", backend, self.rows())?;
-        column_keys.data.support.check("the column keys' dimension", backend, self.columns())?;
         let predicate = predicate(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node();
-        self.keep(Some([&row_keys.data, &column_keys.data]), predicate)
+        self.keep(Some(self.checked_keys(row_keys, column_keys)?), predicate)
     }
 
     fn keep<K: Scalar>(
@@ -55,15 +53,67 @@ impl<T: Scalar> Matrix<T> {
         Ok(Self { data: Arc::new(self.data.keep(&passed)?) })
     }
 
-    /// Combines all values into one; with no entries, gives the monoid's identity.
-    pub fn reduce(&self, monoid: impl Monoid<T>) -> Result<T> {
-        let (pattern, values, fold) = (&self.data.pattern, &*self.data.values, Fold::of(monoid));
-        let total = if self.data.layout == Layout::Uniform {
-            let value = dispatch!(pattern.backend, download(values, 0..1))?[0];
-            dispatch!(pattern.backend, reduce(pattern.entries, &Everywhere(value), &fold))?
-        } else {
-            dispatch!(pattern.backend, reduce(pattern.entries, &Read::array(values), &fold))?
+    /// Applies an operator to each value. A pattern matrix stays one.
+    pub fn map<U: Scalar, E: Term<U>>(
+        &self,
+        operator: impl FnOnce(Var<T, 0>) -> E,
+    ) -> Result<Matrix<U>> {
+        let MatrixData { pattern, values, layout, .. } = &*self.data;
+        let len = if *layout == Layout::Uniform { 1 } else { pattern.entries };
+        let formula = Map(Read::array(values), operator(Var::NEW).node());
+        Ok(Matrix::of(pattern.clone(), array_of(&pattern.backend, len, formula)?, *layout))
+    }
+
+    /// Converts each value as [`Expr::cast`](crate::algebra::Expr::cast) does.
+    pub fn cast<U: Scalar>(&self) -> Result<Matrix<U>> {
+        self.map(|value| value.cast::<U>())
+    }
+
+    /// Applies an operator to each `(row, column, value)`.
+    pub fn map_indexed<U: Scalar, E: Term<U>>(
+        &self,
+        operator: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
+    ) -> Result<Matrix<U>> {
+        self.mapped::<u32, U>(None, operator(Var::NEW, Var::NEW, Var::NEW).node())
+    }
+
+    /// Applies an operator to each `(row, column, value, row_keys[row], column_keys[column])`. An
+    /// entry that lacks either key is dropped.
+    ///
+    /// # Errors
+    /// The keys do not match the matrix in dimension or device.
+    pub fn map_by_key<K: Scalar, U: Scalar, E: Term<U>>(
+        &self,
+        row_keys: &Vector<K>,
+        column_keys: &Vector<K>,
+        operator: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>, Var<K, 3>, Var<K, 4>) -> E,
+    ) -> Result<Matrix<U>> {
+        let keys = self.checked_keys(row_keys, column_keys)?;
+        let keyed = match keys.iter().all(|keys| keys.support.is_full()) {
+            true => self.clone(),
+            false => self.keep(Some(keys), true.node())?,
         };
-        Ok(total()?.unwrap_or(fold.identity))
+        keyed.mapped(Some(keys), operator(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node())
+    }
+
+    fn checked_keys<'k, K>(
+        &self,
+        by_row: &'k Vector<K>,
+        by_column: &'k Vector<K>,
+    ) -> Result<[&'k VectorData<K>; 2]> {
+        let backend = &self.data.pattern.backend;
+        by_row.data.support.check("the row keys' dimension", backend, self.rows())?;
+        by_column.data.support.check("the column keys' dimension", backend, self.columns())?;
+        Ok([&by_row.data, &by_column.data])
+    }
+
+    fn mapped<K: Scalar, U: Scalar>(
+        &self,
+        keys: Option<[&VectorData<K>; 2]>,
+        operator: impl Node<Out = U>,
+    ) -> Result<Matrix<U>> {
+        let pattern = &self.data.pattern;
+        let values = dispatch!(pattern.backend, map_entries(self.data.rows(), keys, operator))?;
+        Ok(Matrix::of(pattern.clone(), values, Layout::PerEntry))
     }
 }

@@ -156,7 +156,7 @@ pub(super) struct Step<'a, C: Node, M, X, A> {
 
 /// Measures the rows of a matrix that a vector selects.
 pub(super) fn survey<A: Scalar>(selected: &Support, matrix: Operand<A>) -> Result<Survey> {
-    let pattern = matrix.data.oriented(matrix.transposed, false)?.pattern;
+    let pattern = matrix.pattern()?;
     let survey = dispatch!(pattern.backend, survey(selected, pattern))?;
     selected.learn_count(survey.rows);
     Ok(survey)

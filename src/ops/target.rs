@@ -33,7 +33,7 @@ pub struct Overwrite;
 
 /// The result is combined with the old entries.
 #[derive(Clone, Copy)]
-pub struct Accumulate<N>(N);
+pub struct Accumulate<N>(pub(super) N);
 
 /// [`Overwrite`] or [`Accumulate`].
 pub trait WriteMode<T: Scalar>: Copy {

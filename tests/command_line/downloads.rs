@@ -99,7 +99,7 @@ fn a_known_checksum_is_checked() {
 
 #[test]
 fn published_files_have_the_catalogues_counts() -> Outcome {
-    let Some(graphs) = setting::real_graphs() else { return Ok(()) };
+    let Some(graphs) = setting::data("graphs") else { return Ok(()) };
     let expected: Value = serde_json::from_slice(&std::fs::read(graphs.join("expected.json"))?)?;
     let files = expected.as_object().unwrap().iter().filter(|(file, _)| file.ends_with(".gz"));
     assert_eq!(files.clone().count(), 9);

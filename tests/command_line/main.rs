@@ -1,8 +1,10 @@
 //! The `semira` command, as a user calls it.
 
+mod analyses;
 mod commands;
 mod downloads;
 mod folder;
+mod graphalytics;
 mod server;
 #[allow(dead_code, unused_macros, unused_imports, reason = "the suite uses the rest")]
 #[path = "../suite/setting.rs"]

@@ -33,7 +33,7 @@ fn mismatched_shapes_are_refused(context: &Context) -> Outcome {
         wide.select_by_key(&two, &two, |_, _, _, a, b| a.lt(b)),
         mxm(wide.structure(), PlusTimes, &wide, &wide).reduce(),
         mxm(wide.structure(), PlusTimes, &wide, wide.t()).to_matrix(),
-        semira::algorithms::bfs_levels(&wide, 0),
+        semira::algorithms::bfs_levels(&wide, &[0], None),
         semira::algorithms::triangles_in(&wide),
     );
     let square = Matrix::<u32>::from_entries(context, (2, 2), &[])?;

@@ -1,6 +1,6 @@
 //! Each form of the fixpoint against the loop of single steps that defines it.
 
-use crate::model::Entries;
+use crate::matrix_model::Entries;
 use crate::setting::{Outcome, on_both_back_ends};
 use fastrand::Rng;
 use semira::algebra::{
@@ -122,7 +122,7 @@ fn visiting_with_any_gives_a_tree(context: &Context) -> Outcome {
             (Vector::new(context, n)?, Vector::from_entries(context, n, &[(0, 0)])?);
         parents.fixpoint(&mut frontier).visit(semiring(Any, op::second), &matrix)?;
         let (parents, levels) =
-            (parents.read()?, semira::algorithms::bfs_levels(&matrix, 0)?.read()?);
+            (parents.read()?, semira::algorithms::bfs_levels(&matrix, &[0], None)?.read()?);
         assert_eq!(parents.entries().count(), levels.entries().count());
         for (child, parent) in parents.entries().skip(1) {
             assert!(entries.values.contains_key(&(parent, child)));

@@ -1,6 +1,7 @@
 //! Transposing, selecting, reducing and multiplying matrices, against the model.
 
-use crate::model::{Entries, FORMS, assert_holds, plus, random_vector};
+use crate::matrix_model::Entries;
+use crate::model::{FORMS, assert_holds, plus, random_vector};
 use crate::setting::{Outcome, for_each_type, on_both_back_ends};
 use fastrand::Rng;
 use semira::algebra::{Max, Plus, PlusPair, PlusTimes, Scalar, semiring};
@@ -39,6 +40,11 @@ fn transposes_selections_and_sums_match_the_model(context: &Context) -> Outcome 
             let lengths =
                 (0..entries.shape.0 as u32).map(|row| Some(entries.row(row).count() as i64));
             assert_holds(&matrix.row_lengths()?, &lengths.collect(), &entries.shape)?;
+
+            let mut lower = entries.tuples::<T>();
+            lower.retain(|(row, column, _)| column < row);
+            // A device takes the triangle by `select`, which is tested below.
+            assert_eq!(matrix.to_context(&Context::cpu())?.lower_triangle()?.entries()?, lower);
 
             let selected =
                 matrix.select(|row, column, value| column.lt(row) | value.gt(T::ZERO))?;

@@ -4,8 +4,7 @@
 
 use fastrand::Rng;
 use semira::algebra::Scalar;
-use semira::{Context, Mask, Matrix, Result, Target, Vector, WriteMode};
-use std::collections::BTreeMap;
+use semira::{Context, Mask, Result, Target, Vector, WriteMode};
 
 pub type Dense = Vec<Option<i64>>;
 
@@ -35,6 +34,17 @@ pub enum Form {
     Full,
 }
 
+impl Form {
+    pub fn percent(self) -> u32 {
+        match self {
+            Self::Empty => 0,
+            Self::List | Self::SparseBitmap => 5,
+            Self::DenseBitmap => 60,
+            Self::Full => 100,
+        }
+    }
+}
+
 pub const FORMS: [Form; 5] =
     [Form::Empty, Form::List, Form::SparseBitmap, Form::DenseBitmap, Form::Full];
 
@@ -48,12 +58,7 @@ pub fn random_vector<T: Scalar>(
     len: usize,
     form: Form,
 ) -> Result<(Vector<T>, Dense)> {
-    let percent = match form {
-        Form::Empty => 0,
-        Form::List | Form::SparseBitmap => 5,
-        Form::DenseBitmap => 60,
-        Form::Full => 100,
-    };
+    let percent = form.percent();
     let dense: Dense =
         (0..len).map(|_| (rng.u32(0..100) < percent).then(|| random_value::<T>(rng))).collect();
     let entries = entries_of::<T>(&dense);
@@ -127,6 +132,47 @@ pub struct Case {
     pub seed: u64,
 }
 
+impl Case {
+    fn allows(self, mark: Option<i64>) -> bool {
+        match self.mask {
+            MaskKind::None => true,
+            MaskKind::Structure => mark.is_some(),
+            MaskKind::NotStructure => mark.is_none(),
+            MaskKind::Nonzero => mark.unwrap_or(0) != 0,
+            MaskKind::NotNonzero => mark.unwrap_or(0) == 0,
+        }
+    }
+
+    /// One entry after a write, given the mask's, with [`lopsided`] as the accumulator.
+    pub fn written<T: Scalar>(
+        self,
+        mark: Option<i64>,
+        old: Option<i64>,
+        new: Option<i64>,
+    ) -> Option<i64> {
+        match (old, new) {
+            _ if !self.allows(mark) => old.filter(|_| !self.replace),
+            _ if !self.accumulates => new,
+            (Some(old), Some(new)) => Some(lopsided::<T>(old, new)),
+            _ => old.or(new),
+        }
+    }
+}
+
+/// Evaluates `$write` on a target, with [`lopsided`] as its accumulator if the case has one.
+macro_rules! write_as {
+    ($case:expr, $target:expr, |$name:ident| $write:expr) => {
+        if $case.accumulates {
+            let $name = $target.accumulate(|old, new| old + old + new);
+            $write
+        } else {
+            let $name = $target;
+            $write
+        }
+    };
+}
+pub(crate) use write_as;
+
 /// An orthogonal array of 25 rows, in which each pair of its five columns meets in every way, for
 /// each choice of `replace` and `accumulates`.
 pub fn pairwise_cases() -> impl Iterator<Item = Case> {
@@ -174,91 +220,11 @@ impl<T: Scalar> Flags<T> {
     }
 
     pub fn allows(&self, index: usize) -> bool {
-        let entry = self.dense[index];
-        match self.case.mask {
-            MaskKind::None => true,
-            MaskKind::Structure => entry.is_some(),
-            MaskKind::NotStructure => entry.is_none(),
-            MaskKind::Nonzero => entry.unwrap_or(0) != 0,
-            MaskKind::NotNonzero => entry.unwrap_or(0) == 0,
-        }
+        self.case.allows(self.dense[index])
     }
 
     /// What writing `new` over `old` leaves, with [`lopsided`] as the accumulator.
     pub fn written(&self, old: &Dense, new: &Dense) -> Dense {
-        let entry = |index: usize| match (old[index], new[index]) {
-            (old, _) if !self.allows(index) => old.filter(|_| !self.case.replace),
-            (_, new) if !self.case.accumulates => new,
-            (Some(old), Some(new)) => Some(lopsided::<T>(old, new)),
-            (old, new) => old.or(new),
-        };
-        (0..old.len()).map(entry).collect()
-    }
-}
-
-/// A matrix as a map from positions to values.
-#[derive(Clone)]
-pub struct Entries {
-    pub shape: (usize, usize),
-    pub values: BTreeMap<(u32, u32), i64>,
-}
-
-impl Entries {
-    /// Scattered entries, and `hubs` nearly full rows and columns.
-    pub fn random<T: Scalar>(
-        rng: &mut Rng,
-        shape: (usize, usize),
-        scattered: usize,
-        hubs: usize,
-    ) -> Self {
-        let (rows, columns) = (shape.0 as u32, shape.1 as u32);
-        let mut positions: Vec<_> =
-            (0..scattered).map(|_| (rng.u32(0..rows), rng.u32(0..columns))).collect();
-        for _ in 0..hubs {
-            let (row, column) = (rng.u32(0..rows), rng.u32(0..columns));
-            let cross = (0..columns).map(|c| (row, c)).chain((0..rows).map(|r| (r, column)));
-            positions.extend(cross.filter(|_| rng.u32(0..10) > 0));
-        }
-        Self {
-            shape,
-            values: positions.into_iter().map(|at| (at, random_value::<T>(rng))).collect(),
-        }
-    }
-
-    pub fn transposed(&self) -> Self {
-        let values =
-            self.values.iter().map(|(&(row, column), &value)| ((column, row), value)).collect();
-        Self { shape: (self.shape.1, self.shape.0), values }
-    }
-
-    pub fn row(&self, row: u32) -> impl Iterator<Item = (u32, i64)> {
-        self.values.range((row, 0)..(row + 1, 0)).map(|(&(_, column), &value)| (column, value))
-    }
-
-    pub fn tuples<T: Scalar>(&self) -> Vec<(u32, u32, T)> {
-        self.values.iter().map(|(&(row, column), value)| (row, column, value.cast())).collect()
-    }
-
-    pub fn matrix<T: Scalar>(&self, context: &Context) -> Result<Matrix<T>> {
-        let mut tuples = self.tuples();
-        tuples.reverse();
-        Matrix::from_entries(context, self.shape, &tuples)
-    }
-
-    /// `vector × self`.
-    pub fn after(
-        &self,
-        vector: &Dense,
-        add: fn(i64, i64) -> i64,
-        multiply: fn(i64, i64) -> i64,
-    ) -> Dense {
-        let mut result = vec![None; self.shape.1];
-        for (&(row, column), &value) in &self.values {
-            if let Some(term) = vector[row as usize].map(|x| multiply(x, value)) {
-                let total: &mut Option<i64> = &mut result[column as usize];
-                *total = Some(total.map_or(term, |total| add(total, term)));
-            }
-        }
-        result
+        (0..old.len()).map(|i| self.case.written::<T>(self.dense[i], old[i], new[i])).collect()
     }
 }

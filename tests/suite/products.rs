@@ -1,8 +1,7 @@
 //! Vector-matrix products against the model.
 
-use crate::model::{
-    Case, Dense, Entries, Flags, Form, assert_holds, pairwise_cases, plus, random_vector,
-};
+use crate::matrix_model::Entries;
+use crate::model::{Case, Dense, Flags, Form, assert_holds, pairwise_cases, plus, random_vector};
 use crate::setting::{Outcome, for_each_type, on_both_back_ends};
 use fastrand::Rng;
 use semira::algebra::{Any, Max, MinPlus, OrAnd, PlusTimes, Scalar, Semiring, semiring};

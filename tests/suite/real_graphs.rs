@@ -1,4 +1,4 @@
-//! The four algorithms on published graphs, against answers from other libraries.
+//! The algorithms on published graphs, against answers from other libraries.
 
 use crate::setting::{self, Outcome, on_both_back_ends};
 use semira::algorithms::*;
@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 on_both_back_ends!(every_graph_gives_the_expected_answers);
 
 fn every_graph_gives_the_expected_answers(context: &Context) -> Outcome {
-    let Some(folder) = setting::real_graphs() else { return Ok(()) };
+    let Some(folder) = setting::data("graphs") else { return Ok(()) };
     let all: BTreeMap<String, Value> =
         serde_json::from_slice(&std::fs::read(folder.join("expected.json"))?)?;
     assert!(all.len() >= 14);
@@ -22,8 +22,37 @@ fn every_graph_gives_the_expected_answers(context: &Context) -> Outcome {
         let graph =
             Graph::read_with(folder.join(&name), &ReadOptions::default().orientation(orientation))?;
         check(context, &name, &graph, &expected)?;
+        let undirected = ReadOptions::default().orientation(Orientation::Undirected);
+        check_structure(
+            context,
+            &name,
+            &graph,
+            &Graph::read_with(folder.join(&name), &undirected)?,
+            &expected,
+        )?;
     }
     Ok(())
+}
+
+fn check_structure(
+    context: &Context,
+    name: &str,
+    graph: &Graph,
+    undirected: &Graph,
+    expected: &Value,
+) -> Outcome {
+    let sizes = components_with(graph, &ComponentOptions::default().device(context))?.sizes();
+    let max_core = cores_with(graph, &CoreOptions::default().device(context))?.top(1)[0].1;
+    let fields = ["wcc_count", "largest_wcc", "max_core"].map(|field| &expected[field]);
+    assert_eq!(json!([sizes.len(), sizes[0].1, max_core]), json!(fields), "{name}");
+
+    let coefficients = clustering_with(undirected, &ClusteringOptions::default().device(context))?;
+    let average = coefficients.iter().map(|(_, c)| c).sum::<f64>() / graph.vertex_count() as f64;
+    assert!((average - expected["avg_clustering"].as_f64().unwrap()).abs() < 1e-10, "{name}");
+    match graph.edge_count() < 50_000 && expected.get("sssp").is_some() {
+        true => crate::analyses::check_forest(context, graph),
+        false => Ok(()),
+    }
 }
 
 fn check(context: &Context, name: &str, graph: &Graph, expected: &Value) -> Outcome {

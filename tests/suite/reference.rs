@@ -1,4 +1,4 @@
-//! The four algorithms, plainly and serially, on adjacency lists.
+//! Searches, PageRank and triangles, plainly and serially, on adjacency lists.
 
 use semira::{Context, Graph, Result};
 use std::cmp::Reverse;
@@ -52,16 +52,27 @@ impl Lists {
     }
 
     pub fn ranks(&self, damping: f64, iterations: u32) -> Vec<f64> {
-        let n = self.0.len();
-        (0..iterations).fold(vec![1.0 / n as f64; n], |ranks, _| {
-            let stranded: f64 =
-                (0..n).filter(|&row| self.0[row].is_empty()).map(|row| ranks[row]).sum();
-            let mut next = vec![(1.0 - damping + damping * stranded) / n as f64; n];
+        self.walk(damping, iterations, &vec![1.0 / self.0.len() as f64; self.0.len()], |_| 1.0)
+    }
+
+    pub fn walk(
+        &self,
+        damping: f64,
+        iterations: u32,
+        teleport: &[f64],
+        weigh: impl Fn(f64) -> f64,
+    ) -> Vec<f64> {
+        (0..iterations).fold(teleport.to_vec(), |ranks, _| {
+            let (mut next, mut jumps) = (vec![0.0; ranks.len()], 1.0 - damping);
             for (arcs, rank) in self.0.iter().zip(ranks) {
-                arcs.iter()
-                    .for_each(|&(to, _)| next[to as usize] += damping * rank / arcs.len() as f64);
+                match arcs.iter().map(|arc| weigh(arc.1)).sum::<f64>() {
+                    0.0 => jumps += damping * rank,
+                    total => arcs.iter().for_each(|&(to, w)| {
+                        next[to as usize] += damping * rank * weigh(w) / total
+                    }),
+                }
             }
-            next
+            next.iter().zip(teleport).map(|(inflow, part)| inflow + jumps * part).collect()
         })
     }
 

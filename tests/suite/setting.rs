@@ -1,6 +1,6 @@
 //! The devices and the data that tests run on.
 
-use semira::{Context, Device};
+use semira::{Context, Device, DeviceInfo, DeviceKind};
 use std::env;
 use std::io::Write;
 use std::path::PathBuf;
@@ -51,11 +51,11 @@ pub fn opencl_for(command: &str) -> Option<String> {
     Some(opencl_name())
 }
 
-/// The folder of real graphs.
-pub fn real_graphs() -> Option<PathBuf> {
-    let folder = env::var_os("SEMIRA_TEST_DATA").map(|data| PathBuf::from(data).join("graphs"));
+/// A folder of published data.
+pub fn data(name: &str) -> Option<PathBuf> {
+    let folder = env::var_os("SEMIRA_TEST_DATA").map(|data| PathBuf::from(data).join(name));
     if folder.is_none() {
-        skip("SEMIRA_TEST_DATA does not name the folder with the real graphs");
+        skip("SEMIRA_TEST_DATA does not name the folder with the published data");
     }
     folder
 }
@@ -88,3 +88,25 @@ macro_rules! for_each_type {
     }};
 }
 pub(crate) use for_each_type;
+
+/// Whether this is a driver such as PoCL, where each type of each operation takes about a second to
+/// compile.
+pub fn compiles_slowly(context: &Context) -> bool {
+    let is_it =
+        |device: &DeviceInfo| device.kind == DeviceKind::Cpu && device.name == context.name();
+    !context.is_cpu() && semira::devices().iter().any(is_it)
+}
+
+/// [`for_each_type`], but where that [`compiles_slowly`] only for the types given. Tests share the
+/// types out among them.
+macro_rules! for_each_type_or {
+    ($function:ident($context:expr), $($few:ty),+) => {
+        if $crate::setting::compiles_slowly($context) {
+            $($function::<$few>($context)?;)+
+            Ok(())
+        } else {
+            $crate::setting::for_each_type!($function($context))
+        }
+    };
+}
+pub(crate) use for_each_type_or;

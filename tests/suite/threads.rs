@@ -75,7 +75,7 @@ fn negative_weights_give_distances_on_many_threads() -> Outcome {
     let (weights, source) = (graph.weights::<f64>(&Context::cpu())?, graph.row(0)?);
     let expected = Lists::of(&graph)?.distances(source);
     for threads in THREADS {
-        let found = with_threads(threads, || sssp_distances(&weights, source)?.read())?;
+        let found = with_threads(threads, || sssp_distances(&weights, &[source], None)?.read())?;
         assert!((0..).zip(&expected).all(|(row, &distance)| found.get(row) == distance));
     }
     Ok(())

@@ -35,29 +35,35 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
 ) -> Result<Vec<S>> {
     let (ring, left, right) = (dots.ring, dots.left.on_host(), dots.right.on_host());
     let (mask_offsets, mask_columns) = (dots.mask.offsets.host(), dots.mask.indices.host());
-    let term = |l: usize, r: usize| Some(ring.product(|| left.value(l), || right.value(r)));
+    let term = |l, r, k| Some(ring.product(|| left.value(l), || right.value(r), k));
     let add = |total, term| ring.add.join(total, term);
 
     let searched = |mine: Range<usize>, theirs: Range<usize>| {
         if mine.len() <= theirs.len() {
-            left.columns(mine).map(|(l, k)| term(l, right.find(theirs.clone(), k)?)).fold(None, add)
+            left.columns(mine)
+                .map(|(l, k)| term(l, right.find(theirs.clone(), k)?, k))
+                .fold(None, add)
         } else {
-            right.columns(theirs).map(|(r, k)| term(left.find(mine.clone(), k)?, r)).fold(None, add)
+            right
+                .columns(theirs)
+                .map(|(r, k)| term(left.find(mine.clone(), k)?, r, k))
+                .fold(None, add)
         }
     };
     // Without a branch on each probe, which a processor could not predict.
     let scanned = |marks: &[u32], mine: Range<usize>, theirs: Range<usize>| {
         let (mut total, mut any) = (ring.add.identity, false);
-        if !ring.reads_left() && !ring.reads_right() {
+        if ring.is_constant() {
             let hits = accelerated(|| count_marked(marks, &right.indices[theirs.clone()]));
-            let product = ring.product(|| left.value(mine.start), || right.value(theirs.start));
+            let product = ring.product(|| left.value(mine.start), || right.value(theirs.start), 0);
             (0..hits).for_each(|_| total = ring.add.combine.apply(total, product));
             return (hits > 0).then_some(total);
         }
         for (r, k) in right.columns(theirs) {
             let hit = is_set(marks, k);
             let l = if ring.reads_left() && hit { left.find(mine.clone(), k) } else { None };
-            let product = ring.product(|| left.value(l.unwrap_or(mine.start)), || right.value(r));
+            let product =
+                ring.product(|| left.value(l.unwrap_or(mine.start)), || right.value(r), k);
             total = if hit { ring.add.combine.apply(total, product) } else { total };
             any |= hit;
         }

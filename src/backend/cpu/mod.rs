@@ -3,6 +3,7 @@
 //! On a sparse graph a mispredicted branch costs more than a row's work, so the inner loops keep
 //! their outcomes in data, and treat a short row as if it had a fixed length.
 
+mod align;
 pub mod bits;
 mod crew;
 mod dots;
@@ -13,6 +14,7 @@ mod pull;
 mod push;
 mod quads;
 mod relax;
+mod row_products;
 pub mod rows;
 pub mod scatter;
 mod select;

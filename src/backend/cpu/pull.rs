@@ -110,7 +110,7 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
         }
         let (add, mut total) = (&self.ring.add, None);
         for (at, column) in self.matrix.columns(span).filter(|&(_, k)| is_set(self.bits, k)) {
-            let term = self.ring.product(|| self.values[column], || self.matrix.value(at));
+            let term = self.ring.product(|| self.values[column], || self.matrix.value(at), column);
             total = add.join(total, Some(term));
             if total.is_some_and(|total| add.is_final(total)) {
                 break;
@@ -130,7 +130,9 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
             let (columns, weights) = self.quads.at(start, self.ring.reads_right());
             // SAFETY: a column, or the zero that pads an empty matrix, is below the vector's length.
             let value = |k: usize| unsafe { *self.values.get_unchecked(columns[k] as usize) };
-            std::array::from_fn(|k| self.ring.product(|| value(k), || weights[k]))
+            std::array::from_fn(|k| {
+                self.ring.product(|| value(k), || weights[k], columns[k] as usize)
+            })
         };
         let mut totals = [identity; QUAD];
         while start + QUAD < end {

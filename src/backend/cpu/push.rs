@@ -49,9 +49,10 @@ impl Products for Cpu {
         let (first_wins, lists) =
             (ring.add.kind == MonoidKind::Any, out.support.listed().is_some());
         let term = |slot: usize, at| {
-            ring.product(|| vector[selected.0[slot] as usize], || matrix.value(at))
+            let row = selected.0[slot] as usize;
+            ring.product(|| vector[row], || matrix.value(at), row)
         };
-        if first_wins && !lists && !ring.reads_left() && !ring.reads_right() {
+        if first_wins && !lists && ring.is_constant() {
             let reached = reach(selected, matrix.structure(), out.support.len);
             fill_reached(out, &reached, mask, term(0, 0));
             return Ok(());

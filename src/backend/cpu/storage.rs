@@ -15,6 +15,10 @@ impl Storage for Cpu {
         HostArray::unspecified("values", len).map(Store::Host)
     }
 
+    fn check_room(&self, what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
+        super::memory::check_room(what, count, bytes_each)
+    }
+
     fn resized<T: Scalar>(&self, array: &Array<T>, len: usize) -> Result<Array<T>> {
         let mut resized = zeroed("values", len)?;
         let kept = len.min(array.host().len());

@@ -76,6 +76,29 @@ impl Structure for Cpu {
         select::test_entries(matrix, keys, predicate)
     }
 
+    fn map_entries<A: Scalar, K: Scalar, T: Scalar>(
+        &self,
+        matrix: Rows<A>,
+        keys: Option<[&VectorData<K>; 2]>,
+        operator: impl Node<Out = T>,
+    ) -> Result<Array<T>> {
+        let (matrix, keys) =
+            (matrix.on_host(), keys.map(|pair| pair.map(|k| &k.values.host()[..])));
+        let key =
+            |side: usize, index: u32| keys.map_or(0, |keys| keys[side][index as usize].to_word());
+        let mut values = zeroed("matrix entries", matrix.indices.len())?;
+        tasks::for_chunks(&mut values, TASK, &|first, chunk| {
+            for_batches_in(matrix.offsets, first..first + chunk.len(), |start, rows| {
+                for (at, &row) in (start..).zip(rows) {
+                    let (column, value) = (matrix.indices[at], matrix.value(at).to_word());
+                    let arguments = [row.into(), column.into(), value, key(0, row), key(1, column)];
+                    chunk[at - first] = operator.eval(&arguments);
+                }
+            });
+        });
+        Ok(values.into())
+    }
+
     fn compact<T: Scalar>(
         &self,
         pattern: &Pattern,

@@ -5,6 +5,7 @@ use super::{Buffer, OpenCl};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
+use crate::algebra::scalar::ScalarKind;
 use crate::backend::seam::{DotProducts, Dots};
 use crate::backend::vector::words_for;
 use crate::backend::{Array, Store};
@@ -17,6 +18,12 @@ enum Outcome {
     Reduced,
 }
 
+impl<C: Node, M, A: Scalar, B: Scalar> Dots<'_, C, M, A, B> {
+    pub(super) fn operand_types(&self) -> [(&'static str, ScalarKind); 2] {
+        [("A", A::KIND), ("B", B::KIND)]
+    }
+}
+
 impl OpenCl {
     fn dot_program<A: Scalar, B: Scalar>(
         &self,
@@ -24,7 +31,7 @@ impl OpenCl {
         outcome: Outcome,
     ) -> Result<Program<'_>> {
         self.program(family!("dots", "fold", "tiles"), |header| {
-            header.ring(&dots.ring, [("A", A::KIND), ("B", B::KIND)]);
+            header.ring(&dots.ring, dots.operand_types());
             header
                 .flag("STORES", outcome == Outcome::Stored)
                 .flag("READS_LEFT", dots.ring.reads_left());

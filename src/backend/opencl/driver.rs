@@ -4,7 +4,10 @@
 
 use super::{DeviceInfo, DeviceKind, lock};
 use crate::{Error, Result};
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
 use opencl3::error_codes::{CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE};
+use opencl3::memory::ClMem;
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 use opencl3::{command_queue as queue, context::context, event, kernel, memory, program};
 use std::collections::BTreeMap;
@@ -110,9 +113,54 @@ impl Driver {
     pub fn open(device: &'static DeviceInfo) -> Result<Self> {
         let created = context::create_context(&[device.id.id()], null(), None, null_mut());
         let context = owned("clCreateContext", created, context::release_context)?;
-        let queue = Mutex::new(Queue { handle: new_queue(&context, device, 0)?, profile: None });
+        Ok(Self::on(new_queue(&context, device, 0)?, context, device))
+    }
+
+    /// Takes a reference of its own to a program's context and queue.
+    pub fn adopt(
+        theirs: &Context,
+        queue: &CommandQueue,
+        device: &'static DeviceInfo,
+    ) -> Result<Self> {
+        // SAFETY: both objects are alive while they are borrowed.
+        let retained = unsafe { context::retain_context(theirs.get()) };
+        let context =
+            owned("clRetainContext", retained.map(|()| theirs.get()), context::release_context)?;
+        // SAFETY: as above.
+        let retained = unsafe { queue::retain_command_queue(queue.get()) }.map(|()| queue.get());
+        Ok(Self::on(
+            owned("clRetainCommandQueue", retained, queue::release_command_queue)?,
+            context,
+            device,
+        ))
+    }
+
+    fn on(queue: Handle, context: Handle, device: &'static DeviceInfo) -> Self {
+        let queue = Mutex::new(Queue { handle: queue, profile: None });
         let [allocations, allocated_bytes, launches, waits] = Default::default();
-        Ok(Self { queue, context, device, allocations, allocated_bytes, launches, waits })
+        Self { queue, context, device, allocations, allocated_bytes, launches, waits }
+    }
+
+    /// A reference to a program's buffer, and its size in bytes.
+    pub fn adopt_buffer(&self, buffer: &impl ClMem) -> Result<(Handle, usize)> {
+        let asked =
+            |answer: opencl3::Result<_>| checked("clGetMemObjectInfo", answer.map_err(|e| e.0));
+        let is_usable = buffer.context().and_then(|context| {
+            Ok(context == self.context.raw && buffer.flags()? & memory::CL_MEM_WRITE_ONLY == 0)
+        });
+        let bytes = asked(is_usable.and_then(|is_usable| Ok(is_usable.then_some(buffer.size()?))))?;
+        let cause = "it belongs to another OpenCL context, or kernels may not read it";
+        let bytes = bytes.ok_or_else(|| Error::invalid("buffer", cause))?;
+        // SAFETY: the buffer is alive while it is borrowed.
+        let retained = unsafe { memory::retain_mem_object(buffer.get()) }.map(|()| buffer.get());
+        Ok((owned("clRetainMemObject", retained, memory::release_mem_object)?, bytes))
+    }
+
+    /// A reference for a program to one of this driver's buffers.
+    pub fn share_buffer<T>(&self, buffer: &Handle) -> Result<memory::Buffer<T>> {
+        // SAFETY: the handle keeps the buffer alive.
+        checked("clRetainMemObject", unsafe { memory::retain_mem_object(buffer.raw) })?;
+        Ok(memory::Buffer::new(buffer.raw))
     }
 
     pub fn activity(&self) -> Activity {
@@ -136,7 +184,7 @@ impl Driver {
         self.buffer(memory::CL_MEM_READ_WRITE, bytes)
     }
 
-    /// Pinned host memory, mapped for as long as the handle lives.
+    /// Pinned host memory, mapped until [`unmap`](Self::unmap).
     pub fn allocate_pinned(&self, bytes: usize) -> Result<(Handle, *mut c_void)> {
         let buffer =
             self.buffer(memory::CL_MEM_READ_WRITE | memory::CL_MEM_ALLOC_HOST_PTR, bytes)?;
@@ -158,6 +206,16 @@ impl Driver {
         };
         owned("clEnqueueMapBuffer", mapped, event::release_event)?;
         Ok((buffer, start))
+    }
+
+    /// # Safety
+    /// `start` is what [`allocate_pinned`](Self::allocate_pinned) gave, and is not used again.
+    pub unsafe fn unmap(&self, buffer: &Handle, start: *mut c_void) -> Result<()> {
+        let on = lock(&self.queue);
+        // SAFETY: the caller answers for the mapping.
+        let queued =
+            unsafe { queue::enqueue_unmap_mem_object(on.handle.raw, buffer.raw, start, 0, null()) };
+        owned("clEnqueueUnmapMemObject", queued, event::release_event).map(drop)
     }
 
     /// Queues a copy to the device, and returns its event.

@@ -3,7 +3,9 @@
 use super::driver::{Driver, Handle};
 use super::{DeviceInfo, OpenCl, lock};
 use crate::algebra::Scalar;
+use crate::backend::check_shape;
 use crate::{Error, Result};
+use opencl3::memory::ClMem;
 use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
@@ -58,7 +60,7 @@ impl Pool {
                 self.driver.allocate(bytes).inspect(|_| stock.held += bytes)?
             }
         };
-        Ok(Memory { handle: Some(handle), bytes, pool: self.clone() })
+        Ok(Memory { handle: Some(handle), bytes, pool: Some(self.clone()) })
     }
 }
 
@@ -67,7 +69,8 @@ pub struct Memory {
     /// Taken only on drop.
     handle: Option<Handle>,
     bytes: usize,
-    pool: Arc<Pool>,
+    /// None for a buffer that another program has too.
+    pool: Option<Arc<Pool>>,
 }
 
 impl Memory {
@@ -78,7 +81,9 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        lock(&self.pool.stock).idle.entry(self.bytes).or_default().extend(self.handle.take());
+        if let Some(pool) = &self.pool {
+            lock(&pool.stock).idle.entry(self.bytes).or_default().extend(self.handle.take());
+        }
     }
 }
 
@@ -103,6 +108,31 @@ impl<T: Scalar> Buffer<T> {
 }
 
 impl OpenCl {
+    /// The first `len` values of a program's own buffer.
+    pub(super) fn adopt<T: Scalar>(
+        &self,
+        what: &'static str,
+        theirs: &impl ClMem,
+        len: usize,
+    ) -> Result<Buffer<T>> {
+        let (handle, bytes) = self.driver.adopt_buffer(theirs)?;
+        check_shape(what, len, len.min(bytes / (4 * Buffer::<T>::WIDTH)))?;
+        let memory = Memory { handle: Some(handle), bytes, pool: None };
+        Ok(Buffer { memory, len, element: PhantomData })
+    }
+
+    /// A reference for a program to keep. The pool never gets the buffer back, since the program
+    /// may still be using it then.
+    pub fn share<T: Scalar>(
+        &self,
+        buffer: &mut Buffer<T>,
+    ) -> Result<opencl3::memory::Buffer<T::OnDevice>> {
+        if let Some(pool) = buffer.memory.pool.take() {
+            lock(&pool.stock).held -= buffer.memory.bytes;
+        }
+        self.driver.share_buffer(buffer.memory.handle())
+    }
+
     /// A buffer of unspecified values.
     pub(super) fn buffer<T: Scalar>(&self, len: usize) -> Result<Buffer<T>> {
         let memory = self.pool.take(len.saturating_mul(4 * Buffer::<T>::WIDTH))?;

@@ -1,6 +1,8 @@
 //! The OpenCL back end. Everything goes through one in-order queue, so a buffer may return to its
 //! pool while kernels that use it are still queued.
 
+mod adopt;
+mod align;
 mod arguments;
 mod counters;
 mod discover;
@@ -12,10 +14,12 @@ mod print;
 mod products;
 mod program;
 mod relax;
+mod row_products;
 mod staging;
 mod storage;
 mod structure;
 
+pub use adopt::{Offsets, adopt};
 pub use discover::{DeviceInfo, DeviceKind, discover};
 pub use driver::{Activity, KernelTime};
 pub use memory::{Buffer, Memory};
@@ -70,25 +74,7 @@ pub fn open(index: usize) -> Result<Arc<OpenCl>> {
         return Ok(device.clone());
     }
     let description = &discover().devices[index];
-    let driver = Arc::new(Driver::open(description)?);
-    let is_roomy = description.local_memory >= 32 << 10;
-    let group_up_to = |most| 1 << description.max_group.clamp(1, most).ilog2();
-    let sizes = Sizes {
-        group: group_up_to(256),
-        gathering_group: group_up_to(if description.kind == DeviceKind::Gpu { 512 } else { 256 }),
-        full_launch: description.compute_units.max(1) as usize * 8,
-        tile: if is_roomy { 2048 } else { 1024 },
-        filter_words: if is_roomy { 4096 } else { 2048 },
-    };
-    let device = Arc::new(OpenCl {
-        description,
-        pool: memory::Pool::new(driver.clone(), description),
-        staging: staging::Supply::new(driver.clone()),
-        driver,
-        counters: Default::default(),
-        programs: Default::default(),
-        sizes,
-    });
+    let device = OpenCl::on(Driver::open(description)?, description);
     opened.insert(index, device.clone());
     Ok(device)
 }
@@ -98,6 +84,32 @@ pub fn a_gpu_is_open() -> bool {
 }
 
 impl OpenCl {
+    fn on(driver: Driver, description: &'static DeviceInfo) -> Arc<Self> {
+        let driver = Arc::new(driver);
+        let is_roomy = description.local_memory >= 32 << 10;
+        let group_up_to = |most| 1 << description.max_group.clamp(1, most).ilog2();
+        let sizes = Sizes {
+            group: group_up_to(256),
+            gathering_group: group_up_to(if description.kind == DeviceKind::Gpu {
+                512
+            } else {
+                256
+            }),
+            full_launch: description.compute_units.max(1) as usize * 8,
+            tile: if is_roomy { 2048 } else { 1024 },
+            filter_words: if is_roomy { 4096 } else { 2048 },
+        };
+        Arc::new(Self {
+            description,
+            pool: memory::Pool::new(driver.clone(), description),
+            staging: staging::Supply::new(driver.clone()),
+            driver,
+            counters: Default::default(),
+            programs: Default::default(),
+            sizes,
+        })
+    }
+
     pub fn activity(&self) -> Activity {
         self.driver.activity()
     }

@@ -4,7 +4,7 @@ use super::Memory;
 use crate::algebra::node::{Node, Operator, Tree};
 use crate::algebra::scalar::{Primitive, ScalarKind};
 use crate::algebra::{Fold, MonoidKind, Ring, Scalar};
-use crate::backend::formula::Plan;
+use crate::backend::formula::{Plan, Source};
 use ScalarKind::{Bool, F32, F64, I32, I64, U32, U64};
 
 /// What specialises a program. Its text names the program in the cache, so no value that changes
@@ -39,11 +39,12 @@ fn from_word(kind: ScalarKind, word: &str) -> String {
 fn candidates(plan: &Plan, inputs: &mut usize) -> String {
     match plan {
         Plan::Everywhere(..) => "~0u".into(),
-        Plan::Read { .. } => {
+        Plan::Read(_) => {
             *inputs += 2;
             format!("(input{0} ? input{0}[word] : ~0u)", *inputs - 1)
         }
         Plan::Map(operand, ..) | Plan::Select(operand, _) => candidates(operand, inputs),
+        Plan::LookUp { indices, .. } => (candidates(indices, inputs), *inputs += 2).0,
         Plan::Pair { left, right, union, .. } => {
             let (left, right) = (candidates(left, inputs), candidates(right, inputs));
             format!("({left} {} {right})", if *union { '|' } else { '&' })
@@ -111,7 +112,7 @@ impl<'a> Header<'a> {
         [left, right]: [(&str, ScalarKind); 2],
     ) -> &mut Self {
         self.fold(&ring.add).typedef(left.0, left.1).typedef(right.0, right.1);
-        self.operator("multiply", &ring.multiply, &[left.1, right.1])
+        self.operator("multiply", &ring.multiply, &[left.1, right.1, U32])
     }
 
     /// Defines what `atomic_fold.cl` chooses its atomic by.
@@ -184,19 +185,11 @@ impl<'a> Header<'a> {
     ) -> (String, String, ScalarKind) {
         match plan {
             Plan::Everywhere(kind, word) => (wanted.to_owned(), self.capture(*kind, *word), *kind),
-            Plan::Read { values, bits } => {
-                let (kind, first) = (values.kind(), self.inputs.len());
-                let (data, bitmap) = (format!("input{first}"), format!("input{}", first + 1));
-                let c_type = self.type_name(kind);
-                *parameters += &format!(
-                    ", global const {c_type}* restrict {data}, global const uint* restrict {bitmap}"
-                );
-                self.inputs
-                    .extend([Some(values.on_device()), bits.map(|bits| bits.device().memory())]);
-                let test = format!("{wanted} && (!{bitmap} || {bitmap}[i / 32] >> i % 32 & 1)");
-                let present = self.variable(Bool, &test);
-                let value = self.variable(kind, &format!("{present} ? {data}[i] : 0"));
-                (present, value, kind)
+            Plan::Read(source) => self.read(source, (wanted, "i"), parameters),
+            Plan::LookUp { indices, table, len } => {
+                let (present, index, _) = self.plan(indices, wanted, parameters);
+                let wanted = format!("{present} && {index} < {}", self.capture(U32, *len as u64));
+                self.read(table, (&wanted, &index), parameters)
             }
             Plan::Map(operand, tree, kind) => {
                 let (present, value, _) = self.plan(operand, wanted, parameters);
@@ -222,11 +215,30 @@ impl<'a> Header<'a> {
         }
     }
 
+    fn read(
+        &mut self,
+        Source { values, bits }: &Source<'a>,
+        (wanted, at): (&str, &str),
+        parameters: &mut String,
+    ) -> (String, String, ScalarKind) {
+        let (kind, first) = (values.kind(), self.inputs.len());
+        let (data, bitmap) = (format!("input{first}"), format!("input{}", first + 1));
+        let c_type = self.type_name(kind);
+        *parameters += &format!(
+            ", global const {c_type}* restrict {data}, global const uint* restrict {bitmap}"
+        );
+        self.inputs.extend([Some(values.on_device()), bits.map(|bits| bits.device().memory())]);
+        let test = format!("{wanted} && (!{bitmap} || {bitmap}[{at} / 32] >> {at} % 32 & 1)");
+        let present = self.variable(Bool, &test);
+        let value = self.variable(kind, &format!("{present} ? {data}[{at}] : 0"));
+        (present, value, kind)
+    }
+
     fn tree(&mut self, tree: &Tree, arguments: &[String]) -> String {
         match tree {
             Tree::Argument(index) => arguments.get(*index).map_or("0".into(), String::clone),
             Tree::Constant(kind, word) => self.capture(*kind, *word),
-            Tree::Swapped(inner) => self.tree(inner, &[arguments[1].clone(), arguments[0].clone()]),
+            Tree::Swapped(inner) => self.tree(inner, &[1, 0, 2].map(|at| arguments[at].clone())),
             Tree::Apply { operator, operand, result, operands } => {
                 let operands: Vec<String> =
                     operands.iter().map(|t| self.tree(t, arguments)).collect();
@@ -253,9 +265,9 @@ impl<'a> Header<'a> {
             false => format!("{a} {sign} {b}"),
         };
         match (operator, kind) {
-            (Add | SaturatingAdd, Bool) => format!("{a} | {b}"),
-            (Subtract, Bool) => format!("{a} ^ {b}"),
-            (Multiply | Divide, Bool) => format!("{a} & {b}"),
+            (Or, _) | (Add | SaturatingAdd, Bool) => format!("{a} | {b}"),
+            (Xor, _) | (Subtract, Bool) => format!("{a} ^ {b}"),
+            (And, _) | (Multiply | Divide, Bool) => format!("{a} & {b}"),
             (Negate, Bool) | (Magnitude, Bool | U32 | U64) => a.clone(),
             (Add, _) | (SaturatingAdd, F32 | F64) => wrapping(a, "+", b),
             (SaturatingAdd, _) => format!("add_sat({a}, {b})"),

@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex};
 const SIZES: [usize; 2] = [16 << 10, 1 << 20];
 
 struct Area {
-    _mapped: Handle,
+    buffer: Handle,
     start: *mut u32,
     /// An index into `SIZES`.
     class: usize,
@@ -43,11 +43,22 @@ impl Supply {
         let area = match idle {
             Some(area) => area,
             None => {
-                let (mapped, start) = self.driver.allocate_pinned(SIZES[class] * 4)?;
-                Area { _mapped: mapped, start: start.cast(), class, in_flight: None }
+                let (buffer, start) = self.driver.allocate_pinned(SIZES[class] * 4)?;
+                Area { buffer, start: start.cast(), class, in_flight: None }
             }
         };
         Ok(Loan { area: Some(area), words, supply: self.clone() })
+    }
+}
+
+impl Drop for Supply {
+    fn drop(&mut self) {
+        let areas: Vec<_> = lock(&self.idle).iter_mut().flat_map(std::mem::take).collect();
+        for area in &areas {
+            // SAFETY: every loan has ended, and the queue puts this after their transfers.
+            let _ = unsafe { self.driver.unmap(&area.buffer, area.start.cast()) };
+        }
+        let _ = self.driver.finish();
     }
 }
 

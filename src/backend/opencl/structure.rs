@@ -7,7 +7,7 @@ use super::{Buffer, OpenCl};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::algebra::scalar::ScalarKind;
+use crate::algebra::scalar::{Primitive, ScalarKind};
 use crate::backend::matrix::{Pattern, Rows, cached};
 use crate::backend::seam::{Compacted, Structure};
 use crate::backend::vector::{VectorData, words_for};
@@ -40,7 +40,7 @@ impl Argument for Tiles<'_> {
 
 /// What a prefix sum adds up.
 #[derive(PartialEq)]
-enum Summand {
+pub(super) enum Summand {
     Value,
     SetBits,
 }
@@ -53,6 +53,14 @@ impl OpenCl {
     fn transposing(&self) -> Result<Program<'_>> {
         self.program(family!("transpose", "tiles"), |header| {
             header.define("DIGIT_BITS", DIGIT_BITS)
+        })
+    }
+
+    fn entry_program<A: Scalar, K: Scalar, N: Node>(&self, operator: N) -> Result<Program<'_>> {
+        self.program(family!("entries", "tiles"), |header| {
+            let arguments = [ScalarKind::U32, ScalarKind::U32, A::KIND, K::KIND, K::KIND];
+            header.typedef("A", A::KIND).typedef("K", K::KIND).typedef("T", N::Out::KIND);
+            header.operator("apply", &operator, &arguments)
         })
     }
 
@@ -72,7 +80,11 @@ impl OpenCl {
     }
 
     /// The sum before each element, and then the total.
-    fn prefix_sums(&self, elements: &Buffer<u32>, summand: Summand) -> Result<Buffer<u32>> {
+    pub(super) fn prefix_sums(
+        &self,
+        elements: &Buffer<u32>,
+        summand: Summand,
+    ) -> Result<Buffer<u32>> {
         let (program, count) = (self.plain_program(family!("scan"))?, elements.len());
         let (groups, of_bits) = (self.groups_for(count + 1), summand == Summand::SetBits);
         let share = (count + 1).div_ceil(groups).next_multiple_of(self.sizes.group);
@@ -162,14 +174,7 @@ impl Structure for OpenCl {
         keys: Option<[&VectorData<K>; 2]>,
         predicate: impl Node<Out = bool>,
     ) -> Result<Array<u32>> {
-        let program = self.program(family!("select", "tiles"), |header| {
-            let arguments = [ScalarKind::U32, ScalarKind::U32, A::KIND, K::KIND, K::KIND];
-            header.typedef("A", A::KIND).typedef("K", K::KIND).operator(
-                "predicate",
-                &predicate,
-                &arguments,
-            )
-        })?;
+        let program = self.entry_program::<A, K, _>(predicate)?;
         let tiles = self.tiles(matrix.pattern)?;
         let passed = self.filled(words_for(matrix.pattern.entries), 0)?;
         let values = |side: usize| keys.map(|keys| &keys[side].values);
@@ -180,6 +185,22 @@ impl Structure for OpenCl {
             &[&tiles, &matrix, &values(0), &bits(0), &values(1), &bits(1), &passed],
         )?;
         Ok(Store::Device(passed))
+    }
+
+    fn map_entries<A: Scalar, K: Scalar, T: Scalar>(
+        &self,
+        matrix: Rows<A>,
+        keys: Option<[&VectorData<K>; 2]>,
+        operator: impl Node<Out = T>,
+    ) -> Result<Array<T>> {
+        let (tiles, values) = (self.tiles(matrix.pattern)?, self.buffer(matrix.pattern.entries)?);
+        let [row_keys, column_keys] = [0, 1].map(|side| keys.map(|keys| &keys[side].values));
+        self.entry_program::<A, K, _>(operator)?.launch(
+            "map_entries",
+            tiles.groups(),
+            &[&tiles, &matrix, &row_keys, &column_keys, &values],
+        )?;
+        Ok(Store::Device(values))
     }
 
     fn compact<T: Scalar>(

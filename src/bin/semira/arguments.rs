@@ -32,12 +32,24 @@ pub enum Command {
     #[command(after_help = examples(
         "bfs flights.csv --source Lima\nbfs snap:wiki-Vote --source 2565 --output levels.csv"
     ))]
-    Bfs(Search),
+    Bfs {
+        #[command(flatten)]
+        search: Search,
+        /// Leave out the vertices beyond this level
+        #[arg(long, value_name = "N")]
+        max_depth: Option<u32>,
+    },
     /// Find the least total weight from a source to each vertex
     #[command(after_help = examples(
-        "sssp flights.csv --source Lima --columns from,to,km\nsssp rome99.gr --output -"
+        "sssp flights.csv --source Lima --target Oslo --columns from,to,km\nsssp rome99.gr --output -"
     ))]
-    Sssp(Search),
+    Sssp {
+        #[command(flatten)]
+        search: Search,
+        /// Leave out the vertices that are farther than this
+        #[arg(long, value_name = "D", allow_negative_numbers = true)]
+        max_distance: Option<f64>,
+    },
     /// Rank the vertices
     #[command(after_help = examples(
         "pagerank snap:web-Google --top 20\npagerank links.txt.gz --output ranks.jsonl"
@@ -45,12 +57,40 @@ pub enum Command {
     Pagerank(PageRank),
     /// Count the triangles, ignoring directions and loops
     #[command(after_help = examples("triangles snap:com-Orkut\ntriangles kron:20 --json"))]
-    Triangles {
+    Triangles(Query),
+    /// Find the weakly connected components
+    #[command(after_help = examples("components snap:email-Enron --top 5\ncomponents links.csv --output parts.csv"))]
+    Components(Query),
+    /// Find the share of each vertex's neighbours that are linked
+    #[command(after_help = examples("clustering karate\nclustering snap:wiki-Vote --undirected --output -"))]
+    Clustering(Query),
+    /// Find communities by label propagation
+    #[command(after_help = examples("communities karate --iterations 5 --output -"))]
+    Communities {
         #[command(flatten)]
-        input: Input,
-        #[command(flatten)]
-        run: Run,
+        query: Query,
+        /// Propagate the labels N times [default: 10]
+        #[arg(long, value_name = "N")]
+        iterations: Option<u32>,
     },
+    /// Find each vertex's core number, ignoring directions and loops
+    #[command(after_help = examples("cores snap:com-Orkut --top 10"))]
+    Cores(Query),
+    /// Rank the vertices by the shortest paths through them, ignoring weights
+    #[command(after_help = examples("betweenness karate\nbetweenness snap:web-Google --samples 256"))]
+    Betweenness {
+        #[command(flatten)]
+        query: Query,
+        /// Estimate from N random sources [default: all, which is exact]
+        #[arg(long, value_name = "N")]
+        samples: Option<NonZeroU32>,
+        /// Chooses the sample
+        #[arg(long, default_value = "0", requires = "samples")]
+        seed: u64,
+    },
+    /// Find a minimum spanning forest, ignoring directions
+    #[command(after_help = examples("spanning-forest rome99.gr --output forest.csv"))]
+    SpanningForest(Query),
     /// Describe a graph and how it was read
     #[command(after_help = examples("info flights.csv\ninfo snap:email-Enron --plot degrees.svg"))]
     Info {
@@ -109,33 +149,53 @@ pub struct Run {
     pub profile: bool,
 }
 
+/// What every algorithm takes.
 #[derive(Args)]
-pub struct PerVertex {
-    /// List the N greatest values [default: 10 ranks, no levels or distances]
+pub struct Query {
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub run: Run,
+    /// List the N greatest values, largest parts or heaviest edges [default: 10 for a ranking]
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
-    /// Write a row for each vertex to a .csv, .tsv or .jsonl file, or - for CSV on standard output
+    /// Write the result's rows to a .csv, .tsv or .jsonl file, or - for CSV on standard output
     #[arg(long, value_name = "FILE", value_parser = Destination::parser())]
     pub output: Option<Destination>,
+}
+
+impl Query {
+    pub fn device(&self) -> Device {
+        self.run.device.clone()
+    }
 }
 
 #[derive(Args)]
 pub struct Search {
     #[command(flatten)]
-    pub input: Input,
-    /// The vertex to start from [default: the one of greatest out-degree]
+    pub query: Query,
+    /// The vertex to start from; repeat it for the nearest of several [default: the one of greatest
+    /// out-degree]
     #[arg(long, value_name = "ID", allow_negative_numbers = true)]
-    pub source: Option<String>,
-    #[command(flatten)]
-    pub run: Run,
-    #[command(flatten)]
-    pub per_vertex: PerVertex,
+    pub source: Vec<String>,
+    /// Show a shortest path to this vertex
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
+    pub target: Option<String>,
+    /// Add each vertex's parent in a tree of shortest paths to the output
+    #[arg(long, requires = "output")]
+    pub parents: bool,
 }
 
 #[derive(Args)]
 pub struct PageRank {
     #[command(flatten)]
-    pub input: Input,
+    pub query: Query,
+    /// Follow an edge in proportion to its weight
+    #[arg(long)]
+    pub weighted: bool,
+    /// Jump only to this vertex; repeat it for several [default: to any]
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
+    pub source: Vec<String>,
     /// The probability of following an edge [default: 0.85]
     #[arg(long, value_name = "D", allow_negative_numbers = true)]
     damping: Option<f64>,
@@ -151,10 +211,6 @@ pub struct PageRank {
     /// The type to compute in [default: f64 on a device that has it]
     #[arg(long)]
     precision: Option<Width>,
-    #[command(flatten)]
-    pub run: Run,
-    #[command(flatten)]
-    pub per_vertex: PerVertex,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -169,7 +225,10 @@ impl PageRank {
             Width::F32 => Precision::F32,
             Width::F64 => Precision::F64,
         });
-        let mut options = PageRankOptions::default().device(self.run.device.clone());
+        let mut options = PageRankOptions::default().device(self.query.device());
+        if self.weighted {
+            options = options.weighted();
+        }
         options = self.damping.into_iter().fold(options, PageRankOptions::damping);
         options = self.tolerance.into_iter().fold(options, PageRankOptions::tolerance);
         options = self.max_iterations.into_iter().fold(options, PageRankOptions::max_iterations);

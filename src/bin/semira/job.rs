@@ -1,22 +1,21 @@
 //! The stages that every command on a graph goes through, timed.
 
-use crate::arguments::{PerVertex, Run};
+use crate::arguments::{Query, Run};
 use crate::failure::Failure;
 use crate::input::Input;
-use crate::output::{Sink, Style, write_rows};
+use crate::output::{Cell, Destination, Sink, Style, write_rows};
 use crate::progress::Status;
 use crate::summary::Summary;
 use crate::{reading, screen};
 use semira::algorithms::Prepared;
 use semira::{Graph, KernelTime, VertexValues, datasets};
-use serde_json::Value;
 use std::io;
 use std::time::{Duration, Instant};
 
 pub struct Job {
     pub summary: Summary,
     sink: Option<Sink>,
-    top: Option<usize>,
+    pub top: Option<usize>,
     as_json: bool,
     rows_take_standard_output: bool,
     timings: Vec<(&'static str, Duration)>,
@@ -29,8 +28,15 @@ fn timed<R>(work: impl FnOnce() -> semira::Result<R>) -> semira::Result<(R, Dura
 }
 
 impl Job {
-    pub fn load(input: &Input, per_vertex: Option<&PerVertex>) -> Result<(Self, Graph), Failure> {
-        let destination = per_vertex.and_then(|options| options.output.as_ref());
+    pub fn start(query: &Query) -> Result<(Self, Graph), Failure> {
+        let (job, graph) = Self::load(&query.input, query.output.as_ref())?;
+        Ok((Self { top: query.top, ..job }, graph))
+    }
+
+    pub fn load(
+        input: &Input,
+        destination: Option<&Destination>,
+    ) -> Result<(Self, Graph), Failure> {
         let sink = destination.map(|destination| destination.open(&input.graph)).transpose()?;
         let threads = input.threads.map_or(0, |threads| threads.get().into());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
@@ -41,7 +47,7 @@ impl Job {
         let mut job = Self {
             summary: Summary::default(),
             sink,
-            top: per_vertex.and_then(|options| options.top),
+            top: None,
             as_json: input.json,
             rows_take_standard_output: false,
             timings: vec![("load", load)],
@@ -92,28 +98,47 @@ impl Job {
         Ok(answer)
     }
 
-    /// Reports the greatest values, and writes all if that was asked for.
-    pub fn report<V: PartialOrd>(
+    pub fn list_top<V: PartialOrd + Into<Cell>>(
         &mut self,
-        (column, default_top): (&str, Option<usize>),
+        column: &str,
+        default: Option<usize>,
         values: &VertexValues<V>,
-        cell: fn(V) -> Value,
-    ) -> Result<(), Failure> {
-        if let Some(count) = self.top.or(default_top) {
-            self.summary
-                .top(column, values.top(count).into_iter().map(|(id, v)| (id, cell(v))).collect());
+    ) {
+        if let Some(count) = self.top.or(default) {
+            let rows = values.top(count).into_iter().map(|(id, value)| [value.into(), id.into()]);
+            self.summary.top([column, "vertex"], rows);
         }
+    }
+
+    /// Writes the rows, if that was asked for.
+    pub fn write<const N: usize>(
+        &mut self,
+        header: [&str; N],
+        mut rows: impl Iterator<Item = [Cell; N]>,
+    ) -> Result<(), Failure> {
         match self.sink.take() {
             None => Ok(()),
             Some(Sink::StandardOutput) => {
-                write_rows(&mut self.take_standard_output(), Style::CSV, column, values, cell)
+                write_rows(&mut self.take_standard_output(), Style::CSV, header, &mut rows)
                     .map_err(Failure::on_standard_output)
             }
             Some(Sink::File(file, style)) => {
                 let _status = Status::of("writing");
-                file.finish(|out| write_rows(out, style, column, values, cell))
+                file.finish(|out| write_rows(out, style, header, &mut rows))
             }
         }
+    }
+
+    /// Reports a result with one value a vertex.
+    pub fn finish_with<V: PartialOrd + Into<Cell>>(
+        mut self,
+        column: &str,
+        default_top: Option<usize>,
+        values: &VertexValues<V>,
+    ) -> Result<(), Failure> {
+        self.list_top(column, default_top, values);
+        self.write(["vertex", column], values.all().map(|(id, value)| [id.into(), value.into()]))?;
+        self.finish()
     }
 
     pub fn finish(mut self) -> Result<(), Failure> {

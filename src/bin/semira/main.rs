@@ -1,10 +1,11 @@
 //! The `semira` command.
 
+mod analyses;
 mod arguments;
-mod commands;
 #[path = "../../io/draft.rs"]
 mod draft;
 mod failure;
+mod files;
 mod input;
 mod job;
 mod listings;
@@ -13,6 +14,7 @@ mod plot;
 mod progress;
 mod reading;
 mod screen;
+mod searches;
 mod summary;
 
 use arguments::{Arguments, Command};
@@ -21,12 +23,20 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        Command::Bfs(search) => commands::bfs(&search),
-        Command::Sssp(search) => commands::sssp(&search),
-        Command::Pagerank(arguments) => commands::pagerank(&arguments),
-        Command::Triangles { input, run } => commands::triangles(&input, &run),
-        Command::Info { input, plot, device } => commands::info(&input, plot.as_deref(), device),
-        Command::Convert { input, file } => commands::convert(&input, &file),
+        Command::Bfs { search, max_depth } => searches::bfs(&search, max_depth),
+        Command::Sssp { search, max_distance } => searches::sssp(&search, max_distance),
+        Command::Pagerank(arguments) => analyses::pagerank(&arguments),
+        Command::Triangles(query) => analyses::triangles(&query),
+        Command::Components(query) => analyses::components(&query),
+        Command::Clustering(query) => analyses::clustering(&query),
+        Command::Communities { query, iterations } => analyses::communities(&query, iterations),
+        Command::Cores(query) => analyses::cores(&query),
+        Command::Betweenness { query, samples, seed } => {
+            analyses::betweenness(&query, samples, seed)
+        }
+        Command::SpanningForest(query) => analyses::spanning_forest(&query),
+        Command::Info { input, plot, device } => files::info(&input, plot.as_deref(), device),
+        Command::Convert { input, file } => files::convert(&input, &file),
         Command::Devices { json } => listings::devices(json),
         Command::Datasets { name, json } => listings::datasets(name.as_deref(), json),
         Command::Completions { shell } => listings::completions(shell),

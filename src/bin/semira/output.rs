@@ -1,11 +1,11 @@
-//! The files that a command writes, and the row for each vertex.
+//! The files that a command writes, and their rows.
 
 use crate::draft;
 use crate::failure::Failure;
-use crate::summary::json_id;
 use atomic_write_file::AtomicWriteFile;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use semira::{VertexId, VertexValues};
+use semira::VertexId;
+use semira::algorithms::Distance;
 use serde_json::Value;
 use std::fs;
 use std::io::{self, BufWriter, Write};
@@ -98,28 +98,78 @@ fn write_id(out: &mut impl Write, id: &VertexId) -> io::Result<()> {
     }
 }
 
-pub fn write_rows<V>(
+/// One value of a row.
+pub enum Cell {
+    Id(VertexId),
+    /// A number, or null for an empty cell.
+    Figure(Value),
+}
+
+macro_rules! cells {
+    ($($type:ty: |$value:ident| $cell:expr;)*) => {$(
+        impl From<$type> for Cell {
+            fn from($value: $type) -> Self {
+                $cell
+            }
+        }
+    )*};
+}
+
+cells! {
+    VertexId: |id| Self::Id(id);
+    u32: |number| Self::Figure(number.into());
+    u64: |number| Self::Figure(number.into());
+    f64: |number| Self::Figure(number.into());
+    Distance: |distance| match distance {
+        Distance::Integer(integer) => Self::Figure(integer.into()),
+        Distance::Real(real) => real.into(),
+    };
+}
+
+impl<V: Into<Self>> From<Option<V>> for Cell {
+    fn from(value: Option<V>) -> Self {
+        value.map_or(Self::Figure(Value::Null), V::into)
+    }
+}
+
+impl From<Cell> for Value {
+    fn from(cell: Cell) -> Self {
+        match cell {
+            Cell::Id(id) => id.as_number().map_or_else(|| id.as_text().into(), Self::from),
+            Cell::Figure(figure) => figure,
+        }
+    }
+}
+
+pub fn write_rows<const N: usize>(
     out: &mut dyn Write,
     style: Style,
-    column: &str,
-    values: &VertexValues<V>,
-    cell: fn(V) -> Value,
+    header: [&str; N],
+    rows: &mut dyn Iterator<Item = [Cell; N]>,
 ) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
-    if let Style::Separated(separator) = style {
-        writeln!(out, "vertex{separator}{column}")?;
-    }
-    for (id, value) in values.all() {
-        let value = value.map_or(Value::Null, cell);
-        let Style::Separated(separator) = style else {
-            writeln!(out, r#"{{"vertex":{},"{column}":{value}}}"#, json_id(&id))?;
-            continue;
-        };
-        write_id(&mut out, &id)?;
-        match value {
-            Value::Null => writeln!(out, "{separator}")?,
-            value => writeln!(out, "{separator}{value}")?,
+    let Style::Separated(separator) = style else {
+        for row in rows {
+            for (number, (name, cell)) in header.into_iter().zip(row).enumerate() {
+                write!(
+                    out,
+                    r#"{}"{name}":{}"#,
+                    if number == 0 { '{' } else { ',' },
+                    Value::from(cell)
+                )?;
+            }
+            writeln!(out, "}}")?;
         }
+        return out.flush();
+    };
+    writeln!(out, "{}", header.join(&separator.to_string()))?;
+    for (number, cell) in rows.flatten().enumerate() {
+        match cell {
+            Cell::Id(id) => write_id(&mut out, &id)?,
+            Cell::Figure(Value::Null) => {}
+            Cell::Figure(figure) => write!(out, "{figure}")?,
+        }
+        write!(out, "{}", if number % N == N - 1 { '\n' } else { separator })?;
     }
     out.flush()
 }

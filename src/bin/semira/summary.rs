@@ -1,7 +1,8 @@
 //! What a command reports, both for a person and as JSON.
 
+use crate::output::Cell;
 use crate::screen::escaped;
-use semira::{Context, KernelTime, VertexId};
+use semira::{Context, KernelTime};
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 use std::time::Duration;
@@ -13,12 +14,20 @@ pub struct Summary {
     hints: Vec<String>,
 }
 
-pub fn json_id(id: &VertexId) -> Value {
-    id.as_number().map_or_else(|| id.as_text().into(), Value::from)
-}
-
 fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e3
+}
+
+fn shown(name: &str, cell: &Cell) -> String {
+    let is_rounded = matches!(name, "rank" | "clustering" | "betweenness");
+    match cell {
+        Cell::Id(id) => id.to_string(),
+        Cell::Figure(figure) => match figure.as_f64().filter(|&real| is_rounded && real > 0.0) {
+            // Six significant digits.
+            Some(real) => format!("{real:.*}", (5.0 - real.log10().floor()).min(20.0) as usize),
+            None => figure.to_string(),
+        },
+    }
 }
 
 impl Summary {
@@ -41,21 +50,22 @@ impl Summary {
         self.hints.push(text.into());
     }
 
-    pub fn top(&mut self, column: &str, rows: Vec<(VertexId, Value)>) {
-        for (number, (id, value)) in rows.iter().enumerate() {
-            let value = match value.as_f64().filter(|_| column == "rank") {
-                // Six significant digits.
-                Some(rank) => format!("{rank:.*}", (5.0 - rank.log10().floor()).min(20.0) as usize),
-                None => value.to_string(),
-            };
-            self.line(
-                if number == 0 { "top" } else { "" },
-                format!("{column} {value} at vertex {id}"),
-            );
+    /// Each row is a figure, and then what has it.
+    pub fn top<const N: usize>(&mut self, names: [&str; N], rows: impl Iterator<Item = [Cell; N]>) {
+        let mut objects = Vec::new();
+        for row in rows {
+            let words: Vec<_> = names
+                .iter()
+                .zip(&row)
+                .map(|(&name, cell)| format!("{name} {}", shown(name, cell)))
+                .collect();
+            let label = if objects.is_empty() { "top" } else { "" };
+            self.line(label, format!("{} at {}", words[0], words[1..].join(", ")));
+            let mut fields: Vec<_> = names.into_iter().zip(row).collect();
+            fields.rotate_left(1);
+            objects.push(fields.into_iter().collect::<Value>());
         }
-        let rows =
-            rows.into_iter().map(|(id, value)| json!({"vertex": json_id(&id), column: value}));
-        self.field("top", rows.collect::<Value>());
+        self.field("top", objects);
     }
 
     pub fn timings(&mut self, stages: &[(&str, Duration)]) {

@@ -5,21 +5,24 @@ mod text;
 use super::compression::inner_extension;
 use super::{Compression, Format, draft, snapshot};
 use crate::{Error, Graph, Result};
+use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
 use std::path::Path;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Style {
     /// Tabs, under comments.
     Snap,
-    /// This separator, under a header.
-    Table(char),
+    Csv,
+    Tsv,
     MatrixMarket,
     Snapshot,
 }
 
 /// How to write a graph.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct WriteOptions {
     style: Style,
     compression: Option<Compression>,
@@ -41,8 +44,8 @@ impl WriteOptions {
         let name = name.as_ref();
         let style = match &*inner_extension(name) {
             "txt" | "edges" | "edgelist" | "el" => Style::Snap,
-            "csv" => Style::Table(','),
-            "tsv" => Style::Table('\t'),
+            "csv" => Style::Csv,
+            "tsv" => Style::Tsv,
             "mtx" => Style::MatrixMarket,
             "semira" => Style::Snapshot,
             _ => {
@@ -96,7 +99,7 @@ impl Graph {
 
     fn write_packed(&self, out: &mut dyn Write, options: &WriteOptions) -> io::Result<WriteReport> {
         let format = match options.style {
-            Style::Snap | Style::Table(_) => Format::EdgeList,
+            Style::Snap | Style::Csv | Style::Tsv => Format::EdgeList,
             Style::MatrixMarket => Format::MatrixMarket,
             Style::Snapshot => Format::Snapshot,
         };
@@ -104,7 +107,8 @@ impl Graph {
         let vertices_left_out = if is_list { self.isolated_count() } else { 0 };
         let write = |out: &mut dyn Write| match options.style {
             Style::Snap => text::snap(self, out, vertices_left_out),
-            Style::Table(separator) => text::table(self, out, separator),
+            Style::Csv => text::table(self, out, ','),
+            Style::Tsv => text::table(self, out, '\t'),
             Style::MatrixMarket => text::matrix_market(self, out),
             Style::Snapshot => snapshot::write(self, out),
         };

@@ -21,6 +21,7 @@ pub const PIECE: usize = 4096;
 /// Some entries of a row, and that row's value.
 #[derive(Clone, Copy)]
 pub struct Piece<T> {
+    row: u32,
     start: u32,
     end: u32,
     value: T,
@@ -43,7 +44,7 @@ impl<T: Scalar> Lane<T> {
             pieces: Vec::new(),
             tally: Tally::default(),
             scratch: Vec::new(),
-            live: [Piece { start: 0, end: 0, value: T::ZERO }; CHUNK],
+            live: [Piece { row: 0, start: 0, end: 0, value: T::ZERO }; CHUNK],
             offers: [Waiting { row: 0, value: T::ZERO }; OFFERS + QUAD],
         }
     }
@@ -88,7 +89,8 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follow<T> for Fol
         let mut count = 0;
         for waiting in rows {
             let Range { start, end } = self.matrix.span(waiting.row as usize);
-            lane.live[count] = Piece { start: start as u32, end: end as u32, value: waiting.value };
+            let Waiting { row, value } = *waiting;
+            lane.live[count] = Piece { row, start: start as u32, end: end as u32, value };
             count += usize::from(self.is_current(waiting) | !step.skips_stale);
         }
         lane.tally.work += rows.len();
@@ -118,11 +120,15 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
         let mut count = 0;
         for slot in 0..live {
             lane.live[..loaded].get(slot + AHEAD).map(load);
-            let Piece { start, end, value } = lane.live[slot];
+            let Piece { row, start, end, value } = lane.live[slot];
             let (mut at, end) = (start as usize, end as usize);
             if end - at > PIECE && step.cuts_long_rows {
-                let piece =
-                    |start| Piece { start, end: (start + PIECE as u32).min(end as u32), value };
+                let piece = |start| Piece {
+                    row,
+                    start,
+                    end: (start + PIECE as u32).min(end as u32),
+                    value,
+                };
                 lane.pieces.extend((start..end as u32).step_by(PIECE).map(piece));
                 continue;
             }
@@ -130,8 +136,8 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
             while at < end {
                 let (columns, weights) = self.quads.at(at, ring.reads_right());
                 for k in 0..QUAD {
-                    let (old, product) =
-                        (values.get(columns[k] as usize), ring.multiply.apply(value, weights[k]));
+                    let old = values.get(columns[k] as usize);
+                    let product = ring.product(|| value, || weights[k], row as usize);
                     let improves = ring.add.combine.apply(old, product).to_word() != old.to_word();
                     lane.offers[count] = Waiting { row: columns[k], value: product };
                     count += usize::from((improves | (old == ring.add.identity)) & (at + k < end));

@@ -1,12 +1,16 @@
-//! The sparse matrix: building one, and reading it back.
+//! The sparse matrix, and reading it back.
+
+mod build;
+
+pub(crate) use build::BAD_OFFSETS;
 
 use crate::algebra::Scalar;
-use crate::backend::cpu::rows::for_rows_in;
-use crate::backend::cpu::{accumulate_in_place, tasks, zeroed};
-use crate::backend::matrix::{Layout, MatrixData, Pattern};
+use crate::backend::cpu::rows::{for_rows_in, span};
+use crate::backend::cpu::{tasks, zeroed};
+use crate::backend::matrix::{Layout, MatrixData, Pattern, Rows};
 use crate::backend::vector::VectorData;
-use crate::backend::{Array, check_index, check_len, dispatch};
-use crate::{Context, Error, MatrixMask, Result, Vector};
+use crate::backend::{Array, check_index, dispatch};
+use crate::{Context, Result, Vector};
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
@@ -34,7 +38,11 @@ impl<'a, T> From<&'a Matrix<T>> for Operand<'a, T> {
     }
 }
 
-impl<T> Operand<'_, T> {
+impl<'a, T> Operand<'a, T> {
+    pub(crate) fn pattern(&self) -> Result<&'a Arc<Pattern>> {
+        if self.transposed { self.data.pattern.transposed() } else { Ok(&self.data.pattern) }
+    }
+
     pub(crate) fn shape(&self) -> (usize, usize) {
         let Pattern { rows, columns, .. } = *self.data.pattern;
         if self.transposed { (columns, rows) } else { (rows, columns) }
@@ -45,57 +53,9 @@ impl<T> Operand<'_, T> {
     }
 }
 
-impl Matrix<bool> {
-    /// A pattern matrix of `(rows, columns)` that is true at each `(row, column)`.
-    ///
-    /// # Errors
-    /// As for [`from_entries`](Self::from_entries).
-    pub fn pattern(
-        context: &Context,
-        shape: (usize, usize),
-        positions: &[(u32, u32)],
-    ) -> Result<Self> {
-        let entries: Vec<_> = positions.iter().map(|&(row, column)| (row, column, true)).collect();
-        Self::from_entries(&Context::cpu(), shape, &entries)?.with_value(true)?.to_context(context)
-    }
-}
-
 impl<T: Scalar> Matrix<T> {
-    pub(crate) fn new(pattern: Arc<Pattern>, values: Array<T>, layout: Layout) -> Self {
+    pub(crate) fn of(pattern: Arc<Pattern>, values: Array<T>, layout: Layout) -> Self {
         Self { data: Arc::new(MatrixData::new(pattern, Arc::new(values), layout)) }
-    }
-
-    /// A matrix of `(rows, columns)` with the given `(row, column, value)` entries, in any order.
-    ///
-    /// # Errors
-    /// A position is out of bounds, or occurs twice.
-    pub fn from_entries(
-        context: &Context,
-        (rows, columns): (usize, usize),
-        entries: &[(u32, u32, T)],
-    ) -> Result<Self> {
-        check_len("rows", rows)?;
-        check_len("columns", columns)?;
-        check_len("matrix entries", entries.len())?;
-        let mut entries = entries.to_vec();
-        entries.sort_by_key(|&(row, column, _)| (row, column));
-        let mut offsets = zeroed::<u32>("rows", rows + 1)?;
-        let mut previous = None;
-        for &(row, column, _) in &entries {
-            check_index(row, rows)?;
-            check_index(column, columns)?;
-            if previous.replace((row, column)) == Some((row, column)) {
-                return Err(Error::invalid("entries", format!("({row}, {column}) occurs twice")));
-            }
-            offsets[row as usize + 1] += 1;
-        }
-        accumulate_in_place(&mut offsets);
-        let (indices, values): (Vec<_>, Vec<_>) =
-            entries.iter().map(|&(_, column, value)| (column, value)).unzip();
-        let arrays = (offsets.into(), indices.into());
-        let host = Context::cpu().backend;
-        let pattern = Pattern::new(&host, (rows, columns), entries.len(), arrays, false);
-        Self::new(pattern, values.into(), Layout::PerEntry).to_context(context)
     }
 
     /// The device that holds the matrix.
@@ -118,9 +78,10 @@ impl<T: Scalar> Matrix<T> {
         self.data.pattern.entries as u64
     }
 
-    /// The mask of the positions that have an entry.
-    pub fn structure(&self) -> MatrixMask<'_> {
-        MatrixMask(&self.data.pattern)
+    /// Whether the structure is known to be symmetric, as that of an undirected graph is. Nothing
+    /// is checked, so `false` proves nothing.
+    pub fn is_known_symmetric(&self) -> bool {
+        self.data.pattern.symmetric
     }
 
     /// The transpose as an operand. A product builds it only if its strategy needs it.
@@ -137,7 +98,7 @@ impl<T: Scalar> Matrix<T> {
 
     /// A pattern matrix that shares this one's structure, with `value` at every entry.
     pub fn with_value<U: Scalar>(&self, value: U) -> Result<Matrix<U>> {
-        self.with_values(vec![value].into(), Layout::Uniform)
+        Matrix::uniform(&self.data.pattern, value)
     }
 
     pub(crate) fn with_values<U: Scalar>(
@@ -145,9 +106,15 @@ impl<T: Scalar> Matrix<T> {
         values: Cow<[U]>,
         layout: Layout,
     ) -> Result<Matrix<U>> {
-        let pattern = self.data.pattern.clone();
-        let values = dispatch!(pattern.backend, upload(values))?;
-        Ok(Matrix::new(pattern, values, layout))
+        Matrix::on(&self.data.pattern, values, layout)
+    }
+
+    pub(crate) fn on(pattern: &Arc<Pattern>, values: Cow<[T]>, layout: Layout) -> Result<Self> {
+        Ok(Self::of(pattern.clone(), dispatch!(pattern.backend, upload(values))?, layout))
+    }
+
+    pub(crate) fn uniform(pattern: &Arc<Pattern>, value: T) -> Result<Self> {
+        Self::on(pattern, vec![value].into(), Layout::Uniform)
     }
 
     /// The number of entries in each row, as a full vector.
@@ -172,6 +139,28 @@ impl<T: Scalar> Matrix<T> {
         Ok(entries)
     }
 
+    /// The offsets, the column indices and a value for each entry, on the host.
+    pub fn to_csr(&self) -> Result<(Vec<u64>, Vec<u32>, Vec<T>)> {
+        let host = self.to_context(&Context::cpu())?;
+        let matrix = host.data.rows().on_host();
+        let offsets = matrix.offsets.iter().map(|&offset| offset.into()).collect();
+        let values = (0..matrix.indices.len()).map(|at| matrix.value(at)).collect();
+        Ok((offsets, matrix.indices.to_vec(), values))
+    }
+
+    /// The entry at one position. For many, [`entries`](Self::entries) is faster.
+    pub fn get(&self, row: u32, column: u32) -> Result<Option<T>> {
+        let Rows { pattern, values, value_mask } = self.data.rows();
+        check_index(row, pattern.rows)?;
+        check_index(column, pattern.columns)?;
+        let (backend, row) = (&pattern.backend, row as usize);
+        let span = span(&dispatch!(backend, download(&pattern.offsets, row..row + 2))?, 0);
+        let columns = dispatch!(backend, download(&pattern.indices, span.clone()))?;
+        let Ok(within) = columns.binary_search(&column) else { return Ok(None) };
+        let at = (span.start + within) & value_mask as usize;
+        Ok(Some(dispatch!(backend, download(values, at..at + 1))?[0]))
+    }
+
     /// Copies the matrix to a device, unless it is there already.
     pub fn to_context(&self, context: &Context) -> Result<Self> {
         let (old, from, to) = (&self.data.pattern, &self.data.pattern.backend, &context.backend);
@@ -183,7 +172,7 @@ impl<T: Scalar> Matrix<T> {
         let pattern = Pattern::new(to, (old.rows, old.columns), old.entries, arrays, old.symmetric);
         let stored = if self.data.layout == Layout::Uniform { 1 } else { old.entries };
         let values = dispatch!(from, download(&self.data.values, 0..stored))?;
-        Ok(Self::new(pattern, dispatch!(to, upload(values))?, self.data.layout))
+        Ok(Self::of(pattern, dispatch!(to, upload(values))?, self.data.layout))
     }
 }
 

@@ -1,5 +1,18 @@
-// Tests each entry of a matrix, and sets a bit for each that passes. `passed` starts as zeros.
+// Applying an operator to each entry of a matrix, with the keys of its row and its column.
 
+#define apply_at(row, column, at)                                     \
+    apply(row, column, value_of(a, at), row_keys ? row_keys[row] : 0, \
+          column_keys ? column_keys[column] : 0)
+
+KERNEL map_entries(Constants k, TILES, ROWS(A, a), global const K* restrict row_keys,
+                   global const K* restrict column_keys, global T* restrict values) {
+    FOR_EACH_POSITION(tile, at) {
+        uint column = a_indices[at], row = row_at(a_offsets, tile, at);
+        values[at] = apply_at(row, column, at);
+    }
+}
+
+// Sets a bit for each entry that passes. `passed` starts as zeros.
 KERNEL test_entries(Constants k, TILES, ROWS(A, a), global const K* restrict row_keys,
                     global const uint* restrict row_key_bits, global const K* restrict column_keys,
                     global const uint* restrict column_key_bits, global uint* passed) {
@@ -14,8 +27,7 @@ KERNEL test_entries(Constants k, TILES, ROWS(A, a), global const K* restrict row
             if (passes) {
                 uint column = a_indices[at], row = row_at(a_offsets, tile, at);
                 passes = is_present(row_key_bits, row) && is_present(column_key_bits, column) &&
-                         predicate(row, column, value_of(a, at), row_keys ? row_keys[row] : 0,
-                                   column_keys ? column_keys[column] : 0);
+                         apply_at(row, column, at);
             }
             verdicts[i] = passes;
         }

@@ -1,0 +1,85 @@
+//! Communities by label propagation, as LDBC Graphalytics defines it (Iosup et al., 2016).
+//!
+//! Every vertex starts with its own id as its label. In an iteration, all at once take the label
+//! that most of their neighbours have, and the least among equals. A neighbour that is linked both
+//! ways counts twice, and loops are ignored. The tally is a product with the matrix that has an
+//! entry for each vertex at its label.
+
+use super::Partition;
+use super::clustering::arcs_between;
+use super::query::{Prepared, options};
+use semira::algebra::{Max, PlusFirst, Scalar, op};
+use semira::{Elementwise, Graph, Matrix, Result, Vector, Work};
+
+options! {
+    /// Options for [`communities_with`].
+    CommunityOptions { iterations: u32 = 10 }
+}
+
+impl CommunityOptions {
+    /// The default is 10. Labels may go on alternating for ever, so the result depends on it.
+    pub fn iterations(self, iterations: u32) -> Self {
+        Self { iterations, ..self }
+    }
+}
+
+/// The labels of an adjacency matrix's rows after some iterations. They must be below the number
+/// of rows.
+pub fn community_labels<A: Scalar>(
+    adjacency: &Matrix<A>,
+    start: &Vector<u32>,
+    iterations: u32,
+) -> Result<Vector<u32>> {
+    const VOTE: u64 = 1 << 32;
+    let (context, n) = (adjacency.context(), adjacency.rows());
+    let (votes, mut labels) = (arcs_between::<A, u32>(adjacency)?, start.copy()?);
+    let (mut winners, mut changed) = (Vector::new(&context, n)?, Vector::new(&context, n)?);
+    for _ in 0..iterations {
+        let tally = Matrix::product(PlusFirst, &votes, &Matrix::selection(&labels, n)?)?;
+        // More votes rank higher, and then a lesser label.
+        let ranked = tally
+            .map_indexed(|_, label, votes| votes.cast::<u64>() * VOTE + (!label).cast::<u64>())?;
+        winners.target().reduce_rows(Max, &ranked)?;
+        let chosen = winners.map(|rank| !(rank & (VOTE - 1)).cast::<u32>());
+        labels.accumulate(op::second).assign_and_report(chosen, &mut changed)?;
+        if changed.is_empty()? {
+            break;
+        }
+    }
+    Ok(labels)
+}
+
+/// Labels each vertex by ten iterations of label propagation, each in O(vertices + edges log edges).
+///
+/// # Errors
+/// The device fails.
+///
+/// ```
+/// let graph = semira::datasets::load("karate")?;
+/// let labels = semira::communities(&graph)?;
+/// assert!(labels.get(1) == labels.get(2) && labels.get(1) != labels.get(34));
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn communities(graph: &Graph) -> Result<Partition> {
+    communities_with(graph, &CommunityOptions::default())
+}
+
+/// [`communities()`] with options.
+pub fn communities_with(graph: &Graph, options: &CommunityOptions) -> Result<Partition> {
+    prepare_communities(graph, options)?.compute()?.fetch()
+}
+
+/// The first stage of [`communities_with`].
+pub fn prepare_communities<'g>(
+    graph: &'g Graph,
+    options: &CommunityOptions,
+) -> Result<Prepared<'g, Partition>> {
+    const PASSES_PER_ITERATION: f64 = 20.0;
+
+    let iterations = options.iterations;
+    let context = graph
+        .context_for(&options.device, Work::Passes(PASSES_PER_ITERATION * f64::from(iterations)))?;
+    let (adjacency, positions) = (graph.adjacency(&context)?, graph.positions(&context)?);
+    let compute = move || community_labels(&adjacency, &positions, iterations);
+    Ok(Prepared::new(context, compute, |labels| graph.fetch_vertices(labels).map(Partition)))
+}

@@ -1,0 +1,67 @@
+//! Core numbers: the greatest k for which a vertex is in a subgraph whose degrees are all k or more.
+//!
+//! Peel off the vertices of the least degree k, lower their neighbours' degrees, and go on with
+//! those that drop to k. All that go this way have the number k. Directions and loops are ignored.
+
+use super::query::{Prepared, options};
+use semira::algebra::{Min, PlusPair, Scalar, op};
+use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexValues, Work};
+
+options! {
+    /// Options for [`cores_with`].
+    CoreOptions {}
+}
+
+/// The core number of each row of an adjacency matrix, which must have a symmetric structure.
+pub fn core_numbers<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<u32>> {
+    let vector = || Vector::<u32>::new(&adjacency.context(), adjacency.rows());
+    let (mut cores, mut peeled) = (vector()?, vector()?);
+    let (mut lost, mut lowered, mut left) = (vector()?, vector()?, vector()?);
+    let mut degrees = adjacency.row_lengths()?;
+    degrees.masked(adjacency.diagonal()?.structure()).accumulate(op::minus).fill(1)?;
+    loop {
+        left.masked(!cores.structure()).replace().assign(&degrees)?;
+        // No degree is as great as the identity.
+        let k = left.reduce(Min)?;
+        if k == u32::MAX {
+            return Ok(cores);
+        }
+        peeled.assign(left.select(|degree| degree.le(k)))?;
+        while !peeled.is_empty()? {
+            cores.masked(peeled.structure()).fill(k)?;
+            // lost<!cores> = peeled plus.pair A
+            lost.masked(!cores.structure()).replace().vxm(PlusPair, &peeled, adjacency)?;
+            degrees.accumulate(op::minus).assign_and_report(&lost, &mut lowered)?;
+            peeled.assign(lowered.select(|degree| degree.le(k)))?;
+        }
+    }
+}
+
+/// The core number of each vertex, in O(edges + vertices × distinct core numbers).
+///
+/// # Errors
+/// The device fails.
+///
+/// ```
+/// let graph = semira::datasets::load("karate")?;
+/// assert_eq!(semira::cores(&graph)?.top(1), [(1.into(), 4)]);
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn cores(graph: &Graph) -> Result<VertexValues<u32>> {
+    cores_with(graph, &CoreOptions::default())
+}
+
+/// [`cores()`] with options.
+pub fn cores_with(graph: &Graph, options: &CoreOptions) -> Result<VertexValues<u32>> {
+    prepare_cores(graph, options)?.compute()?.fetch()
+}
+
+/// The first stage of [`cores_with`].
+pub fn prepare_cores<'g>(
+    graph: &'g Graph,
+    options: &CoreOptions,
+) -> Result<Prepared<'g, VertexValues<u32>>> {
+    let context = graph.context_for(&options.device, Work::Passes(12.0))?;
+    let adjacency = graph.undirected_adjacency(&context)?;
+    Ok(Prepared::new(context, move || core_numbers(&adjacency), |cores| graph.fetch(cores, |k| k)))
+}

@@ -1,0 +1,33 @@
+//! A sum of weights.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// A weight or a sum of weights: exact if the weights are integers, and real otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Distance {
+    /// A sum of integer weights.
+    Integer(i64),
+    /// A sum of real weights.
+    Real(f64),
+}
+
+impl Distance {
+    /// The distance as a real, rounded if it is an integer past 2^53.
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Integer(integer) => integer as f64,
+            Self::Real(real) => real,
+        }
+    }
+}
+
+impl fmt::Display for Distance {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Integer(integer) => integer.fmt(f),
+            Self::Real(real) => real.fmt(f),
+        }
+    }
+}

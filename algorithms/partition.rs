@@ -1,0 +1,32 @@
+//! A division of the vertices into parts.
+
+use semira::{VertexId, VertexValues};
+use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+use std::ops::Deref;
+
+/// Each vertex's label, which is the id of a vertex. It dereferences to [`VertexValues`], for `get`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Partition(pub(super) VertexValues<VertexId>);
+
+impl Partition {
+    /// Each label with its number of vertices: the largest part first, and the least label among
+    /// equals.
+    pub fn sizes(&self) -> Vec<(VertexId, usize)> {
+        let mut labels: Vec<_> = self.iter().map(|(_, label)| label).collect();
+        labels.sort_unstable();
+        let parts = labels.chunk_by(VertexId::eq).map(|part| (part[0].clone(), part.len()));
+        let mut sizes: Vec<_> = parts.collect();
+        sizes.sort_by_key(|&(_, size)| Reverse(size));
+        sizes
+    }
+}
+
+impl Deref for Partition {
+    type Target = VertexValues<VertexId>;
+
+    fn deref(&self) -> &VertexValues<VertexId> {
+        &self.0
+    }
+}

@@ -1,0 +1,80 @@
+//! What a search from some sources finds: a value for each vertex, and perhaps a tree of paths.
+
+use super::query::invalid;
+use semira::algebra::Scalar;
+use semira::{Context, Elementwise, Graph, Result, Vector, VertexId, VertexValues};
+use serde::{Deserialize, Serialize};
+use std::ops::Deref;
+
+/// The outcome of a search. It dereferences to [`VertexValues`], for `get` and `top`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, bound(deserialize = "VertexValues<V>: Deserialize<'de>"))]
+pub struct Search<V> {
+    values: VertexValues<V>,
+    parents: Option<VertexValues<VertexId>>,
+}
+
+impl<V: 'static> Search<V> {
+    /// `parents` are rows.
+    pub(super) fn fetch<T: Scalar>(
+        graph: &Graph,
+        (values, parents): (Vector<T>, Option<Vector<u32>>),
+        convert: fn(T) -> V,
+    ) -> Result<Self> {
+        let by_id = |rows: Vector<u32>| {
+            let mut positions = Vector::new(&rows.context(), rows.dimension())?;
+            positions.assign(rows.look_up(&graph.positions(&rows.context())?))?;
+            graph.fetch_vertices(positions)
+        };
+        Ok(Self { values: graph.fetch(values, convert)?, parents: parents.map(by_id).transpose()? })
+    }
+}
+
+impl<V> Search<V> {
+    /// The vertex before each one on a shortest path, if the options asked for parents. A source
+    /// where paths start has none.
+    pub fn parents(&self) -> Option<&VertexValues<VertexId>> {
+        self.parents.as_ref()
+    }
+
+    /// The vertices of a shortest path from a source to `target`, both included. There is none if
+    /// the target was not reached, or the options did not ask for parents.
+    pub fn path_to(&self, target: impl Into<VertexId>) -> Option<Vec<VertexId>> {
+        let (parents, target) = (self.parents()?, self.values.vertex(target)?);
+        self.values.get(&target)?;
+        let most = self.values.vertex_count();
+        let ancestors = std::iter::successors(Some(target), |vertex| parents.get(vertex));
+        let mut path: Vec<_> = ancestors.take(most + 1).collect();
+        path.reverse();
+        // Only parents that were deserialised can form a cycle.
+        (path.len() <= most).then_some(path)
+    }
+}
+
+impl<V> Deref for Search<V> {
+    type Target = VertexValues<V>;
+
+    fn deref(&self) -> &VertexValues<V> {
+        &self.values
+    }
+}
+
+pub(super) fn rows_of(
+    graph: &Graph,
+    sources: impl IntoIterator<Item: Into<VertexId>>,
+) -> Result<Vec<u32>> {
+    let rows = sources.into_iter().map(|id| graph.row(id)).collect::<Result<Vec<_>>>()?;
+    if rows.is_empty() { invalid("sources", "there are none") } else { Ok(rows) }
+}
+
+/// Zero at each source.
+pub(super) fn zeros_at<T: Scalar>(
+    context: &Context,
+    len: usize,
+    sources: &[u32],
+) -> Result<Vector<T>> {
+    let mut entries: Vec<_> = sources.iter().map(|&source| (source, T::ZERO)).collect();
+    entries.sort_unstable_by_key(|entry| entry.0);
+    entries.dedup();
+    Vector::from_entries(context, len, &entries)
+}

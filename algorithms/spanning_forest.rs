@@ -1,0 +1,155 @@
+//! A minimum spanning forest: the lightest edges that connect what the graph connects.
+//!
+//! In a round of Borůvka's method (1926), every tree takes the lightest edge that leaves it, which
+//! at least halves their number. Equal weights are ordered by their ends, so the choices close no
+//! cycle, and every device finds the same forest. Directions are ignored.
+
+use super::query::{Prepared, options};
+use super::{Distance, component_labels};
+use semira::algebra::{Min, Scalar, op};
+use semira::{
+    Context, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, WeightRange, Work,
+};
+use serde::{Deserialize, Serialize};
+
+options! {
+    /// Options for [`spanning_forest_with`].
+    ForestOptions {}
+}
+
+/// The edges of a spanning forest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Edges", into = "Edges")]
+pub struct Forest {
+    edges: Edges,
+    weight: Distance,
+}
+
+type Edges = Vec<(VertexId, VertexId, Distance)>;
+
+impl Forest {
+    /// Each edge's lesser id, greater id and weight, in that order.
+    pub fn edges(&self) -> &[(VertexId, VertexId, Distance)] {
+        &self.edges
+    }
+
+    /// The total weight.
+    pub fn weight(&self) -> Distance {
+        self.weight
+    }
+}
+
+#[doc(hidden)]
+impl TryFrom<Edges> for Forest {
+    type Error = Error;
+
+    fn try_from(edges: Edges) -> Result<Self> {
+        let integer = |edge: &(_, _, Distance)| match edge.2 {
+            Distance::Integer(weight) => Some(i128::from(weight)),
+            Distance::Real(_) => None,
+        };
+        let (weight, scalar) = match edges.iter().map(integer).sum::<Option<i128>>() {
+            Some(total) => (total.try_into().ok().map(Distance::Integer), "i64"),
+            None => {
+                let total: f64 = edges.iter().map(|edge| edge.2.to_f64()).sum();
+                (total.is_finite().then_some(Distance::Real(total)), "f64")
+            }
+        };
+        Ok(Self { weight: weight.ok_or(Error::DistanceOverflow { scalar })?, edges })
+    }
+}
+
+impl From<Forest> for Edges {
+    fn from(forest: Forest) -> Self {
+        forest.edges
+    }
+}
+
+/// The entries that are the least among those of their row's tree. Every row and column that has
+/// entries must be in a tree that has some.
+fn least_in_trees<T: Scalar>(edges: &Matrix<T>, trees: &Vector<u32>) -> Result<Matrix<T>> {
+    let vector = || Vector::new(&edges.context(), edges.rows());
+    let (mut by_row, mut by_tree) = (vector()?, vector()?);
+    by_row.target().reduce_rows(Min, edges)?;
+    by_tree.accumulate(op::min).scatter(Min, &by_row, trees)?;
+    by_row.assign(trees.look_up(&by_tree))?;
+    edges.select_by_key(&by_row, &by_row, |_, _, value, least, _| value.eq(least))
+}
+
+/// The forest of a symmetric matrix of weights, as a symmetric matrix. `order` gives each row a
+/// number of its own, by which ties are broken.
+pub fn spanning_forest_edges<T: Scalar>(
+    weights: &Matrix<T>,
+    order: &Vector<u32>,
+) -> Result<Matrix<T>> {
+    let (context, n) = (weights.context(), weights.rows());
+    let (mut forest, mut trees) = (Matrix::new(&context, (n, n))?, Vector::indices(&context, n)?);
+    let mut leaving = weights.clone();
+    loop {
+        leaving = leaving.select_by_key(&trees, &trees, |_, _, _, mine, theirs| mine.ne(theirs))?;
+        if leaving.count() == 0 {
+            return Ok(forest);
+        }
+        let lightest = least_in_trees(&leaving, &trees)?;
+        let ends = lightest.map_by_key(order, order, |_, _, _, a, b| {
+            a.min(b).cast::<u64>() * (1 << 32) + a.max(b).cast::<u64>()
+        })?;
+        let chosen = lightest.intersect(&least_in_trees(&ends, &trees)?, op::first)?;
+        forest = forest.union(&chosen, op::min)?.union(&chosen.transpose()?, op::min)?;
+        trees = component_labels(&forest)?;
+    }
+}
+
+/// A minimum spanning forest, in O(edges log vertices) and a little more for its trees. An edge
+/// without a weight weighs 1, and of two opposite edges the lighter counts.
+///
+/// # Errors
+/// The weight column could not be read, the total overflows, or the device fails.
+///
+/// ```
+/// let graph = semira::datasets::load("karate")?;
+/// assert_eq!(semira::spanning_forest(&graph)?.edges().len(), 33);
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn spanning_forest(graph: &Graph) -> Result<Forest> {
+    spanning_forest_with(graph, &ForestOptions::default())
+}
+
+/// [`spanning_forest()`] with options.
+pub fn spanning_forest_with(graph: &Graph, options: &ForestOptions) -> Result<Forest> {
+    prepare_spanning_forest(graph, options)?.compute()?.fetch()
+}
+
+/// The first stage of [`spanning_forest_with`].
+pub fn prepare_spanning_forest<'g>(
+    graph: &'g Graph,
+    options: &ForestOptions,
+) -> Result<Prepared<'g, Forest>> {
+    let context = graph.context_for(&options.device, Work::Passes(50.0))?;
+    match graph.weight_range()? {
+        WeightRange::Integer(..) => prepare_in(graph, context, Distance::Integer),
+        _ => prepare_in(graph, context, Distance::Real),
+    }
+}
+
+fn prepare_in<T: Scalar>(
+    graph: &Graph,
+    context: Context,
+    convert: fn(T) -> Distance,
+) -> Result<Prepared<'_, Forest>> {
+    let (mut weights, order) = (graph.weights::<T>(&context)?, graph.positions(&context)?);
+    if !weights.is_known_symmetric() {
+        weights = weights.union(&weights.transpose()?, op::min)?;
+    }
+    let compute = move || spanning_forest_edges(&weights, &order)?.lower_triangle();
+    let fetch = move |forest: Matrix<T>| {
+        let by_id = |(a, b, weight)| {
+            let (a, b) = (graph.id(a)?, graph.id(b)?);
+            Some(if a < b { (a, b, convert(weight)) } else { (b, a, convert(weight)) })
+        };
+        let mut edges: Edges = forest.entries()?.into_iter().filter_map(by_id).collect();
+        edges.sort_unstable_by(|a, b| (&a.0, &a.1).cmp(&(&b.0, &b.1)));
+        edges.try_into()
+    };
+    Ok(Prepared::new(context, compute, fetch))
+}

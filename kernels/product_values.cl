@@ -1,0 +1,17 @@
+// Adds each product of two matrices into its place in their product's pattern. A team takes an entry
+// of `a`, and the row of `b` that it selects. `values` starts as IDENTITY.
+
+KERNEL add_products(Constants k, TILES, ROWS(A, a), ROWS(B, b), uint team,
+                    global const uint* restrict offsets, global const uint* restrict indices,
+                    global T* values) {
+    FOR_EACH_GROUP(t, tile_count) {
+        Tile tile = tile_at(t);
+        for (uint l = tile.begin + ITEM / team; l < tile.end; l += GROUP / team) {
+            uint row = row_at(a_offsets, tile, l), inner = a_indices[l], at = offsets[row];
+            for (uint r = b_offsets[inner] + ITEM % team; r < b_offsets[inner + 1]; r += team) {
+                at = lower_bound(indices, at, offsets[row + 1], b_indices[r]);
+                fold_into(k, values + at, multiply(value_of(a, l), value_of(b, r), inner));
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Products without a mask, row by row (Gustavson, 1978).
+
+use super::bits::{bit, is_set};
+use super::rows::span;
+use super::shared::Shared;
+use super::tasks::{self, Spares};
+use super::{Cpu, accumulate_in_place, zeroed};
+use crate::Result;
+use crate::algebra::Scalar;
+use crate::algebra::node::Node;
+use crate::backend::Array;
+use crate::backend::matrix::Pattern;
+use crate::backend::seam::{Dots, RowProducts};
+use crate::backend::vector::words_for;
+use std::ops::Range;
+
+/// An entry stands for a whole row of products, so a task takes few.
+fn for_row_shares(left: &Pattern, task: &(dyn Fn(Range<usize>) + Sync)) {
+    let count = (left.rows + left.entries).div_ceil(1024).min(1024);
+    tasks::map_row_shares(left.offsets.host(), count, task);
+}
+
+/// Calls `visit` with each row of a product, and its distinct columns in no order.
+fn for_each_row([left, right]: [&Pattern; 2], visit: &(dyn Fn(usize, &mut [u32]) + Sync)) {
+    fn row(pattern: &Pattern, row: usize) -> &[u32] {
+        &pattern.indices.host()[span(pattern.offsets.host(), row)]
+    }
+    let (spares, scratch) = (Spares::new(), || (vec![0; words_for(right.columns)], Vec::new()));
+    for_row_shares(left, &|rows| {
+        spares.with(scratch, |(marks, columns)| {
+            for number in rows {
+                for &column in row(left, number).iter().flat_map(|&k| row(right, k as usize)) {
+                    if !is_set(marks, column as usize) {
+                        marks[column as usize / 32] |= bit(column as usize);
+                        columns.push(column);
+                    }
+                }
+                visit(number, columns);
+                columns.drain(..).for_each(|column| marks[column as usize / 32] = 0);
+            }
+        });
+    });
+}
+
+impl RowProducts for Cpu {
+    fn product_lengths(&self, left: &Pattern, right: &Pattern) -> Result<Array<u32>> {
+        let mut lengths = zeroed("rows", left.rows)?;
+        let shared = Shared::new(&mut lengths);
+        for_each_row([left, right], &|row, columns| shared.set(row, columns.len() as u32));
+        Ok(lengths.into())
+    }
+
+    fn product_pattern(
+        &self,
+        operands: [&Pattern; 2],
+        lengths: &Array<u32>,
+        entries: usize,
+    ) -> Result<(Array<u32>, Array<u32>)> {
+        let mut offsets = zeroed("rows", operands[0].rows + 1)?;
+        offsets[1..].copy_from_slice(lengths.host());
+        accumulate_in_place(&mut offsets);
+        let mut indices = zeroed("matrix entries", entries)?;
+        let shared = Shared::new(&mut indices);
+        for_each_row(operands, &|row, columns| {
+            columns.sort_unstable();
+            span(&offsets, row).zip(columns).for_each(|(at, column)| shared.set(at, *column));
+        });
+        Ok((offsets.into(), indices.into()))
+    }
+
+    fn product_values<T: Scalar>(
+        &self,
+        product: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+    ) -> Result<Array<T>> {
+        let (ring, left, right) = (product.ring, product.left.on_host(), product.right.on_host());
+        let (offsets, indices) = (product.mask.offsets.host(), product.mask.indices.host());
+        let mut values = zeroed("matrix entries", product.mask.entries)?;
+        let sums = Shared::new(&mut values);
+        for_row_shares(product.left.pattern, &|rows| {
+            for row in rows {
+                let whole = span(offsets, row);
+                whole.clone().for_each(|at| sums.set(at, ring.add.identity));
+                for (l, k) in left.columns(left.span(row)) {
+                    let mut at = whole.start;
+                    for (r, column) in right.columns(right.span(k)) {
+                        at += indices[at..whole.end].partition_point(|&c| (c as usize) < column);
+                        let term = ring.product(|| left.value(l), || right.value(r), k);
+                        sums.set(at, ring.add.combine.apply(sums.get(at), term));
+                    }
+                }
+            }
+        });
+        Ok(values.into())
+    }
+}

@@ -1,0 +1,63 @@
+//! The subcommands that describe and convert a graph.
+
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::job::Job;
+use crate::output::{OutputFile, has_extension};
+use crate::progress::Status;
+use crate::{plot, reading};
+use semira::{Device, WriteOptions};
+use std::path::Path;
+
+pub fn info(input: &Input, plot: Option<&Path>, device: Option<Device>) -> Result<(), Failure> {
+    if let Some(path) = plot.filter(|path| !has_extension(path, "svg")) {
+        return Err(Failure::WrongCall(format!("{} must end in .svg", path.display())));
+    }
+    let plot = plot.map(|path| OutputFile::create(path, &input.graph)).transpose()?;
+    let (mut job, graph) = Job::load(input, None)?;
+    reading::details(&mut job.summary, &graph);
+    if let Some(device) = device {
+        job.summary.device(&graph.adjacency(&device.open()?)?.context());
+    }
+    if let Some(file) = plot {
+        let picture = plot::degrees(&graph, &input.graph)?;
+        job.summary.line("plot", file.path.display().to_string());
+        file.finish(|out| out.write_all(picture.as_bytes()))?;
+    }
+    job.finish()
+}
+
+pub fn convert(input: &Input, file: &Path) -> Result<(), Failure> {
+    let is_piped = file == "-";
+    let options =
+        WriteOptions::for_name(if is_piped { "standard output.csv".as_ref() } else { file })?;
+    if !is_piped {
+        drop(OutputFile::create(file, &input.graph)?);
+    }
+    let (mut job, graph) = Job::load(input, None)?;
+    reading::weights(&mut job.summary, &graph);
+    let report = match is_piped {
+        true => graph.write_to(job.take_standard_output(), &options)?,
+        false => {
+            let _status = Status::of("writing");
+            graph.write(file)?
+        }
+    };
+    let left_out = report.vertices_left_out;
+    job.summary.line("written", format!("{}, as {}", file.display(), report.format));
+    job.summary.field("vertices_left_out", left_out).field("ids_changed", report.changes_ids);
+    if left_out > 0 {
+        let what = format!("{left_out} vertices without edges are left out; a snapshot keeps them");
+        job.summary.hint(what);
+    }
+    if report.loses_orientation {
+        job.summary.hint("each edge is listed once, so read the list with --undirected");
+    }
+    if report.loses_id_kind {
+        job.summary.hint("the labels look like numbers, so read the list with --ids text");
+    }
+    if report.changes_ids {
+        job.summary.hint("the vertices are now numbered from 1; comments in the file have the ids");
+    }
+    job.finish()
+}

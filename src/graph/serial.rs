@@ -1,0 +1,183 @@
+//! Graphs, ids and results through serde. `docs/serde.md` has the forms.
+
+use super::ids::Ids;
+use super::{
+    EdgeList, Graph, Orientation, Repeats, SortedIds, VertexId, VertexValues, WeightColumn,
+};
+use crate::backend::{check_index, check_len, check_shape};
+use crate::{Error, Result};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use std::sync::Arc;
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "a vertex id is a whole number from 0, or a string")]
+enum Bare {
+    Number(u64),
+    Label(String),
+}
+
+/// For a format that cannot tell a number from a string.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Bare")]
+enum Tagged {
+    Number(u64),
+    Label(String),
+}
+
+impl Serialize for VertexId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let id = self.as_number().map_or_else(|| Bare::Label(self.to_string()), Bare::Number);
+        if serializer.is_human_readable() {
+            id.serialize(serializer)
+        } else {
+            Tagged::serialize(&id, serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for VertexId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let id = match deserializer.is_human_readable() {
+            true => Bare::deserialize(deserializer),
+            false => Tagged::deserialize(deserializer),
+        };
+        Ok(match id? {
+            Bare::Number(number) => number.into(),
+            Bare::Label(label) => label.into(),
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Vertices {
+    Numbers(Vec<u64>),
+    Labels(Vec<Arc<str>>),
+}
+
+impl Vertices {
+    fn of(ids: &SortedIds) -> Self {
+        match ids {
+            SortedIds::Labels(labels) => Self::Labels(labels.clone()),
+            _ => Self::Numbers((0..ids.count()).filter_map(|at| ids.at(at).as_number()).collect()),
+        }
+    }
+
+    fn checked(self) -> Result<SortedIds> {
+        let ids = match self {
+            Self::Numbers(ids) if ids.is_sorted_by(|a, b| a < b) => SortedIds::of(ids),
+            Self::Labels(labels) if labels.is_sorted_by(|a, b| a < b) => {
+                if let Some(label) = labels.iter().find(|label| !is_label(label)) {
+                    let cause =
+                        format!("{label:?} is empty, has a line end, or starts or ends in a space");
+                    return Err(Error::invalid("label", cause));
+                }
+                SortedIds::Labels(labels)
+            }
+            _ => return Err(Error::invalid("vertices", "they must ascend strictly")),
+        };
+        check_len("vertices", ids.count()).map(|()| ids)
+    }
+}
+
+/// Whether a file could hold it.
+fn is_label(text: &str) -> bool {
+    !text.is_empty() && text.trim() == text && !text.contains('\n')
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum WeightList {
+    Integer(Vec<i64>),
+    Real(Vec<f64>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Graph", deny_unknown_fields)]
+struct GraphForm {
+    directed: bool,
+    vertices: Vertices,
+    /// Positions in `vertices`.
+    edges: Vec<[u32; 2]>,
+    weights: Option<WeightList>,
+}
+
+impl GraphForm {
+    fn of(graph: &Graph) -> Result<Self> {
+        let (directed, position) = (graph.is_directed(), |row| graph.ids.position(row) as u32);
+        let arcs = graph.arcs()?.into_iter().map(|ends| ends.map(position)).zip(0..);
+        let mut arcs: Vec<(_, usize)> =
+            arcs.filter(|([from, to], _)| directed || from <= to).collect();
+        arcs.sort_unstable();
+        let places = arcs.iter().map(|&(_, at)| at);
+        let weights = match graph.weights.listed()? {
+            WeightColumn::Small(all) => {
+                Some(WeightList::Integer(places.map(|at| all[at].into()).collect()))
+            }
+            WeightColumn::Integer(all) => {
+                Some(WeightList::Integer(places.map(|at| all[at]).collect()))
+            }
+            WeightColumn::Real(all) => Some(WeightList::Real(places.map(|at| all[at]).collect())),
+            WeightColumn::None | WeightColumn::Unreadable(_) => None,
+        };
+        let edges = arcs.into_iter().map(|(ends, _)| ends).collect();
+        Ok(Self { directed, vertices: Vertices::of(&graph.ids.sorted), edges, weights })
+    }
+
+    fn build(self) -> Result<Graph> {
+        let (ids, ends, mut weights) = (self.vertices.checked()?, self.edges, WeightColumn::None);
+        ends.iter().flatten().try_for_each(|&end| check_index(end, ids.count()))?;
+        let count = match self.weights {
+            Some(WeightList::Integer(all)) => {
+                all.iter().try_for_each(|&w| weights.push(w)).map(|()| all.len())?
+            }
+            Some(WeightList::Real(all)) => {
+                all.iter().try_for_each(|&w| weights.push(w)).map(|()| all.len())?
+            }
+            None => ends.len(),
+        };
+        check_shape("the number of weights", ends.len(), count)?;
+        let orientation =
+            if self.directed { Orientation::Directed } else { Orientation::Undirected };
+        EdgeList { ids, ends, weights, symmetric: false }.build(Some(orientation), Repeats::Least)
+    }
+}
+
+impl Serialize for Graph {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        GraphForm::of(self).map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Graph {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        GraphForm::deserialize(deserializer)?.build().map_err(de::Error::custom)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "VertexValues", deny_unknown_fields)]
+struct ValuesForm<V> {
+    vertices: Vertices,
+    values: Vec<Option<V>>,
+}
+
+impl<V: Serialize> Serialize for VertexValues<V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let values = self.ids.ascending().map(&*self.at_row).collect();
+        ValuesForm { vertices: Vertices::of(&self.ids.sorted), values }.serialize(serializer)
+    }
+}
+
+impl<'de, V: Deserialize<'de> + Clone + Send + Sync + 'static> Deserialize<'de>
+    for VertexValues<V>
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let ValuesForm::<V> { vertices, values } = ValuesForm::deserialize(deserializer)?;
+        let sorted = vertices.checked().map_err(de::Error::custom)?;
+        check_shape("the number of values", sorted.count(), values.len())
+            .map_err(de::Error::custom)?;
+        let ids = Arc::new(Ids { sorted, renumbering: None });
+        Ok(Self { ids, at_row: Arc::new(move |row| values[row as usize].clone()) })
+    }
+}
