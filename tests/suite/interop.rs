@@ -97,6 +97,10 @@ fn each_side_holds_its_own_references() -> Outcome {
         [offsets.reference_count(), indices.reference_count(), values.reference_count()]
             .map(Result::unwrap)
     };
+    // PoCL keeps a queue's last event, which refers to the queue, so both counts follow a command.
+    let spare = host.buffer(&[0]);
+    host.read::<_, 1>(&spare);
+    host.1.finish()?;
     let before = host.references();
 
     let context = Context::from_opencl(&host.0, &host.1)?;
@@ -115,6 +119,7 @@ fn each_side_holds_its_own_references() -> Outcome {
     assert_settles(counts, [1; 3]);
     assert_settles(|| result.reference_count().unwrap(), 1);
     drop(result);
+    host.read::<_, 1>(&spare);
     assert_settles(|| host.references(), before);
     Ok(())
 }
