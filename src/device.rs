@@ -66,12 +66,13 @@ impl Device {
 
     /// `Cpu`, unless a GPU would have started on `upload` entries before the CPU is done.
     pub(crate) fn for_work(seconds_on_cpu: f64, upload: u64) -> Self {
-        const UPLOADS_PER_SECOND: f64 = 2e9;
-        const SECONDS_TO_OPEN_AND_COMPILE: f64 = 0.8;
+        const UPLOADS_PER_SECOND: f64 = 3e9;
+        // With the programs in the driver's cache.
+        const SECONDS_TO_OPEN_AND_CLOSE: f64 = 0.55;
         const SECONDS_FOR_LAUNCHES: f64 = 0.002;
 
         let is_open = opencl::a_gpu_is_open();
-        let start = if is_open { SECONDS_FOR_LAUNCHES } else { SECONDS_TO_OPEN_AND_COMPILE };
+        let start = if is_open { SECONDS_FOR_LAUNCHES } else { SECONDS_TO_OPEN_AND_CLOSE };
         let on_gpu = start + upload as f64 / UPLOADS_PER_SECOND;
         if seconds_on_cpu < on_gpu { Self::Cpu } else { Self::Auto }
     }

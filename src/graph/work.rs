@@ -16,13 +16,17 @@ pub enum Work {
 impl Graph {
     pub(super) fn seconds_on_cpu(&self, work: Work) -> f64 {
         const ARCS_PER_SECOND: f64 = 9e8;
-        const PROBES_PER_SECOND: f64 = 1e9;
+        const PROBES_PER_SECOND: f64 = 3.5e9;
 
         let (arcs, threads) = (self.adjacency.count() as f64, rayon::current_num_threads() as f64);
         match work {
             // Memory bounds a pass, so further threads bring less and less.
             Work::Passes(passes) => passes * arcs / ARCS_PER_SECOND / threads.sqrt(),
-            Work::Intersections => arcs * self.mean_lesser_degree() / PROBES_PER_SECOND / threads,
+            Work::Intersections => {
+                // Fetching a row costs more than probing it, until it is long.
+                let length = self.mean_lesser_degree();
+                arcs * (length + (6.0 * length).min(200.0)) / PROBES_PER_SECOND / threads
+            }
         }
     }
 
