@@ -37,12 +37,14 @@ pub fn pull<T: Scalar>(
         if let Onto::Constant(start) = onto {
             for (row, ends) in rows.clone().zip(offsets[rows.start..].windows(2)) {
                 let span = ends[0] as usize..ends[1] as usize;
-                let sum = match span.len() {
-                    ..=BLOCK => gather.sum(span),
-                    _ => gather.fold_long(span).unwrap_or(gather.ring.add.identity),
+                let add = |sum| gather.ring.add.combine.apply(start, sum);
+                let total = match span.len() {
+                    0 => start,
+                    1..=QUAD => add(gather.sum_short(span)),
+                    len if len <= BLOCK => add(gather.sum(span)),
+                    _ => gather.fold_long(span).map_or(start, add),
                 };
-                let total = gather.ring.add.combine.apply(start, sum);
-                out.values.set(row, blend(live((ends[1] - ends[0]) as usize)[0], total, start));
+                out.values.set(row, total);
             }
             return;
         }
@@ -119,32 +121,47 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
         total
     }
 
-    /// A plain sum, in as many running totals as a quad has entries.
+    /// The products of a quad that starts at an entry.
+    #[inline(always)]
+    fn terms(&self, start: usize) -> [T; QUAD] {
+        let (columns, weights) = self.quads.at(start, self.ring.reads_right());
+        // SAFETY: every column, the padding's too, is below the vector's length.
+        let value = |k: usize| unsafe { *self.values.get_unchecked(columns[k] as usize) };
+        std::array::from_fn(|k| self.ring.product(|| value(k), || weights[k], columns[k] as usize))
+    }
+
+    /// The same for the end of a row, with the identity beyond it.
+    #[inline(always)]
+    fn last_terms(&self, Range { start, end }: Range<usize>) -> [T; QUAD] {
+        let (terms, live) = (self.terms(start), live(end - start));
+        std::array::from_fn(|k| blend(live[k], terms[k], self.ring.add.identity))
+    }
+
+    #[inline(always)]
+    fn total(&self, [a, b, c, d]: [T; QUAD]) -> T {
+        let add = self.ring.add.combine;
+        add.apply(add.apply(a, c), add.apply(b, d))
+    }
+
+    /// A plain sum of a span that is not empty, and at most a quad.
+    #[inline(always)]
+    fn sum_short(&self, span: Range<usize>) -> T {
+        self.total(self.last_terms(span))
+    }
+
+    /// A plain sum of a span that is not empty, in as many running totals as a quad has entries.
     #[inline(always)]
     fn sum(&self, Range { mut start, end }: Range<usize>) -> T {
-        let (add, identity) = (self.ring.add.combine, self.ring.add.identity);
-        if self.values.is_empty() {
-            return identity;
-        }
-        let terms = |start: usize| -> [T; QUAD] {
-            let (columns, weights) = self.quads.at(start, self.ring.reads_right());
-            // SAFETY: a column, or the zero that pads an empty matrix, is below the vector's length.
-            let value = |k: usize| unsafe { *self.values.get_unchecked(columns[k] as usize) };
-            std::array::from_fn(|k| {
-                self.ring.product(|| value(k), || weights[k], columns[k] as usize)
-            })
+        let add = |totals: [T; QUAD], terms: [T; QUAD]| {
+            std::array::from_fn(|k| self.ring.add.combine.apply(totals[k], terms[k]))
         };
-        let mut totals = [identity; QUAD];
+        let mut totals = [self.ring.add.identity; QUAD];
         while start + QUAD < end {
             // The gathers crowd out the processor's own prefetching.
             prefetch(self.matrix.indices.as_ptr(), start + 256);
-            let terms = terms(start);
-            totals = std::array::from_fn(|k| add.apply(totals[k], terms[k]));
+            totals = add(totals, self.terms(start));
             start += QUAD;
         }
-        let (last, live) = (terms(start), live(end - start));
-        let [a, b, c, d] =
-            std::array::from_fn(|k| add.apply(totals[k], blend(live[k], last[k], identity)));
-        add.apply(add.apply(a, c), add.apply(b, d))
+        self.total(add(totals, self.last_terms(start..end)))
     }
 }
