@@ -55,9 +55,12 @@ pub fn community_labels<A: Scalar>(
 /// The device fails.
 ///
 /// ```
-/// let graph = semira::datasets::load("karate")?;
-/// let labels = semira::communities(&graph)?;
-/// assert!(labels.get(1) == labels.get(2) && labels.get(1) != labels.get(34));
+/// use semira::{Graph, Orientation, communities};
+///
+/// let clique = |first: u64| (first..first + 4).flat_map(move |b| (first..b).map(move |a| (a, b)));
+/// let edges = clique(1).chain(clique(5)).chain([(4, 8)]);
+/// let labels = communities(&Graph::from_edges(Orientation::Undirected, edges)?)?;
+/// assert_eq!(labels.sizes(), [(1.into(), 4), (5.into(), 4)]);
 /// # Ok::<(), semira::Error>(())
 /// ```
 pub fn communities(graph: &Graph) -> Result<Partition> {

@@ -31,3 +31,15 @@ impl fmt::Display for Distance {
         }
     }
 }
+
+impl From<i64> for Distance {
+    fn from(integer: i64) -> Self {
+        Self::Integer(integer)
+    }
+}
+
+impl From<f64> for Distance {
+    fn from(real: f64) -> Self {
+        Self::Real(real)
+    }
+}

@@ -13,7 +13,7 @@ use super::{PageRankOptions, Precision};
 use semira::algebra::{Max, Min, Plus, PlusFirst, PlusPair, PlusTimes, Scalar, Semiring, op};
 use semira::{
     Context, Direction, Elementwise, Graph, Matrix, Pending, Result, Vector, VertexId,
-    VertexValues, Work,
+    VertexValues, WeightRange, Work,
 };
 use serde::{Deserialize, Serialize};
 use std::mem::swap;
@@ -235,6 +235,16 @@ fn prepare_in<T: Real>(
 ) -> Result<Prepared<'_, Ranks>> {
     let adjacency = graph.adjacency(&context)?;
     adjacency.transpose()?;
+    if options.weighted
+        && size_of::<T>() == 4
+        && matches!(graph.weight_range()?, WeightRange::Real(..))
+    {
+        let positive =
+            graph.weights::<f64>(&Context::cpu())?.select(|_, _, weight| weight.gt(0.0))?;
+        if positive.reduce(Min)? < f32::MIN_POSITIVE.into() {
+            return invalid("weight", "one is too small for PageRank in f32");
+        }
+    }
     let weights = options.weighted.then(|| graph.weights::<T>(&context)).transpose()?;
     let normalised = |listed: &Vec<(VertexId, f64)>| {
         let total: f64 = listed.iter().map(|(_, weight)| weight).sum();

@@ -1,14 +1,24 @@
 //! A division of the vertices into parts.
 
+use super::query::{checked, invalid};
 use semira::{VertexId, VertexValues};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use std::cmp::Reverse;
 use std::ops::Deref;
 
 /// Each vertex's label, which is the id of a vertex. It dereferences to [`VertexValues`], for `get`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Partition(pub(super) VertexValues<VertexId>);
+pub struct Partition(#[serde(deserialize_with = "labels")] pub(super) VertexValues<VertexId>);
+
+fn labels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<VertexValues<VertexId>, D::Error> {
+    checked(deserializer, |labels: &VertexValues<VertexId>| {
+        match labels.all().all(|(_, label)| label.is_some_and(|id| labels.vertex(id).is_some())) {
+            true => Ok(()),
+            false => invalid("labels", "each vertex needs the id of a vertex"),
+        }
+    })
+}
 
 impl Partition {
     /// Each label with its number of vertices: the largest part first, and the least label among

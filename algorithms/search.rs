@@ -2,16 +2,38 @@
 
 use super::query::invalid;
 use semira::algebra::Scalar;
-use semira::{Context, Elementwise, Graph, Result, Vector, VertexId, VertexValues};
+use semira::{Context, Elementwise, Error, Graph, Result, Vector, VertexId, VertexValues};
 use serde::{Deserialize, Serialize};
 use std::ops::Deref;
 
 /// The outcome of a search. It dereferences to [`VertexValues`], for `get` and `top`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, bound(deserialize = "VertexValues<V>: Deserialize<'de>"))]
+#[serde(try_from = "Unchecked<V>", bound(deserialize = "VertexValues<V>: Deserialize<'de>"))]
 pub struct Search<V> {
     values: VertexValues<V>,
     parents: Option<VertexValues<VertexId>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Search", deny_unknown_fields, bound = "VertexValues<V>: Deserialize<'de>")]
+struct Unchecked<V> {
+    values: VertexValues<V>,
+    parents: Option<VertexValues<VertexId>>,
+}
+
+impl<V> TryFrom<Unchecked<V>> for Search<V> {
+    type Error = Error;
+
+    fn try_from(Unchecked { values, parents }: Unchecked<V>) -> Result<Self> {
+        let fits = |parents: &VertexValues<VertexId>| {
+            parents.all().map(|(id, _)| id).eq(values.all().map(|(id, _)| id))
+                && parents.iter().all(|(_, parent)| values.vertex(parent).is_some())
+        };
+        match parents.as_ref().is_none_or(fits) {
+            true => Ok(Self { values, parents }),
+            false => invalid("parents", "they are not of the same vertices as the values"),
+        }
+    }
 }
 
 impl<V: 'static> Search<V> {

@@ -4,8 +4,9 @@
 //! at least halves their number. Equal weights are ordered by their ends, so the choices close no
 //! cycle, and every device finds the same forest. Directions are ignored.
 
-use super::query::{Prepared, options};
+use super::query::{Prepared, invalid, options};
 use super::{Distance, component_labels};
+use petgraph::unionfind::UnionFind;
 use semira::algebra::{Min, Scalar, op};
 use semira::{
     Context, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, WeightRange, Work,
@@ -28,6 +29,21 @@ pub struct Forest {
 type Edges = Vec<(VertexId, VertexId, Distance)>;
 
 impl Forest {
+    fn of(edges: Edges) -> Result<Self> {
+        let integer = |edge: &(_, _, Distance)| match edge.2 {
+            Distance::Integer(weight) => Some(i128::from(weight)),
+            Distance::Real(_) => None,
+        };
+        let (weight, scalar) = match edges.iter().map(integer).sum::<Option<i128>>() {
+            Some(total) => (total.try_into().ok().map(Distance::Integer), "i64"),
+            None => {
+                let total: f64 = edges.iter().map(|edge| edge.2.to_f64()).sum();
+                (total.is_finite().then_some(Distance::Real(total)), "f64")
+            }
+        };
+        Ok(Self { weight: weight.ok_or(Error::DistanceOverflow { scalar })?, edges })
+    }
+
     /// Each edge's lesser id, greater id and weight, in that order.
     pub fn edges(&self) -> &[(VertexId, VertexId, Distance)] {
         &self.edges
@@ -44,18 +60,17 @@ impl TryFrom<Edges> for Forest {
     type Error = Error;
 
     fn try_from(edges: Edges) -> Result<Self> {
-        let integer = |edge: &(_, _, Distance)| match edge.2 {
-            Distance::Integer(weight) => Some(i128::from(weight)),
-            Distance::Real(_) => None,
-        };
-        let (weight, scalar) = match edges.iter().map(integer).sum::<Option<i128>>() {
-            Some(total) => (total.try_into().ok().map(Distance::Integer), "i64"),
-            None => {
-                let total: f64 = edges.iter().map(|edge| edge.2.to_f64()).sum();
-                (total.is_finite().then_some(Distance::Real(total)), "f64")
-            }
-        };
-        Ok(Self { weight: weight.ok_or(Error::DistanceOverflow { scalar })?, edges })
+        let mut ids: Vec<_> = edges.iter().flat_map(|(a, b, _)| [a, b]).collect();
+        ids.sort_unstable();
+        let (mut trees, place) =
+            (UnionFind::new(ids.len()), |id| ids.partition_point(|&other| other < id));
+        let is_forest = edges.is_sorted_by_key(|(a, b, _)| (a, b))
+            && edges.iter().all(|(a, b, _)| a < b && trees.union(place(a), place(b)));
+        if is_forest {
+            Self::of(edges)
+        } else {
+            invalid("edges", "they must ascend, and close no cycle")
+        }
     }
 }
 
@@ -149,7 +164,7 @@ fn prepare_in<T: Scalar>(
         };
         let mut edges: Edges = forest.entries()?.into_iter().filter_map(by_id).collect();
         edges.sort_unstable_by(|a, b| (&a.0, &a.1).cmp(&(&b.0, &b.1)));
-        edges.try_into()
+        Forest::of(edges)
     };
     Ok(Prepared::new(context, compute, fetch))
 }

@@ -24,7 +24,7 @@ options! {
     SsspOptions {
         parents: bool = false,
         #[serde(deserialize_with = "max_distance")]
-        max_distance: Option<f64> = None,
+        max_distance: Option<Distance> = None,
     }
 }
 
@@ -35,19 +35,19 @@ impl SsspOptions {
     }
 
     /// Leaves out the vertices that are farther than this, which must not be negative.
-    pub fn max_distance(self, distance: f64) -> Self {
-        Self { max_distance: Some(distance), ..self }
+    pub fn max_distance(self, distance: impl Into<Distance>) -> Self {
+        Self { max_distance: Some(distance.into()), ..self }
     }
 }
 
-fn check_max_distance(limit: &Option<f64>) -> Result<()> {
-    match limit.filter(|limit| !(0.0..).contains(limit)) {
+fn check_max_distance(limit: &Option<Distance>) -> Result<()> {
+    match limit.filter(|limit| !(0.0..).contains(&limit.to_f64())) {
         Some(limit) => invalid("maximum distance", format!("{limit} is not zero or more")),
         None => Ok(()),
     }
 }
 
-fn max_distance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+fn max_distance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Distance>, D::Error> {
     checked(deserializer, check_max_distance)
 }
 
@@ -61,8 +61,13 @@ pub fn sssp_distances<T: Scalar>(
     sources: &[u32],
     limit: Option<T>,
 ) -> Result<Vector<T>> {
+    within(relaxed(weights, sources, limit)?, limit)
+}
+
+/// The distances, perhaps saturated. With negative weights, those beyond the limit are there too.
+fn relaxed<T: Scalar>(weights: &Matrix<T>, sources: &[u32], limit: Option<T>) -> Result<Vector<T>> {
     let least_weight = if T::LEAST < T::ZERO { weights.reduce(Min)? } else { T::ZERO };
-    let mut distances = if least_weight < T::ZERO {
+    Ok(if least_weight < T::ZERO {
         let is_real = 0.5.cast::<T>() != T::ZERO;
         match in_rounds(MinPlus, weights, sources, least_weight) {
             // Rounding can make a cycle of weight zero look negative. A true one survives a margin.
@@ -84,22 +89,22 @@ pub fn sssp_distances<T: Scalar>(
             weights,
         )?;
         distances
-    };
+    })
+}
+
+/// The distances up to a limit, unless one has overflowed.
+fn within<T: Scalar>(mut distances: Vector<T>, limit: Option<T>) -> Result<Vector<T>> {
     if let Some(limit) = limit {
-        distances = within(&distances, limit)?;
+        let all = distances.copy()?;
+        distances.assign(all.select(|distance| distance.le(limit)))?;
     }
     // Sums saturate, so an overflow shows as a bound of the type.
     if distances.reduce(Max)? == T::GREATEST
-        || least_weight < T::ZERO && distances.reduce(Min)? == T::LEAST
+        || T::LEAST < T::ZERO && distances.reduce(Min)? == T::LEAST
     {
         return Err(Error::DistanceOverflow { scalar: type_name::<T>() });
     }
     Ok(distances)
-}
-
-fn within<T: Scalar>(distances: &Vector<T>, limit: T) -> Result<Vector<T>> {
-    let mut near = Vector::new(&distances.context(), distances.dimension())?;
-    near.assign(distances.select(|distance| distance.le(limit))).map(|()| near)
 }
 
 /// For each row with a distance, a row before it on a shortest path from the same sources.
@@ -222,19 +227,17 @@ fn prepare_in<'g, T: Scalar>(
     convert: fn(T) -> Distance,
 ) -> Result<Prepared<'g, Distances>> {
     let weights = graph.weights::<T>(&context)?;
-    let (has_parents, limit) = (options.parents, options.max_distance.map(f64::cast::<T>));
-    let is_monotone =
-        matches!(graph.weight_range()?, WeightRange::Integer(0.., _) | WeightRange::Real(0.0.., _));
+    let has_parents = options.parents;
+    let limit = options.max_distance.map(|limit| match limit {
+        Distance::Integer(integer) => integer.cast(),
+        Distance::Real(real) => real.cast(),
+    });
     let compute = move || {
         // With negative weights, the path to a near vertex may lead through a far one.
-        let late_limit = limit.filter(|_| has_parents && !is_monotone);
-        let distances = sssp_distances(&weights, &sources, limit.filter(|_| late_limit.is_none()))?;
+        let distances = relaxed(&weights, &sources, limit)?;
         let parents =
             has_parents.then(|| sssp_parents(&weights, &sources, &distances)).transpose()?;
-        Ok((
-            if let Some(limit) = late_limit { within(&distances, limit)? } else { distances },
-            parents,
-        ))
+        Ok((within(distances, limit)?, parents))
     };
     Ok(Prepared::new(context, compute, move |found| Search::fetch(graph, found, convert)))
 }

@@ -86,8 +86,8 @@ pub enum Error {
     #[error("two vertices have more than 1e300 shortest paths between them, too many to count")]
     PathCountOverflow,
 
-    /// A distance is too large for its type.
-    #[error("a distance overflows {scalar}")]
+    /// A distance or a total weight is too large for its type.
+    #[error("a sum of weights overflows {scalar}")]
     DistanceOverflow { scalar: &'static str },
 }
 

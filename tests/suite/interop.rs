@@ -91,20 +91,17 @@ fn wrap(
 #[test]
 fn each_side_holds_its_own_references() -> Outcome {
     let Some(host) = Host::new() else { return Ok(()) };
+    let before = host.references();
     let (offsets, indices, values) =
         (host.buffer(&[0u32, 2, 3]), host.buffer(&[0, 2, 1]), host.buffer(&[1, 2, 3]));
     let counts = || {
         [offsets.reference_count(), indices.reference_count(), values.reference_count()]
             .map(Result::unwrap)
     };
-    // PoCL keeps a queue's last event, which refers to the queue, so both counts follow a command.
-    let spare = host.buffer(&[0]);
-    host.read::<_, 1>(&spare);
-    host.1.finish()?;
-    let before = host.references();
 
+    let with_buffers = host.references();
     let context = Context::from_opencl(&host.0, &host.1)?;
-    assert!(host.references().iter().zip(before).all(|(&now, before)| now > before));
+    assert!(host.references().iter().zip(with_buffers).all(|(&now, before)| now > before));
     let matrix = wrap(&context, Offsets::U32(&offsets), &indices, Values::PerEntry(&values))?;
     assert_settles(counts, [2; 3]);
     let mut out = Vector::new(&context, 3)?;
@@ -118,8 +115,8 @@ fn each_side_holds_its_own_references() -> Outcome {
     drop((others, context));
     assert_settles(counts, [1; 3]);
     assert_settles(|| result.reference_count().unwrap(), 1);
-    drop(result);
-    host.read::<_, 1>(&spare);
+    // On PoCL a buffer keeps its last event, and through it the queue.
+    drop((result, offsets, indices, values));
     assert_settles(|| host.references(), before);
     Ok(())
 }

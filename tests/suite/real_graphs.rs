@@ -22,6 +22,9 @@ fn every_graph_gives_the_expected_answers(context: &Context) -> Outcome {
         let graph =
             Graph::read_with(folder.join(&name), &ReadOptions::default().orientation(orientation))?;
         check(context, &name, &graph, &expected)?;
+        if setting::compiles_slowly(context) && graph.edge_count() > 110_000 {
+            continue;
+        }
         let undirected = ReadOptions::default().orientation(Orientation::Undirected);
         check_structure(
             context,

@@ -96,6 +96,11 @@ fn paths_survive_zero_and_negative_weights(context: &Context) -> Outcome {
     let near = sssp_with(&graph, 5, &options.clone().max_distance(1.0))?;
     assert!(near.iter().map(|(id, _)| id).eq([4, 5, 6].map(VertexId::from)));
     assert_eq!(near.path_to(4), Some([5, 3, 2, 1, 4].map(VertexId::from).into()));
+    let huge = Graph::from_weighted_edges(
+        Directed,
+        [(0, 1, (1 << 53) + 1), (1, 2, i64::MAX), (2, 3, -1)],
+    )?;
+    assert_eq!(sssp_with(&huge, 0, &options.clone().max_distance((1 << 53) + 1))?.count(), 2);
     assert_fails!(
         Error::InvalidArgument { .. },
         sssp_with(&graph, 5, &options.clone().max_distance(f64::NAN)),
@@ -132,6 +137,10 @@ fn pagerank_takes_weights_and_a_teleport_vector(context: &Context) -> Outcome {
     assert_fails!(
         Error::InvalidArgument { .. },
         pagerank_with(&graph, &options().weighted()),
+        pagerank_with(
+            &Graph::from_weighted_edges(Directed, [(0, 1, 1e-50)])?,
+            &options().weighted().precision(Precision::F32)
+        ),
         pagerank_with(&graph, &options().personalized([(0, 0.0)])),
         pagerank_with(&graph, &options().personalized([(0, 2.0), (1, -1.0)])),
     );

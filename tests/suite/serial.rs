@@ -112,7 +112,11 @@ fn options_have_their_forms() -> Outcome {
     assert_refused::<PageRankOptions>(json!({}), json!({"damping": 2}), "from 0 to 1");
     assert_refused::<PageRankOptions>(json!({}), json!({"tolerance": -1}), "zero or more");
     assert_refused::<PageRankOptions>(json!({}), json!({"teleport": []}), "above zero");
-    assert_refused::<SsspOptions>(json!({}), json!({"max_distance": -1}), "zero or more");
+    assert_refused::<SsspOptions>(
+        json!({}),
+        json!({"max_distance": {"integer": -1}}),
+        "zero or more",
+    );
     assert_refused::<BfsOptions>(json!({}), json!({"device": "cuda"}), "cuda");
     assert_refused::<BfsOptions>(json!({}), json!({"depth": 1}), "unknown field");
 
@@ -139,6 +143,16 @@ fn results_have_their_forms() -> Outcome {
         json!({"parents": by_vertex(json!([5]))}),
         "number of values",
     );
+    assert_refused::<Distances>(
+        form.clone(),
+        json!({"parents": by_vertex(json!([8, 5, null]))}),
+        "same vertices",
+    );
+    assert_refused::<Partition>(by_vertex(json!([5, 5, 6])), json!({}), "id of a vertex");
+    for ends in [vec![(2, 1)], vec![(2, 3), (1, 2)], vec![(1, 2), (1, 3), (2, 3)]] {
+        let edges: Value = ends.iter().map(|(a, b)| json!([a, b, {"integer": 1}])).collect();
+        assert!(from_value::<Forest>(edges).is_err(), "{ends:?}");
+    }
     let circular = json!({"values": form["values"], "parents": by_vertex(json!([7, 5, null]))});
     assert_eq!(from_value::<Distances>(circular)?.path_to(7), None);
 

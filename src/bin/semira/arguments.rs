@@ -4,13 +4,17 @@ use crate::input::Input;
 use crate::output::Destination;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use semira::Device;
-use semira::algorithms::{PageRankOptions, Precision};
-use std::num::NonZeroU32;
+use semira::algorithms::{Distance, PageRankOptions, Precision};
+use std::num::{NonZeroU32, ParseFloatError};
 use std::path::PathBuf;
 
 /// Each line of `calls` is what follows `semira`.
 fn examples(calls: &str) -> String {
     calls.lines().fold("Examples:".into(), |text, call| format!("{text}\n  semira {call}"))
+}
+
+fn distance(text: &str) -> Result<Distance, ParseFloatError> {
+    text.parse().map(Distance::Integer).or_else(|_| text.parse().map(Distance::Real))
 }
 
 /// Graph analytics on sparse linear algebra, on any OpenCL device and on the CPU.
@@ -47,8 +51,8 @@ pub enum Command {
         #[command(flatten)]
         search: Search,
         /// Leave out the vertices that are farther than this
-        #[arg(long, value_name = "D", allow_negative_numbers = true)]
-        max_distance: Option<f64>,
+        #[arg(long, value_name = "D", allow_negative_numbers = true, value_parser = distance)]
+        max_distance: Option<Distance>,
     },
     /// Rank the vertices
     #[command(after_help = examples(

@@ -5,18 +5,20 @@ use crate::failure::Failure;
 use crate::job::Job;
 use crate::output::Cell;
 use crate::reading;
-use semira::algorithms::{self, BfsOptions, SsspOptions};
+use semira::algorithms::{self, BfsOptions, Distance, SsspOptions};
 use semira::{Graph, IdKind, VertexId};
 use serde_json::Value;
+use std::collections::HashSet;
 
-/// The vertices as the graph spells them.
+/// The vertices as the graph spells them, each once.
 pub fn vertices(graph: &Graph, spellings: &[String]) -> Result<Vec<VertexId>, Failure> {
     let row = |spelling: &String| {
         let number = spelling.parse::<u64>().ok().filter(|_| graph.id_kind() == IdKind::Numbers);
         graph.row(number.map_or_else(|| spelling.trim().into(), VertexId::from))
     };
     let rows = spellings.iter().map(row).collect::<semira::Result<Vec<_>>>()?;
-    Ok(rows.into_iter().filter_map(|row| graph.id(row)).collect())
+    let mut seen = HashSet::new();
+    Ok(rows.into_iter().filter(|&row| seen.insert(row)).filter_map(|row| graph.id(row)).collect())
 }
 
 struct Ends {
@@ -95,7 +97,7 @@ pub fn bfs(search: &Search, max_depth: Option<u32>) -> Result<(), Failure> {
     finish(job, search, ends, "level", &levels)
 }
 
-pub fn sssp(search: &Search, max_distance: Option<f64>) -> Result<(), Failure> {
+pub fn sssp(search: &Search, max_distance: Option<Distance>) -> Result<(), Failure> {
     let (mut job, graph) = Job::start(&search.query)?;
     reading::weights(&mut job.summary, &graph);
     let (ends, mut options) =
