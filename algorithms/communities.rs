@@ -57,10 +57,10 @@ pub fn community_labels<A: Scalar>(
 /// ```
 /// use semira::{Graph, Orientation, communities};
 ///
-/// let clique = |first: u64| (first..first + 4).flat_map(move |b| (first..b).map(move |a| (a, b)));
-/// let edges = clique(1).chain(clique(5)).chain([(4, 8)]);
+/// let clique = |first: u64| (first..first + 5).flat_map(move |b| (first..b).map(move |a| (a, b)));
+/// let edges = clique(1).chain(clique(6)).chain([(5, 10)]);
 /// let labels = communities(&Graph::from_edges(Orientation::Undirected, edges)?)?;
-/// assert_eq!(labels.sizes(), [(1.into(), 4), (5.into(), 4)]);
+/// assert_eq!(labels.sizes(), [(1.into(), 5), (6.into(), 5)]);
 /// # Ok::<(), semira::Error>(())
 /// ```
 pub fn communities(graph: &Graph) -> Result<Partition> {
