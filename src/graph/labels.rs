@@ -9,6 +9,11 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use std::sync::Arc;
 
+/// Whether a text file could have given it.
+pub fn is_label(text: &str) -> bool {
+    !text.is_empty() && text.trim() == text && !text.contains(['\0', '\r', '\n'])
+}
+
 /// Labels, numbered in the order of their first mention.
 #[derive(Default)]
 pub struct Labels(HashMap<Arc<str>, u32>);

@@ -16,7 +16,7 @@ pub(crate) use build::EdgeList;
 pub use build::{Orientation, Repeats};
 pub use ids::VertexId;
 pub(crate) use ids::{Ids, Renumbering, SortedIds};
-pub(crate) use labels::Labels;
+pub(crate) use labels::{Labels, is_label};
 pub(crate) use numbering::{IdPairs, translate};
 pub use values::VertexValues;
 pub(crate) use weights::{Ranged, Unreadable, WeightColumn, Weights};

@@ -1,6 +1,7 @@
 //! Graphs, ids and results through serde. `docs/serde.md` has the forms.
 
 use super::ids::Ids;
+use super::labels::is_label;
 use super::{
     EdgeList, Graph, Orientation, Repeats, SortedIds, VertexId, VertexValues, WeightColumn,
 };
@@ -68,8 +69,9 @@ impl Vertices {
             Self::Numbers(ids) if ids.is_sorted_by(|a, b| a < b) => SortedIds::of(ids),
             Self::Labels(labels) if labels.is_sorted_by(|a, b| a < b) => {
                 if let Some(label) = labels.iter().find(|label| !is_label(label)) {
-                    let cause =
-                        format!("{label:?} is empty, has a line end, or starts or ends in a space");
+                    let cause = format!(
+                        "{label:?} is empty, has a line end or a NUL, or starts or ends in a space"
+                    );
                     return Err(Error::invalid("label", cause));
                 }
                 SortedIds::Labels(labels)
@@ -78,11 +80,6 @@ impl Vertices {
         };
         check_len("vertices", ids.count()).map(|()| ids)
     }
-}
-
-/// Whether a file could hold it.
-fn is_label(text: &str) -> bool {
-    !text.is_empty() && text.trim() == text && !text.contains('\n')
 }
 
 #[derive(Serialize, Deserialize)]

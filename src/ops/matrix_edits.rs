@@ -32,7 +32,7 @@ impl<T: Scalar> Matrix<T> {
 
     /// Changes the shape. Entries beyond it are dropped, and new positions have none.
     pub fn resize(&mut self, (rows, columns): (usize, usize)) -> Result<()> {
-        check_len("rows", rows + usize::from(rows < usize::MAX))?;
+        check_len("rows", rows.saturating_add(1))?;
         check_len("columns", columns)?;
         let kept = self.select(|row, column, _| row.lt(rows as u32) & column.lt(columns as u32))?;
         let (old, numbers) = (&kept.data.pattern, Vector::indices(&self.context(), rows + 1)?);

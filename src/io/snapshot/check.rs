@@ -4,6 +4,7 @@ use crate::algebra::Scalar;
 use crate::backend::cpu::accelerated;
 use crate::backend::cpu::rows::for_batches_in;
 use crate::backend::cpu::tasks::{self, STREAM_TASK};
+use crate::graph::is_label;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
@@ -11,10 +12,7 @@ use std::sync::Arc;
 pub fn labels(bytes: &[u8], count: usize) -> Option<Vec<Arc<str>>> {
     let text = str::from_utf8(bytes).ok()?;
     let lines = || text.split_terminator('\n');
-    let is_sound = !bytes.contains(&0)
-        && !bytes.contains(&b'\r')
-        && lines().all(|label| !label.is_empty() && label == label.trim())
-        && lines().is_sorted_by(|a, b| a < b);
+    let is_sound = lines().all(is_label) && lines().is_sorted_by(|a, b| a < b);
     is_sound.then(|| lines().map(Arc::from).collect::<Vec<_>>()).filter(|all| all.len() == count)
 }
 
