@@ -61,7 +61,7 @@ pub fn sssp_distances<T: Scalar>(
     sources: &[u32],
     limit: Option<T>,
 ) -> Result<Vector<T>> {
-    within(relaxed(weights, sources, limit)?, limit)
+    without_overflow(within(relaxed(weights, sources, limit)?, limit)?)
 }
 
 /// The distances, perhaps saturated. With negative weights, those beyond the limit are there too.
@@ -92,13 +92,16 @@ fn relaxed<T: Scalar>(weights: &Matrix<T>, sources: &[u32], limit: Option<T>) ->
     })
 }
 
-/// The distances up to a limit, unless one has overflowed.
 fn within<T: Scalar>(mut distances: Vector<T>, limit: Option<T>) -> Result<Vector<T>> {
     if let Some(limit) = limit {
         let all = distances.copy()?;
         distances.assign(all.select(|distance| distance.le(limit)))?;
     }
-    // Sums saturate, so an overflow shows as a bound of the type.
+    Ok(distances)
+}
+
+/// Sums saturate, so an overflow shows as a bound of the type.
+fn without_overflow<T: Scalar>(distances: Vector<T>) -> Result<Vector<T>> {
     if distances.reduce(Max)? == T::GREATEST
         || T::LEAST < T::ZERO && distances.reduce(Min)? == T::LEAST
     {
@@ -237,7 +240,9 @@ fn prepare_in<'g, T: Scalar>(
         let distances = relaxed(&weights, &sources, limit)?;
         let parents =
             has_parents.then(|| sssp_parents(&weights, &sources, &distances)).transpose()?;
-        Ok((within(distances, limit)?, parents))
+        let near = within(distances, limit)?;
+        // 32 bits are chosen only where every path fits them.
+        Ok((if size_of::<T>() == 4 { near } else { without_overflow(near)? }, parents))
     };
     Ok(Prepared::new(context, compute, move |found| Search::fetch(graph, found, convert)))
 }

@@ -3,6 +3,7 @@
 use super::Direction;
 use super::product::{Step, Unexplored, check_product, survey};
 use crate::algebra::{AnyPair, Min, Monoid, MonoidKind, Ring, Scalar, Semiring, op, semiring};
+use crate::backend::cpu::Round;
 use crate::backend::seam::Relaxation;
 use crate::backend::vector::{Form, Support};
 use crate::backend::{Backend, dispatch};
@@ -245,10 +246,10 @@ impl Fixpoint<'_, u32> {
         let last = self.max_rounds.unwrap_or(u64::MAX) - 1;
         let may_relax = self.max_rounds.is_none();
         let vectors = (&mut self.out.data, &mut self.frontier.data);
-        cpu.number_rounds(vectors, pattern, number, &mut |rows, entries| {
+        cpu.number_rounds(vectors, pattern, number, &mut |Round { rows, entries, cost }| {
             let rest = progress.unexplored.without(rows, entries);
             let goes_on = progress.round < last
-                && rest.favours_pushing(entries, true, &pattern.backend)
+                && rest.favours_pushing(cost, true, &pattern.backend)
                 && !(may_relax && progress.favours_relaxing(&pattern.backend));
             if goes_on {
                 *progress =

@@ -5,6 +5,7 @@ use crate::backend::vector::{AnyValues, MaskData, Support};
 use bitvec::order::Lsb0;
 use bitvec::view::BitView;
 use std::borrow::Cow;
+use wide::u8x16;
 
 #[inline(always)]
 pub fn is_set(words: &[u32], index: usize) -> bool {
@@ -30,6 +31,13 @@ pub fn ones(word: usize, mut bits: u32) -> impl Iterator<Item = usize> {
 #[inline(always)]
 pub fn list_ones(list: &mut Vec<u32>, word: usize, bits: u32) {
     ones(word, bits).for_each(|index| list.push(index as u32));
+}
+
+/// The word that has the top bit of each flag.
+#[inline(always)]
+pub fn pack(flags: &[u8; 32]) -> u32 {
+    let [low, high] = bytemuck::cast::<_, [u8x16; 2]>(*flags).map(u8x16::to_bitmask);
+    high << 16 | low
 }
 
 /// The bits of a word whose indices are below `len`.

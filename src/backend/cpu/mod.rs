@@ -26,6 +26,7 @@ pub mod tasks;
 mod triangle;
 
 pub use memory::zeroed;
+pub use narrow::Round;
 
 #[derive(Clone)]
 pub struct Cpu;

@@ -1,5 +1,6 @@
 //! Pulled products: each row of the transpose folds the vector's values at its entries.
 
+use super::accelerated;
 use super::bits::{HostMask, bit, is_set, list_ones};
 use super::memory::prefetch;
 use super::passes::SharedVector;
@@ -35,18 +36,22 @@ pub fn pull<T: Scalar>(
     tasks::map_rows(offsets, &|rows| {
         let (gather, out) = (gather, out);
         if let Onto::Constant(start) = onto {
-            for (row, ends) in rows.clone().zip(offsets[rows.start..].windows(2)) {
-                let span = ends[0] as usize..ends[1] as usize;
-                let add = |sum| gather.ring.add.combine.apply(start, sum);
-                let total = match span.len() {
-                    0 => start,
-                    1..=QUAD => add(gather.sum_short(span)),
-                    len if len <= BLOCK => add(gather.sum(span)),
-                    _ => gather.fold_long(span).map_or(start, add),
-                };
-                out.values.set(row, total);
-            }
-            return;
+            return accelerated(
+                #[inline(always)]
+                move || {
+                    for (row, ends) in rows.clone().zip(offsets[rows.start..].windows(2)) {
+                        let span = ends[0] as usize..ends[1] as usize;
+                        let add = |sum| gather.ring.add.combine.apply(start, sum);
+                        let total = match span.len() {
+                            0 => start,
+                            1..=QUAD => add(gather.sum_short(span)),
+                            len if len <= BLOCK => add(gather.sum(span)),
+                            _ => gather.fold_long(span).map_or(start, add),
+                        };
+                        out.values.set(row, total);
+                    }
+                },
+            );
         }
         let mut allowed = Vec::with_capacity(rows.len());
         for word in rows.start / 32..words_for(rows.end) {

@@ -1,7 +1,7 @@
 //! Selecting a matrix's entries: a bit for each that passes a test, and then only those.
 
 use super::accelerated;
-use super::bits::{bit, is_set, ones};
+use super::bits::{bit, is_set, ones, pack};
 use super::memory::HostArray;
 use super::rows::{BATCH, for_keyed_batches_in};
 use super::tasks::{self, TASK, WORDS_PER_TASK};
@@ -12,7 +12,6 @@ use crate::backend::matrix::{Pattern, Rows};
 use crate::backend::seam::Compacted;
 use crate::backend::vector::{VectorData, words_for};
 use crate::backend::{Array, Store};
-use wide::u8x16;
 
 /// A batch of entries, with each argument of the test in an array, so that it can be vectorised.
 #[derive(Clone, Copy)]
@@ -66,10 +65,7 @@ pub fn test_entries<A: Scalar, K: Scalar, N: Node<Out = bool>>(
                 }
             }
             let words = &mut words[start / 32 - first_word..][..words_for(rows.len())];
-            for (word, halves) in words.iter_mut().zip(flags.as_chunks::<16>().0.as_chunks().0) {
-                let [low, high] = halves.map(|half| u8x16::from(half).to_bitmask());
-                *word = high << 16 | low;
-            }
+            words.iter_mut().zip(flags.as_chunks().0).for_each(|(word, flags)| *word = pack(flags));
         });
     });
     Ok(Store::Host(passed))

@@ -3,12 +3,13 @@
 use super::buckets::{Buckets, Scale, Tally, Waiting};
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::cpu::bits::bit;
+use crate::backend::cpu::bits::{bit, ones, pack};
 use crate::backend::cpu::memory::prefetch;
 use crate::backend::cpu::passes::SharedVector;
 use crate::backend::cpu::quads::{QUAD, Quads};
 use crate::backend::cpu::rows::{HostRows, stays_in_cache};
 use crate::backend::seam::Relaxation;
+use crate::backend::vector::words_for;
 use std::ops::Range;
 
 /// The rows whose loads are started together.
@@ -34,7 +35,13 @@ pub struct Lane<T> {
     pub tally: Tally,
     pub scratch: Vec<Waiting<T>>,
     live: [Piece<T>; CHUNK],
-    offers: [Waiting<T>; OFFERS + QUAD],
+    offers: Offers<T>,
+}
+
+/// Products, and the column that each is for.
+struct Offers<T> {
+    columns: [u32; OFFERS + QUAD],
+    values: [T; OFFERS + QUAD],
 }
 
 impl<T: Scalar> Lane<T> {
@@ -45,7 +52,7 @@ impl<T: Scalar> Lane<T> {
             tally: Tally::default(),
             scratch: Vec::new(),
             live: [Piece { row: 0, start: 0, end: 0, value: T::ZERO }; CHUNK],
-            offers: [Waiting { row: 0, value: T::ZERO }; OFFERS + QUAD],
+            offers: Offers { columns: [0; OFFERS + QUAD], values: [T::ZERO; OFFERS + QUAD] },
         }
     }
 }
@@ -86,6 +93,12 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follow<T> for Fol
     }
 
     fn rows(&self, lane: &mut Lane<T>, step: &Step, rows: &[Waiting<T>]) {
+        if !stays_in_cache(self.matrix.offsets) {
+            for waiting in rows {
+                prefetch(self.matrix.offsets.as_ptr(), waiting.row as usize);
+                self.out.values.prefetch(waiting.row as usize);
+            }
+        }
         let mut count = 0;
         for waiting in rows {
             let Range { start, end } = self.matrix.span(waiting.row as usize);
@@ -104,11 +117,11 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follow<T> for Fol
 }
 
 impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M, A> {
-    /// Gathers the products of the live pieces that look like improvements, and settles them.
+    /// Gathers the products of the live pieces, and settles them.
     #[inline(never)]
     fn follow(&self, lane: &mut Lane<T>, step: &Step, live: usize) {
         const AHEAD: usize = 6;
-        let (ring, matrix, values) = (self.relaxation.ring, self.matrix, self.out.values);
+        let (ring, matrix) = (self.relaxation.ring, self.matrix);
         let load = |piece: &Piece<T>| {
             for at in [piece.start, piece.start + 16, piece.end.min(piece.start + 32)] {
                 prefetch(matrix.indices.as_ptr(), at as usize);
@@ -135,13 +148,11 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
             lane.tally.work += end - at;
             while at < end {
                 let (columns, weights) = self.quads.at(at, ring.reads_right());
-                for k in 0..QUAD {
-                    let old = values.get(columns[k] as usize);
-                    let product = ring.product(|| value, || weights[k], row as usize);
-                    let improves = ring.add.combine.apply(old, product).to_word() != old.to_word();
-                    lane.offers[count] = Waiting { row: columns[k], value: product };
-                    count += usize::from((improves | (old == ring.add.identity)) & (at + k < end));
-                }
+                let product = |weight| ring.product(|| value, || weight, row as usize);
+                // The next quad overwrites what is too much.
+                lane.offers.columns[count % OFFERS..][..QUAD].copy_from_slice(columns);
+                lane.offers.values[count % OFFERS..][..QUAD].copy_from_slice(&weights.map(product));
+                count += QUAD.min(end - at);
                 at += QUAD;
                 if count >= OFFERS {
                     self.settle(lane, step, std::mem::take(&mut count));
@@ -151,12 +162,33 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
         self.settle(lane, step, count);
     }
 
+    /// Moves the offers that look like improvements to the front, and returns their number. Their
+    /// old values are read in a loop of their own, where many loads can be in flight.
+    #[inline(always)]
+    fn sift(&self, Offers { columns, values }: &mut Offers<T>, count: usize) -> usize {
+        let (add, out) = (self.relaxation.ring.add, self.out.values);
+        let (mut kept, mut improves) = (0, [0u8; OFFERS + 32]);
+        for ((flag, &column), &value) in improves.iter_mut().zip(&columns[..count]).zip(&*values) {
+            let old = out.get(column as usize);
+            let changes = add.combine.apply(old, value).to_word() != old.to_word();
+            *flag = u8::from(changes | (old == add.identity)) << 7;
+        }
+        for (word, flags) in improves.as_chunks().0[..words_for(count)].iter().enumerate() {
+            for at in ones(word, pack(flags)) {
+                (columns[kept], values[kept]) = (columns[at], values[at]);
+                kept += 1;
+            }
+        }
+        kept
+    }
+
     #[inline(never)]
     fn settle(&self, lane: &mut Lane<T>, step: &Step, count: usize) {
         let Relaxation { ring, descending, bound, .. } = *self.relaxation;
         let (Step { scale, bucket, is_alone, .. }, add, out) = (*step, ring.add, self.out);
         let end_of_bucket = scale.end_of(bucket);
-        for &Waiting { row, value } in &lane.offers[..count] {
+        let count = self.sift(&mut lane.offers, count);
+        for (&row, &value) in lane.offers.columns[..count].iter().zip(&lane.offers.values) {
             let (index, offer) = (row as usize, add.combine.apply(add.identity, value));
             if if descending { offer < bound } else { offer > bound } {
                 continue;
