@@ -1,4 +1,4 @@
-//! The CPU back end against its peers, with every timed result verified. `docs/cpu-performance.md`
+//! The CPU back end against its peers, with every timed result verified. `docs/comparison.md`
 //! has the method and the settings.
 
 mod case;
