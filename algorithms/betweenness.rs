@@ -5,7 +5,8 @@
 //! the levels sums what depends on it (Brandes, 2001). A sample of the sources gives an estimate
 //! (Brandes and Pich, 2007).
 
-use super::query::{Prepared, options};
+use super::options::options;
+use super::query::{Prepared, Stages};
 use semira::algebra::{Max, PlusFirst, PlusSecond, Scalar, op};
 use semira::{Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, VertexValues, Work};
 use std::mem::swap;
@@ -122,14 +123,16 @@ pub fn prepare_betweenness<'g>(
     let sources =
         options.sources(graph).iter().map(|id| graph.row(id)).collect::<Result<Vec<_>>>()?;
     let searches = if graph.edge_count() < EDGES_FOR_A_GPU { 0 } else { sources.len() };
-    let context = graph.context_for(&options.device, Work::Passes(5.0 * searches as f64))?;
-    let adjacency = graph.adjacency(&context)?;
-    adjacency.transpose()?;
-    let per_pair = if graph.is_directed() { 1.0 } else { 0.5 };
-    let scale = per_pair * graph.vertex_count() as f64 / sources.len() as f64;
-    let compute = move || {
-        let mut scores = betweenness_scores(&adjacency, &sources)?;
-        scores.accumulate(op::times).fill(scale).map(|()| scores)
-    };
-    Ok(Prepared::new(context, compute, |scores| graph.fetch(scores, |score| score)))
+    Prepared::new(graph, (&options.device, Work::Passes(5.0 * searches as f64)), move |context| {
+        let adjacency = graph.adjacency(context)?;
+        adjacency.transpose()?;
+        let sources = sources.clone();
+        let per_pair = if graph.is_directed() { 1.0 } else { 0.5 };
+        let scale = per_pair * graph.vertex_count() as f64 / sources.len() as f64;
+        let compute = move || {
+            let mut scores = betweenness_scores(&adjacency, &sources)?;
+            scores.accumulate(op::times).fill(scale).map(|()| scores)
+        };
+        Ok(Stages::new(compute, |scores| graph.fetch(scores, |score| score)))
+    })
 }

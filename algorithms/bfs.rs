@@ -4,8 +4,9 @@
 //! The product pushes from a small frontier and pulls into what a large one leaves, which is the
 //! direction-optimising search of Beamer, Asanović and Patterson (SC 2012).
 
-use super::query::{Prepared, options};
-use super::search::{Search, rows_of, zeros_at};
+use super::options::options;
+use super::query::{Prepared, Stages};
+use super::search::{Search, rows_of, start};
 use semira::algebra::{Min, Scalar, Var, semiring_indexed};
 use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexId, Work};
 
@@ -35,8 +36,7 @@ pub fn bfs_levels<A: Scalar>(
     sources: &[u32],
     max_depth: Option<u32>,
 ) -> Result<Vector<u32>> {
-    let (context, n) = (adjacency.context(), adjacency.rows());
-    let (mut levels, mut frontier) = (Vector::new(&context, n)?, zeros_at(&context, n, sources)?);
+    let (mut levels, mut frontier) = start(adjacency, sources)?;
     // levels<frontier> = depth; frontier<!levels> = frontier any.pair A; until it is empty
     let mut search = levels.fixpoint(&mut frontier);
     if let Some(depth) = max_depth {
@@ -105,13 +105,19 @@ pub fn prepare_bfs<'g>(
 
     let sources = rows_of(graph, sources)?;
     let (parents, max_depth) = (options.parents, options.max_depth);
-    let context = graph.context_for(&options.device, Work::Passes(PASSES + f64::from(parents)))?;
-    let adjacency = graph.adjacency(&context)?;
-    adjacency.transpose()?;
-    let compute = move || {
-        let levels = bfs_levels(&adjacency, &sources, max_depth)?;
-        let parents = parents.then(|| bfs_parents(&adjacency, &levels)).transpose()?;
-        Ok((levels, parents))
-    };
-    Ok(Prepared::new(context, compute, |found| Search::fetch(graph, found, |level| level)))
+    Prepared::new(
+        graph,
+        (&options.device, Work::Passes(PASSES + f64::from(parents))),
+        move |context| {
+            let adjacency = graph.adjacency(context)?;
+            adjacency.transpose()?;
+            let sources = sources.clone();
+            let compute = move || {
+                let levels = bfs_levels(&adjacency, &sources, max_depth)?;
+                let parents = parents.then(|| bfs_parents(&adjacency, &levels)).transpose()?;
+                Ok((levels, parents))
+            };
+            Ok(Stages::new(compute, |found| Search::fetch(graph, found, |level| level)))
+        },
+    )
 }

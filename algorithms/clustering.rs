@@ -4,7 +4,8 @@
 //! each direction between two neighbours counts by itself. So a triangle gives each corner the
 //! number of arcs on the opposite side. Loops are ignored.
 
-use super::query::{Prepared, options};
+use super::options::options;
+use super::query::{Prepared, Stages};
 use super::triangles::{oriented, sum_at_corners, triangles_by_row};
 use semira::algebra::{PlusFirst, PlusSecond, Scalar, op};
 use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexValues, Work, mxm};
@@ -67,8 +68,9 @@ pub fn prepare_clustering<'g>(
     graph: &'g Graph,
     options: &ClusteringOptions,
 ) -> Result<Prepared<'g, VertexValues<f64>>> {
-    let context = graph.context_for(&options.device, Work::Intersections)?;
-    let adjacency = graph.adjacency(&context)?;
-    let compute = move || clustering_coefficients(&adjacency);
-    Ok(Prepared::new(context, compute, |coefficients| graph.fetch(coefficients, |c| c)))
+    Prepared::new(graph, (&options.device, Work::Intersections), move |context| {
+        let adjacency = graph.adjacency(context)?;
+        let compute = move || clustering_coefficients(&adjacency);
+        Ok(Stages::new(compute, |coefficients| graph.fetch(coefficients, |c| c)))
+    })
 }

@@ -7,7 +7,8 @@
 
 use super::Partition;
 use super::clustering::arcs_between;
-use super::query::{Prepared, options};
+use super::options::options;
+use super::query::{Prepared, Stages};
 use semira::algebra::{Max, PlusFirst, Scalar, op};
 use semira::{Elementwise, Graph, Matrix, Result, Vector, Work};
 
@@ -80,9 +81,13 @@ pub fn prepare_communities<'g>(
     const PASSES_PER_ITERATION: f64 = 20.0;
 
     let iterations = options.iterations;
-    let context = graph
-        .context_for(&options.device, Work::Passes(PASSES_PER_ITERATION * f64::from(iterations)))?;
-    let (adjacency, positions) = (graph.adjacency(&context)?, graph.positions(&context)?);
-    let compute = move || community_labels(&adjacency, &positions, iterations);
-    Ok(Prepared::new(context, compute, |labels| graph.fetch_vertices(labels).map(Partition)))
+    Prepared::new(
+        graph,
+        (&options.device, Work::Passes(PASSES_PER_ITERATION * f64::from(iterations))),
+        move |context| {
+            let (adjacency, positions) = (graph.adjacency(context)?, graph.positions(context)?);
+            let compute = move || community_labels(&adjacency, &positions, iterations);
+            Ok(Stages::new(compute, |labels| graph.fetch_vertices(labels).map(Partition)))
+        },
+    )
 }

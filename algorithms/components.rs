@@ -5,7 +5,8 @@
 //! logarithm of a path's length. This is FastSV (Zhang, Azad and Hu, 2020).
 
 use super::Partition;
-use super::query::{Prepared, options};
+use super::options::options;
+use super::query::{Prepared, Stages};
 use semira::algebra::{Min, MinFirst, Scalar, op};
 use semira::{Elementwise, Graph, Matrix, Result, Vector, Work};
 use std::mem::swap;
@@ -63,14 +64,15 @@ pub fn prepare_components<'g>(
     graph: &'g Graph,
     options: &ComponentOptions,
 ) -> Result<Prepared<'g, Partition>> {
-    let context = graph.context_for(&options.device, Work::Passes(4.0))?;
-    let (adjacency, positions) =
-        (graph.undirected_adjacency(&context)?, graph.positions(&context)?);
-    let compute = move || {
-        let (labels, mut firsts) = (component_labels(&adjacency)?, positions.copy()?);
-        firsts.accumulate(op::min).scatter(Min, &positions, &labels)?;
-        let mut by_id = Vector::new(&labels.context(), labels.dimension())?;
-        by_id.assign(labels.look_up(&firsts)).map(|()| by_id)
-    };
-    Ok(Prepared::new(context, compute, |labels| graph.fetch_vertices(labels).map(Partition)))
+    Prepared::new(graph, (&options.device, Work::Passes(4.0)), move |context| {
+        let (adjacency, positions) =
+            (graph.undirected_adjacency(context)?, graph.positions(context)?);
+        let compute = move || {
+            let (labels, mut firsts) = (component_labels(&adjacency)?, positions.copy()?);
+            firsts.accumulate(op::min).scatter(Min, &positions, &labels)?;
+            let mut by_id = Vector::new(&labels.context(), labels.dimension())?;
+            by_id.assign(labels.look_up(&firsts)).map(|()| by_id)
+        };
+        Ok(Stages::new(compute, |labels| graph.fetch_vertices(labels).map(Partition)))
+    })
 }

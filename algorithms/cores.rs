@@ -3,7 +3,8 @@
 //! Peel off the vertices of the least degree k, lower their neighbours' degrees, and go on with
 //! those that drop to k. All that go this way have the number k. Directions and loops are ignored.
 
-use super::query::{Prepared, options};
+use super::options::options;
+use super::query::{Prepared, Stages};
 use semira::algebra::{Min, PlusPair, Scalar, op};
 use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexValues, Work};
 
@@ -61,7 +62,8 @@ pub fn prepare_cores<'g>(
     graph: &'g Graph,
     options: &CoreOptions,
 ) -> Result<Prepared<'g, VertexValues<u32>>> {
-    let context = graph.context_for(&options.device, Work::Passes(12.0))?;
-    let adjacency = graph.undirected_adjacency(&context)?;
-    Ok(Prepared::new(context, move || core_numbers(&adjacency), |cores| graph.fetch(cores, |k| k)))
+    Prepared::new(graph, (&options.device, Work::Passes(12.0)), move |context| {
+        let adjacency = graph.undirected_adjacency(context)?;
+        Ok(Stages::new(move || core_numbers(&adjacency), |cores| graph.fetch(cores, |k| k)))
+    })
 }

@@ -14,6 +14,7 @@
 //! | betweenness | [`betweenness()`] | [`betweenness_with`] | [`prepare_betweenness`] | [`betweenness_scores`] |
 //! | minimum spanning forest | [`spanning_forest()`] | [`spanning_forest_with`] | [`prepare_spanning_forest`] | [`spanning_forest_edges`] |
 
+mod bellman_ford;
 mod betweenness;
 mod bfs;
 mod clustering;
@@ -21,6 +22,7 @@ mod communities;
 mod components;
 mod cores;
 mod distance;
+mod options;
 mod pagerank;
 mod pagerank_options;
 mod partition;

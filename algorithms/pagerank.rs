@@ -8,7 +8,8 @@
 //! queued ahead of a product and read while it runs, so a device need not idle while they
 //! travel. The price is one product after the last iteration.
 
-use super::query::{Prepared, invalid};
+use super::options::invalid;
+use super::query::{Prepared, Stages};
 use super::{PageRankOptions, Precision};
 use semira::algebra::{Max, Min, Plus, PlusFirst, PlusPair, PlusTimes, Scalar, Semiring, op};
 use semira::{
@@ -220,20 +221,22 @@ pub fn prepare_pagerank<'g>(
     options.validate()?;
     let most = if options.stops_early { USUAL_ITERATIONS } else { u32::MAX };
     let work = Work::Passes(options.max_iterations.min(most).into());
-    let context = graph.context_for(&options.device, work)?;
-    let native = if context.supports_f64() { Precision::F64 } else { Precision::F32 };
-    match options.precision.unwrap_or(native) {
-        Precision::F32 => prepare_in::<f32>(graph, context, options.clone()),
-        Precision::F64 => prepare_in::<f64>(graph, context, options.clone()),
-    }
+    let (device, options) = (&options.device, options.clone());
+    Prepared::new(graph, (device, work), move |context| {
+        let native = if context.supports_f64() { Precision::F64 } else { Precision::F32 };
+        match options.precision.unwrap_or(native) {
+            Precision::F32 => prepare_in::<f32>(graph, context, options.clone()),
+            Precision::F64 => prepare_in::<f64>(graph, context, options.clone()),
+        }
+    })
 }
 
-fn prepare_in<T: Real>(
-    graph: &Graph,
-    context: Context,
+fn prepare_in<'g, T: Real>(
+    graph: &'g Graph,
+    context: &Context,
     options: PageRankOptions,
-) -> Result<Prepared<'_, Ranks>> {
-    let adjacency = graph.adjacency(&context)?;
+) -> Result<Stages<'g, Ranks>> {
+    let adjacency = graph.adjacency(context)?;
     adjacency.transpose()?;
     if options.weighted
         && size_of::<T>() == 4
@@ -245,20 +248,20 @@ fn prepare_in<T: Real>(
             return invalid("weight", "one is too small for PageRank in f32");
         }
     }
-    let weights = options.weighted.then(|| graph.weights::<T>(&context)).transpose()?;
+    let weights = options.weighted.then(|| graph.weights::<T>(context)).transpose()?;
     let normalised = |listed: &Vec<(VertexId, f64)>| {
         let total: f64 = listed.iter().map(|(_, weight)| weight).sum();
         let entries =
             listed.iter().map(|(id, weight)| Ok((graph.row(id)?, (weight / total).cast())));
         let entries = entries.collect::<Result<Vec<_>>>()?;
-        Vector::<T>::from_tuples(&context, graph.vertex_count(), &entries, op::plus)
+        Vector::<T>::from_tuples(context, graph.vertex_count(), &entries, op::plus)
     };
     let teleport = options.teleport.as_ref().map(normalised).transpose()?;
     let compute = move || match &weights {
         Some(weights) => weighted_pagerank_ranks(weights, teleport.as_ref(), &options),
         None => pagerank_ranks(&adjacency, teleport.as_ref(), &options),
     };
-    Ok(Prepared::new(context, compute, |(ranks, convergence)| {
+    Ok(Stages::new(compute, |(ranks, convergence)| {
         Ok(Ranks { values: graph.fetch(ranks, T::cast)?, convergence })
     }))
 }

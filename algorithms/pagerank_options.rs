@@ -1,6 +1,6 @@
 //! What a PageRank may vary.
 
-use super::query::{checked, invalid, options};
+use super::options::{checked, invalid, options};
 use semira::{Result, VertexId};
 use serde::{Deserialize, Deserializer, Serialize};
 

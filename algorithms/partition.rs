@@ -1,6 +1,6 @@
 //! A division of the vertices into parts.
 
-use super::query::{checked, invalid};
+use super::options::{checked, invalid};
 use semira::{VertexId, VertexValues};
 use serde::{Deserialize, Deserializer, Serialize};
 use std::cmp::Reverse;

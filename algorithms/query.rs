@@ -1,38 +1,105 @@
-//! A query: its options, and three stages, so that each can be timed and the middle one repeated.
+//! A query in three stages, so that each can be timed and the middle one repeated.
 
-use semira::{Context, Error, Result};
-use serde::{Deserialize, Deserializer, de};
+use semira::{Context, Device, Error, Graph, Result, Work};
+use std::cell::{OnceCell, RefCell};
 
 /// A query whose graph is on its device.
+///
+/// Under [`Device::Auto`], a query that the GPU cannot prepare or compute moves to the CPU.
 #[must_use = "a prepared query does nothing until it is computed"]
 pub struct Prepared<'g, A> {
-    context: Context,
-    compute: Box<dyn Fn() -> Result<Computed<'g, A>> + 'g>,
+    graph: &'g Graph,
+    placed: RefCell<(Context, Stages<'g, A>)>,
+    /// Only if the device was chosen automatically.
+    place: Option<Place<'g, A>>,
+    fallback_cause: OnceCell<Error>,
 }
+
+type Place<'g, A> = Box<dyn Fn(&Context) -> Result<Stages<'g, A>> + 'g>;
+
+/// What remains of a query once its operands are on a device.
+pub(super) struct Stages<'g, A>(Box<dyn Fn() -> Result<Computed<'g, A>> + 'g>);
 
 /// An answer that is complete on its device.
 #[must_use = "an answer stays on the device until it is fetched"]
 pub struct Computed<'g, A>(Box<dyn FnOnce() -> Result<A> + 'g>);
 
-impl<'g, A> Prepared<'g, A> {
-    pub(super) fn new<R: 'g>(
-        context: Context,
+impl<'g, A> Stages<'g, A> {
+    pub fn new<R: 'g>(
         compute: impl Fn() -> Result<R> + 'g,
         fetch: impl Fn(R) -> Result<A> + Copy + 'g,
     ) -> Self {
-        let compute = move || compute().map(|result| Computed(Box::new(move || fetch(result))));
-        Self { context, compute: Box::new(compute) }
+        Self(Box::new(move || compute().map(|result| Computed(Box::new(move || fetch(result))))))
+    }
+}
+
+/// Says why the CPU takes over, and frees what the graph took on a device that is short of memory.
+fn leave(graph: &Graph, context: Option<&Context>, cause: &Error) {
+    log::warn!("{cause}; computing on the CPU instead");
+    if let Some(context) = context.filter(|_| !matches!(cause, Error::Unsupported { .. })) {
+        graph.unload(context);
+    }
+}
+
+impl<'g, A> Prepared<'g, A> {
+    /// `place` puts the operands on a device.
+    pub(super) fn new(
+        graph: &'g Graph,
+        (device, work): (&Device, Work),
+        place: impl Fn(&Context) -> Result<Stages<'g, A>> + 'g,
+    ) -> Result<Self> {
+        Self::placed_by(Box::new(place), graph, (device, work))
     }
 
-    /// The device that was chosen.
-    pub fn context(&self) -> &Context {
-        &self.context
+    fn placed_by(
+        place: Place<'g, A>,
+        graph: &'g Graph,
+        (device, work): (&Device, Work),
+    ) -> Result<Self> {
+        let (is_automatic, opened) = (*device == Device::Auto, graph.context_for(device, work));
+        let first = opened.as_ref().ok().cloned();
+        let on = |context: Context| place(&context).map(|stages| (context, stages));
+        let (placed, fallback_cause) = match opened.and_then(on) {
+            Err(cause) if is_automatic && cause.is_device_failure() => {
+                leave(graph, first.as_ref(), &cause);
+                (on(Context::cpu())?, cause.into())
+            }
+            outcome => (outcome?, OnceCell::new()),
+        };
+        Ok(Self {
+            graph,
+            placed: placed.into(),
+            place: is_automatic.then_some(place),
+            fallback_cause,
+        })
+    }
+
+    /// The device that computes.
+    pub fn context(&self) -> Context {
+        self.placed.borrow().0.clone()
+    }
+
+    /// Why the query has moved from the GPU to the CPU, if it has.
+    pub fn fallback_cause(&self) -> Option<&Error> {
+        self.fallback_cause.get()
     }
 
     /// Computes the answer from scratch. On an OpenCL device, the first call also compiles.
     pub fn compute(&self) -> Result<Computed<'g, A>> {
-        let computed = (self.compute)()?;
-        self.context.wait().map(|()| computed)
+        match (self.compute_in_place(), &self.place) {
+            (Err(cause), Some(place)) if cause.is_device_failure() => {
+                let (gpu, _) = self.placed.replace((Context::cpu(), place(&Context::cpu())?));
+                leave(self.graph, Some(&gpu), self.fallback_cause.get_or_init(|| cause));
+                self.compute_in_place()
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn compute_in_place(&self) -> Result<Computed<'g, A>> {
+        let (context, stages) = &*self.placed.borrow();
+        let computed = stages.0()?;
+        context.wait().map(|()| computed)
     }
 }
 
@@ -41,46 +108,4 @@ impl<A> Computed<'_, A> {
     pub fn fetch(self) -> Result<A> {
         self.0()
     }
-}
-
-/// Declares an algorithm's options: a device, and the given fields with their defaults.
-macro_rules! options {
-    ($(#[$doc:meta])* $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty = $default:expr),* $(,)? }) => {
-        $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[serde(default, deny_unknown_fields)]
-        #[must_use]
-        pub struct $name {
-            pub(super) device: semira::Device,
-            $($(#[$attribute])* pub(super) $field: $type,)*
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { device: semira::Device::Auto, $($field: $default,)* }
-            }
-        }
-
-        impl $name {
-            /// Chooses where to compute. A `&Context` will do.
-            pub fn device(mut self, device: impl Into<semira::Device>) -> Self {
-                self.device = device.into();
-                self
-            }
-        }
-    };
-}
-pub(super) use options;
-
-/// Deserialises an option, and refuses it unless `check` passes.
-pub(super) fn checked<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-    check: fn(&T) -> Result<()>,
-) -> Result<T, D::Error> {
-    let value = T::deserialize(deserializer)?;
-    check(&value).map(|()| value).map_err(de::Error::custom)
-}
-
-pub(super) fn invalid<T>(name: &'static str, cause: impl Into<String>) -> Result<T> {
-    Err(Error::InvalidArgument { name, cause: cause.into() })
 }

@@ -1,8 +1,8 @@
 //! What a search from some sources finds: a value for each vertex, and perhaps a tree of paths.
 
-use super::query::invalid;
+use super::options::invalid;
 use semira::algebra::Scalar;
-use semira::{Context, Elementwise, Error, Graph, Result, Vector, VertexId, VertexValues};
+use semira::{Context, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, VertexValues};
 use serde::{Deserialize, Serialize};
 use std::ops::Deref;
 
@@ -99,4 +99,13 @@ pub(super) fn zeros_at<T: Scalar>(
     entries.sort_unstable_by_key(|entry| entry.0);
     entries.dedup();
     Vector::from_entries(context, len, &entries)
+}
+
+/// No values yet, and the sources as the frontier.
+pub(super) fn start<A: Scalar, T: Scalar>(
+    matrix: &Matrix<A>,
+    sources: &[u32],
+) -> Result<(Vector<T>, Vector<T>)> {
+    let (context, n) = (matrix.context(), matrix.rows());
+    Ok((Vector::new(&context, n)?, zeros_at(&context, n, sources)?))
 }

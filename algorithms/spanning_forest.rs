@@ -4,7 +4,8 @@
 //! at least halves their number. Equal weights are ordered by their ends, so the choices close no
 //! cycle, and every device finds the same forest. Directions are ignored.
 
-use super::query::{Prepared, invalid, options};
+use super::options::{invalid, options};
+use super::query::{Prepared, Stages};
 use super::{Distance, component_labels};
 use petgraph::unionfind::UnionFind;
 use semira::algebra::{Min, Scalar, op};
@@ -140,19 +141,19 @@ pub fn prepare_spanning_forest<'g>(
     graph: &'g Graph,
     options: &ForestOptions,
 ) -> Result<Prepared<'g, Forest>> {
-    let context = graph.context_for(&options.device, Work::Passes(50.0))?;
-    match graph.weight_range()? {
+    let range = graph.weight_range()?;
+    Prepared::new(graph, (&options.device, Work::Passes(50.0)), move |context| match range {
         WeightRange::Integer(..) => prepare_in(graph, context, Distance::Integer),
         _ => prepare_in(graph, context, Distance::Real),
-    }
+    })
 }
 
-fn prepare_in<T: Scalar>(
-    graph: &Graph,
-    context: Context,
+fn prepare_in<'g, T: Scalar>(
+    graph: &'g Graph,
+    context: &Context,
     convert: fn(T) -> Distance,
-) -> Result<Prepared<'_, Forest>> {
-    let (mut weights, order) = (graph.weights::<T>(&context)?, graph.positions(&context)?);
+) -> Result<Stages<'g, Forest>> {
+    let (mut weights, order) = (graph.weights::<T>(context)?, graph.positions(context)?);
     if !weights.is_known_symmetric() {
         weights = weights.union(&weights.transpose()?, op::min)?;
     }
@@ -166,5 +167,5 @@ fn prepare_in<T: Scalar>(
         edges.sort_unstable_by(|a, b| (&a.0, &a.1).cmp(&(&b.0, &b.1)));
         Forest::of(edges)
     };
-    Ok(Prepared::new(context, compute, fetch))
+    Ok(Stages::new(compute, fetch))
 }

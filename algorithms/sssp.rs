@@ -2,13 +2,13 @@
 //!
 //! Distances are the fixpoint of `d = min(d, d min.plus A)`. The core relaxes near vertices first,
 //! as in the delta-stepping of Meyer and Sanders (2003), with a step that it finds by itself. With
-//! negative weights the rounds are Bellman and Ford's, and one that still improves after every
-//! simple path has been tried proves a negative cycle.
+//! negative weights the rounds are Bellman and Ford's.
 
-use super::Distance;
-use super::query::{Prepared, checked, invalid, options};
-use super::search::{Search, rows_of, zeros_at};
-use semira::algebra::{Max, Min, MinIndex, MinPlus, Scalar, Semiring, Var, op, semiring};
+use super::options::{checked, invalid, options};
+use super::query::{Prepared, Stages};
+use super::search::{Search, rows_of, start, zeros_at};
+use super::{Distance, bellman_ford};
+use semira::algebra::{Max, Min, MinIndex, MinPlus, Scalar, op};
 use semira::{
     Context, Direction, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, WeightRange,
     Work,
@@ -67,29 +67,13 @@ pub fn sssp_distances<T: Scalar>(
 /// The distances, perhaps saturated. With negative weights, those beyond the limit are there too.
 fn relaxed<T: Scalar>(weights: &Matrix<T>, sources: &[u32], limit: Option<T>) -> Result<Vector<T>> {
     let least_weight = if T::LEAST < T::ZERO { weights.reduce(Min)? } else { T::ZERO };
-    Ok(if least_weight < T::ZERO {
-        let is_real = 0.5.cast::<T>() != T::ZERO;
-        match in_rounds(MinPlus, weights, sources, least_weight) {
-            // Rounding can make a cycle of weight zero look negative. A true one survives a margin.
-            Err(Error::NegativeCycle) if is_real => {
-                let margin: T =
-                    if size_of::<T>() == 4 { f32::EPSILON.cast() } else { f64::EPSILON.cast() };
-                let cautious = semiring(Min, |d: Var<T, 0>, w: Var<T, 1>| {
-                    d + w + (d.abs() + w.abs()) * margin
-                });
-                in_rounds(cautious, weights, sources, least_weight)?
-            }
-            outcome => outcome?,
-        }
-    } else {
-        let (mut distances, mut frontier) = start(weights, sources)?;
-        distances.fixpoint(&mut frontier).relax_within(
-            limit.unwrap_or(T::GREATEST),
-            MinPlus,
-            weights,
-        )?;
-        distances
-    })
+    if least_weight < T::ZERO {
+        return bellman_ford::distances(weights, sources, least_weight);
+    }
+    let (mut distances, mut frontier) = start(weights, sources)?;
+    let bound = limit.unwrap_or(T::GREATEST);
+    distances.fixpoint(&mut frontier).relax_within(bound, MinPlus, weights)?;
+    Ok(distances)
 }
 
 fn within<T: Scalar>(mut distances: Vector<T>, limit: Option<T>) -> Result<Vector<T>> {
@@ -133,38 +117,6 @@ pub fn sssp_parents<T: Scalar>(
         parents.masked(!roots.structure()).assign(&tree)?;
     }
     Ok(parents)
-}
-
-/// No distances yet, and the sources as the frontier.
-fn start<T: Scalar>(weights: &Matrix<T>, sources: &[u32]) -> Result<(Vector<T>, Vector<T>)> {
-    let (context, n) = (weights.context(), weights.rows());
-    Ok((Vector::new(&context, n)?, zeros_at(&context, n, sources)?))
-}
-
-/// Bellman and Ford's rounds, in batches with a look for a negative cycle after each.
-fn in_rounds<T: Scalar>(
-    semiring: impl Semiring<T, T, T>,
-    weights: &Matrix<T>,
-    sources: &[u32],
-    least_weight: T,
-) -> Result<Vector<T>> {
-    let (mut distances, mut frontier) = start(weights, sources)?;
-    let (n, negative) = (weights.rows() as u64, weights.select(|_, _, w| w.lt(T::ZERO))?.count());
-    // No simple path is lighter than half of this, which leaves room for rounding.
-    let floor = least_weight.cast::<f64>() * 2.0 * negative.min(n) as f64;
-    let (mut rounds, mut batch) = (0, 4);
-    while !frontier.is_empty()? {
-        let has_tried_every_path = rounds >= n;
-        distances.fixpoint(&mut frontier).max_rounds(batch).relax(semiring, weights)?;
-        if has_tried_every_path
-            || distances.reduce(Min)?.cast::<f64>() < floor
-            || sources.len() == 1 && distances.get(sources[0])? < Some(T::ZERO)
-        {
-            return Err(Error::NegativeCycle);
-        }
-        (rounds, batch) = (rounds + batch, (2 * batch).min(256));
-    }
-    Ok(distances)
 }
 
 /// The least total weight from `source` to each vertex that it can reach. An edge without a weight
@@ -213,23 +165,26 @@ pub fn prepare_sssp<'g>(
 
     check_max_distance(&options.max_distance)?;
     let (sources, range) = (rows_of(graph, sources)?, graph.weight_range()?);
-    let query = (graph.context_for(&options.device, Work::Passes(PASSES))?, sources, options);
-    let longest_path = |weight: i64| weight.saturating_mul(graph.vertex_count() as i64);
-    match range {
-        WeightRange::Integer(0.., most) if longest_path(most) < u32::MAX.into() => {
-            prepare_in(graph, query, |distance: u32| Distance::Integer(distance.into()))
+    let longest_path = move |weight: i64| weight.saturating_mul(graph.vertex_count() as i64);
+    let (device, options) = (&options.device, options.clone());
+    Prepared::new(graph, (device, Work::Passes(PASSES)), move |context| {
+        let query = (context, sources.clone(), &options);
+        match range {
+            WeightRange::Integer(0.., most) if longest_path(most) < u32::MAX.into() => {
+                prepare_in(graph, query, |distance: u32| Distance::Integer(distance.into()))
+            }
+            WeightRange::Integer(..) => prepare_in(graph, query, Distance::Integer),
+            _ => prepare_in(graph, query, Distance::Real),
         }
-        WeightRange::Integer(..) => prepare_in(graph, query, Distance::Integer),
-        _ => prepare_in(graph, query, Distance::Real),
-    }
+    })
 }
 
 fn prepare_in<'g, T: Scalar>(
     graph: &'g Graph,
-    (context, sources, options): (Context, Vec<u32>, &SsspOptions),
+    (context, sources, options): (&Context, Vec<u32>, &SsspOptions),
     convert: fn(T) -> Distance,
-) -> Result<Prepared<'g, Distances>> {
-    let weights = graph.weights::<T>(&context)?;
+) -> Result<Stages<'g, Distances>> {
+    let weights = graph.weights::<T>(context)?;
     let has_parents = options.parents;
     let limit = options.max_distance.map(|limit| match limit {
         Distance::Integer(integer) => integer.cast(),
@@ -244,5 +199,5 @@ fn prepare_in<'g, T: Scalar>(
         // 32 bits are chosen only where every path fits them.
         Ok((if size_of::<T>() == 4 { near } else { without_overflow(near)? }, parents))
     };
-    Ok(Prepared::new(context, compute, move |found| Search::fetch(graph, found, convert)))
+    Ok(Stages::new(compute, move |found| Search::fetch(graph, found, convert)))
 }

@@ -5,7 +5,8 @@
 //! by L (after Azad, Buluç and Gilbert, 2015). The orientation keeps the rows of hubs short.
 //! Without hubs any order will do, and the lower triangle is the cheapest.
 
-use super::query::{Prepared, options};
+use super::options::options;
+use super::query::{Prepared, Stages};
 use semira::algebra::{Max, Plus, PlusPair, Scalar, op};
 use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexValues, Work, mxm};
 
@@ -77,9 +78,10 @@ pub fn prepare_triangle_count<'g>(
     graph: &'g Graph,
     options: &TriangleOptions,
 ) -> Result<Prepared<'g, u64>> {
-    let context = graph.context_for(&options.device, Work::Intersections)?;
-    let adjacency = graph.undirected_adjacency(&context)?;
-    Ok(Prepared::new(context, move || triangles_in(&adjacency), Ok))
+    Prepared::new(graph, (&options.device, Work::Intersections), move |context| {
+        let adjacency = graph.undirected_adjacency(context)?;
+        Ok(Stages::new(move || triangles_in(&adjacency), Ok))
+    })
 }
 
 /// The number of triangles at each vertex, ignoring directions and loops, in O(edges^1.5).
@@ -109,11 +111,11 @@ pub fn prepare_vertex_triangles<'g>(
     graph: &'g Graph,
     options: &TriangleOptions,
 ) -> Result<Prepared<'g, VertexValues<u64>>> {
-    let context = graph.context_for(&options.device, Work::Intersections)?;
-    let adjacency = graph.undirected_adjacency(&context)?;
-    Ok(Prepared::new(
-        context,
-        move || triangles_by_row(&adjacency),
-        |counts| graph.fetch(counts, |count| count),
-    ))
+    Prepared::new(graph, (&options.device, Work::Intersections), move |context| {
+        let adjacency = graph.undirected_adjacency(context)?;
+        Ok(Stages::new(
+            move || triangles_by_row(&adjacency),
+            |counts| graph.fetch(counts, |count| count),
+        ))
+    })
 }

@@ -107,7 +107,7 @@ impl Dataset {
         let mut graph = Graph::read_with(self.fetch(&options)?, &options)?;
         if graph.vertex_count() as u64 != self.vertices {
             let hint = Hint::UnlikePublished { vertices: self.vertices };
-            graph.report.iter_mut().for_each(|report| report.hints.push(hint.clone()));
+            graph.read_report_mut().into_iter().for_each(|report| report.hints.push(hint.clone()));
         }
         Ok(graph)
     }

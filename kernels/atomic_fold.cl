@@ -16,7 +16,7 @@ typedef uint Word;
 
 HELPER bool differ(T a, T b) { return T_to_word(a) != T_to_word(b); }
 
-// Says whether the cell changed.
+// Says whether the cell changed. Where any value will do, only one item may offer one.
 HELPER bool fold_into(Constants k, global T* cell, T value) {
 #if MONOID_IS_ANY
     *cell = value;

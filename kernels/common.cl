@@ -25,22 +25,24 @@
 #define FOR_BATCH(b) _Pragma("unroll") for (uint b = 0; b < BATCH; b++)
 
 // A plain read of what others change atomically. A stale value only costs a needless atomic.
+// A race detector gets an atomic one instead, so that it reports only the others.
+#ifndef peek
 #define peek(pointer) (*(pointer))
+#endif
 
 // ---- Bitmaps
 
 HELPER uint bit(uint index) { return 1u << (index & 31); }
 HELPER uint lowest_bit(uint bits) { return 31 - clz(bits & -bits); }
-HELPER bool is_set(global const uint* bits, uint index) {
-    return peek(bits + index / 32) & bit(index);
-}
+HELPER bool is_set(global const uint* bits, uint index) { return bits[index / 32] & bit(index); }
+HELPER bool peek_bit(global uint* bits, uint index) { return peek(bits + index / 32) & bit(index); }
 HELPER bool is_present(global const uint* bits, uint index) { return !bits || is_set(bits, index); }
 HELPER void set_bit(global uint* bits, uint index) { atomic_or(bits + index / 32, bit(index)); }
 HELPER void clear_bit(global uint* bits, uint index) { atomic_and(bits + index / 32, ~bit(index)); }
 
 // Sets a bit, and says whether this call was the one that did.
 HELPER bool claim_bit(global uint* bits, uint index) {
-    return !is_set(bits, index) && !(atomic_or(bits + index / 32, bit(index)) & bit(index));
+    return !peek_bit(bits, index) && !(atomic_or(bits + index / 32, bit(index)) & bit(index));
 }
 
 // ---- Operands that take several arguments

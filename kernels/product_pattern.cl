@@ -17,7 +17,8 @@ KERNEL find_columns(Constants k, uint rows, global const uint* restrict a_offset
     global uint* marks = bitmaps + get_group_id(0) * words;
     FOR_EACH_GROUP(row, rows) {
         uint begin = a_offsets[row], end = a_offsets[row + 1];
-        uint team = max(least_team, (uint)GROUP >> (31 - clz(max(end - begin, 1u))));
+        uint sharing = (uint)GROUP >> (31 - clz(max(end - begin, 1u)));
+        uint team = min(max(least_team, sharing), (uint)GROUP);
         if (ITEM == 0) count = 0;
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         FOR_EACH_PRODUCT(at) {

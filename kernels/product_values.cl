@@ -1,9 +1,10 @@
 // Adds each product of two matrices into its place in their product's pattern. A team takes an entry
 // of `a`, and the row of `b` that it selects. `values` starts as IDENTITY.
 
-KERNEL add_products(Constants k, TILES, ROWS(A, a), ROWS(B, b), uint team,
+KERNEL add_products(Constants k, TILES, ROWS(A, a), ROWS(B, b), uint wanted_team,
                     global const uint* restrict offsets, global const uint* restrict indices,
                     global T* values) {
+    uint team = min(wanted_team, (uint)GROUP);
     FOR_EACH_GROUP(t, tile_count) {
         Tile tile = tile_at(t);
         for (uint l = tile.begin + ITEM / team; l < tile.end; l += GROUP / team) {

@@ -95,7 +95,7 @@ KERNEL end(Constants k, uint len, global const T* restrict values, global uint* 
     }
 }
 
-// The same rule as the CPU back end's `Window`.
+// Aims at a step that keeps the device busy, and outweighs the sorting of the pending rows.
 HELPER float next_width(global const uint* last, float best) {
     float target = fmax(4.0f * last[PENDING], (float)LEAST_WORK);
     float work = fmax((float)last[WORK] + last[TAKEN], 1.0f);

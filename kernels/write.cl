@@ -8,10 +8,10 @@ KERNEL write(Constants k, uint len, global T* restrict values, global uint* bits
     FOR_EACH(item, count) {
         uint i = domain ? domain[item] : item;
         if (!allows(pass_mask, i)) {
-            if (replace && is_set(bits, i)) clear_bit(bits, i);
+            if (replace && peek_bit(bits, i)) clear_bit(bits, i);
             continue;
         }
-        bool was_present = stays_full || is_set(bits, i), is_news = true;
+        bool was_present = stays_full || peek_bit(bits, i), is_news = true;
         T value;
         if (!formula(i, true, &value)) {
             if (!ACCUMULATES && was_present) clear_bit(bits, i);

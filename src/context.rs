@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::backend::cpu::Cpu;
-use crate::backend::opencl::{Activity, KernelTime};
+use crate::backend::opencl::{Activity, DeviceInfo, DeviceMemory, KernelTime, OpenCl};
 use crate::backend::{Backend, dispatch};
 use std::fmt;
 
@@ -30,12 +30,31 @@ impl Context {
         matches!(self.backend, Backend::Cpu(_))
     }
 
+    fn opencl(&self) -> Option<&OpenCl> {
+        match &self.backend {
+            Backend::Cpu(_) => None,
+            Backend::OpenCl(device) => Some(device),
+        }
+    }
+
+    /// What the driver says of the device; `None` for the CPU back end.
+    pub fn info(&self) -> Option<&DeviceInfo> {
+        self.opencl().map(|device| device.description)
+    }
+
     /// Whether the device computes in `f64`.
     pub fn supports_f64(&self) -> bool {
-        match &self.backend {
-            Backend::Cpu(_) => true,
-            Backend::OpenCl(device) => device.description.supports_f64,
-        }
+        self.info().is_none_or(|device| device.supports_f64)
+    }
+
+    /// What the context holds on its device; `None` for the CPU back end.
+    pub fn memory(&self) -> Option<DeviceMemory> {
+        self.opencl().map(|device| device.pool.memory())
+    }
+
+    /// Gives an OpenCL device back the buffers that are kept for reuse.
+    pub fn release_idle_memory(&self) -> Result<()> {
+        self.opencl().map_or(Ok(()), |device| device.pool.release_idle())
     }
 
     /// Returns once every operation queued so far has run. Only timing needs this: a call that
@@ -46,10 +65,7 @@ impl Context {
 
     /// What all threads have asked of the driver so far; all zero for the CPU back end.
     pub fn activity(&self) -> Activity {
-        match &self.backend {
-            Backend::Cpu(_) => Activity::default(),
-            Backend::OpenCl(device) => device.activity(),
-        }
+        self.opencl().map(OpenCl::activity).unwrap_or_default()
     }
 
     /// Runs `work`, and reports the device's time in each kernel that any thread launched

@@ -13,6 +13,8 @@ use std::str::FromStr;
 #[non_exhaustive]
 pub enum Device {
     /// The best GPU when the work repays opening it and uploading, and otherwise the CPU back end.
+    /// An algorithm that the GPU cannot run, as for want of memory, runs on the CPU and logs a
+    /// warning.
     #[default]
     Auto,
     /// The CPU back end, which needs no OpenCL.
@@ -30,6 +32,11 @@ pub enum Device {
 /// The OpenCL devices of this machine. Without a driver there are none.
 pub fn devices() -> &'static [DeviceInfo] {
     &opencl::discover().devices
+}
+
+/// Why [`devices`] may list fewer than the machine has: a missing library, or a driver's failure.
+pub fn driver_problems() -> &'static [String] {
+    &opencl::discover().problems
 }
 
 /// The index of the most capable device that is acceptable.

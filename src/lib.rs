@@ -20,6 +20,7 @@ pub mod algebra;
 #[path = "../algorithms/mod.rs"]
 pub mod algorithms;
 mod backend;
+mod cancellation;
 mod context;
 #[path = "../datasets/mod.rs"]
 pub mod datasets;
@@ -38,14 +39,19 @@ pub use algorithms::{
     betweenness, bfs, clustering, communities, components, cores, pagerank, spanning_forest, sssp,
     triangle_count, vertex_triangles,
 };
-pub use backend::opencl::{Activity, DeviceInfo, DeviceKind, KernelTime};
+pub use backend::opencl::{
+    Activity, DeviceInfo, DeviceKind, DeviceMemory, KernelTime, set_memory_limit,
+};
+pub use cancellation::Cancellation;
 pub use context::Context;
-pub use device::{Device, devices};
+pub use device::{Device, devices, driver_problems};
 pub use error::{Error, Result};
-pub use graph::{Graph, Orientation, Repeats, VertexId, VertexValues, Weight, WeightRange, Work};
+pub use graph::{
+    Graph, IdKind, Orientation, Repeats, VertexId, VertexValues, Weight, WeightRange, Work,
+};
 pub use io::{
-    Column, Columns, Compression, DecimalMark, Format, Hint, IdKind, Progress, ReadOptions,
-    ReadReport, WriteOptions, WriteReport,
+    Column, Columns, Compression, DecimalMark, Format, Hint, Progress, ReadOptions, ReadReport,
+    WriteOptions, WriteReport,
 };
 pub use mask::{Mask, MatrixMask};
 pub use matrix::{Matrix, Operand};

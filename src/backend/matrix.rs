@@ -6,6 +6,8 @@ use crate::Result;
 use crate::algebra::Scalar;
 use std::sync::{Arc, OnceLock};
 
+pub const BAD_OFFSETS: &str = "they must rise from 0 to the number of entries";
+
 /// Where a matrix has entries. Each row's indices ascend strictly.
 pub struct Pattern {
     pub backend: Backend,

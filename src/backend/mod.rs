@@ -23,13 +23,14 @@ pub enum Backend {
     OpenCl(Arc<opencl::OpenCl>),
 }
 
-/// Calls a method of the [`seam`] on whichever back end this is.
+/// Calls a method of the [`seam`] on whichever back end this is, unless the caller is cancelled.
 macro_rules! dispatch {
     ($backend:expr, $($call:tt)*) => {{
         use $crate::backend::seam::*;
-        match &$backend {
-            $crate::backend::Backend::Cpu(cpu) => cpu.$($call)*,
-            $crate::backend::Backend::OpenCl(device) => device.$($call)*,
+        match ($crate::cancellation::check(), &$backend) {
+            (Err(cancelled), _) => Err(cancelled),
+            (Ok(()), $crate::backend::Backend::Cpu(cpu)) => cpu.$($call)*,
+            (Ok(()), $crate::backend::Backend::OpenCl(device)) => device.$($call)*,
         }
     }};
 }

@@ -1,7 +1,7 @@
 //! Between the user's vertex ids and a matrix's rows.
 
+use crate::Result;
 use crate::backend::cpu::zeroed;
-use crate::{IdKind, Result};
 use std::fmt;
 use std::sync::Arc;
 
@@ -209,4 +209,15 @@ impl Ids {
     pub fn ascending(&self) -> impl Iterator<Item = u32> + '_ {
         (0..self.sorted.count()).map(|position| self.row_at(position))
     }
+}
+
+/// What a graph's ids are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum IdKind {
+    /// Whole numbers from 0 to 2^64 - 1.
+    Numbers,
+    /// Labels, which are equal only if they are spelt alike.
+    Text,
 }

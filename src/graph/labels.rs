@@ -4,6 +4,7 @@ use super::SortedIds;
 use super::numbering::translate;
 use crate::backend::check_len;
 use crate::backend::cpu::zeroed;
+use crate::cancellation::unwatched;
 use crate::{Error, Result};
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -34,7 +35,7 @@ impl Labels {
     /// Sorts the labels, and turns the numbers in `ends` into positions.
     pub fn into_positions(self, ends: &mut [[u32; 2]]) -> Result<SortedIds> {
         let mut labels: Vec<_> = self.0.into_iter().collect();
-        labels.par_sort_unstable();
+        unwatched(|| labels.par_sort_unstable());
         let mut positions = zeroed("vertices", labels.len())?;
         labels.iter().zip(0..).for_each(|(&(_, number), at)| positions[number as usize] = at);
         translate(ends, &positions);

@@ -14,7 +14,7 @@ mod work;
 
 pub(crate) use build::EdgeList;
 pub use build::{Orientation, Repeats};
-pub use ids::VertexId;
+pub use ids::{IdKind, VertexId};
 pub(crate) use ids::{Ids, Renumbering, SortedIds};
 pub(crate) use labels::{Labels, is_label};
 pub(crate) use numbering::{IdPairs, translate};
@@ -25,8 +25,9 @@ pub use work::Work;
 
 use crate::backend::cpu::rows::for_rows_in;
 use crate::backend::cpu::zeroed;
-use crate::{Error, IdKind, Matrix, ReadReport, Result};
+use crate::{Error, Matrix, Result};
 use bitvec::vec::BitVec;
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -42,7 +43,8 @@ pub struct Graph {
     orientation: Orientation,
     loops: u64,
     merged: u64,
-    pub(crate) report: Option<ReadReport>,
+    /// What a reader has to say of it. Readers lie above this layer.
+    pub(crate) report: Option<Box<dyn Any + Send + Sync>>,
     placed: placement::Placed,
 }
 
@@ -97,15 +99,6 @@ impl Graph {
     /// Whether edges have a direction.
     pub fn is_directed(&self) -> bool {
         self.orientation == Orientation::Directed
-    }
-
-    /// How the graph was read, if it came from a file.
-    pub fn read_report(&self) -> Option<&ReadReport> {
-        self.report.as_ref()
-    }
-
-    pub(crate) fn with_report(self, report: ReadReport) -> Self {
-        Self { report: Some(report), ..self }
     }
 
     /// Whether the ids are numbers or labels.

@@ -8,6 +8,7 @@ use crate::backend::cpu::memory::append;
 use crate::backend::cpu::shared::Shared;
 use crate::backend::cpu::tasks::{self, STREAM_TASK, TASK};
 use crate::backend::cpu::{accelerated, zeroed};
+use crate::cancellation::unwatched;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -132,7 +133,7 @@ impl IdPairs {
         });
         let mut ids: Vec<u64> = tables.iter().flat_map(HashMap::keys).copied().collect();
         check_len("vertices", ids.len())?;
-        ids.par_sort_unstable();
+        unwatched(|| ids.par_sort_unstable());
         tasks::for_items(tables.iter_mut(), &|shard, table| {
             let own = ids.iter().zip(0..).filter(|&(&id, _)| shard_of(id) == shard);
             own.for_each(|(id, position)| _ = table.get_mut(id).map(|kept| *kept = position));

@@ -3,6 +3,7 @@
 use super::csr::Edges;
 use super::{Graph, WeightRange, Work};
 use crate::algebra::Scalar;
+use crate::backend::Backend;
 use crate::backend::matrix::Layout;
 use crate::{Context, Device, Matrix, Result};
 use std::any::Any;
@@ -64,7 +65,23 @@ impl Graph {
     /// The pattern with an entry at `(source, target)` for each edge, and at both for an
     /// undirected one.
     pub fn adjacency(&self, context: &Context) -> Result<Matrix<bool>> {
-        self.placed.get(context, View::Adjacency, || self.adjacency.to_context(context))
+        self.placed.get(context, View::Adjacency, || {
+            if let Backend::OpenCl(device) = &context.backend {
+                device.pool.check_room("the graph", self.device_bytes())?;
+            }
+            self.adjacency.to_context(context)
+        })
+    }
+
+    /// The bytes of the [`adjacency`](Self::adjacency) matrix on a device, before the allocator
+    /// rounds them up by at most an eighth. Weights, a transpose and a query's vectors take more.
+    pub fn device_bytes(&self) -> u64 {
+        4 * (self.vertex_count() as u64 + 1 + self.adjacency.count())
+    }
+
+    /// Drops the matrices that the graph keeps on a device. A later query uploads them again.
+    pub fn unload(&self, context: &Context) {
+        self.placed.with_shelf(|shelf| shelf.retain(|(on, ..)| on != context));
     }
 
     /// The [`adjacency`](Self::adjacency) matrix with every edge leading both ways.

@@ -26,7 +26,7 @@ pub use columns::{Column, Columns};
 pub use compression::Compression;
 pub use format::Format;
 pub use hints::Hint;
-pub use options::{DecimalMark, IdKind, Progress, ReadOptions};
+pub use options::{DecimalMark, Progress, ReadOptions};
 pub use report::ReadReport;
 pub use write::{WriteOptions, WriteReport};
 

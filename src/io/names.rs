@@ -1,7 +1,7 @@
 //! The ids that a list mentions, as numbers or as labels.
 
-use super::IdKind;
 use super::lines::{Line, quoted};
+use crate::IdKind;
 use crate::Result;
 use crate::backend::check_len;
 use crate::backend::cpu::memory::append;

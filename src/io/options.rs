@@ -1,22 +1,12 @@
 //! How to read a graph.
 
 use super::{Columns, Format};
+use crate::IdKind;
 use crate::{Error, Orientation, Repeats, Result};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::io::{self, Read};
 use std::sync::Arc;
-
-/// What a graph's ids are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum IdKind {
-    /// Whole numbers from 0 to 2^64 - 1.
-    Numbers,
-    /// Labels, which are equal only if they are spelt alike.
-    Text,
-}
 
 /// What stands before a weight's fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

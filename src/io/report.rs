@@ -1,6 +1,7 @@
 //! How a file was read.
 
 use super::{Compression, Format, Hint};
+use crate::Graph;
 
 /// How a file was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,5 +37,21 @@ impl ReadReport {
             weight_name: None,
             hints: Vec::new(),
         }
+    }
+}
+
+impl Graph {
+    /// How the graph was read, if it came from a file.
+    pub fn read_report(&self) -> Option<&ReadReport> {
+        self.report.as_ref()?.downcast_ref()
+    }
+
+    pub(crate) fn read_report_mut(&mut self) -> Option<&mut ReadReport> {
+        self.report.as_mut()?.downcast_mut()
+    }
+
+    pub(super) fn with_report(mut self, report: ReadReport) -> Self {
+        self.report = Some(Box::new(report));
+        self
     }
 }

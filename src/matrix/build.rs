@@ -3,13 +3,12 @@
 use crate::algebra::node::Node;
 use crate::algebra::{Scalar, Term, Var};
 use crate::backend::cpu::{accumulate_in_place, zeroed};
-use crate::backend::matrix::{Layout, Pattern};
+use crate::backend::matrix::{BAD_OFFSETS, Layout, Pattern};
 use crate::backend::{check_index, check_len, check_shape};
+use crate::cancellation::unwatched;
 use crate::{Context, Error, Matrix, Result};
 use rayon::slice::ParallelSliceMut;
 use std::sync::Arc;
-
-pub(crate) const BAD_OFFSETS: &str = "they must rise from 0 to the number of entries";
 
 fn on_host(shape: (usize, usize), offsets: Vec<u32>, indices: Vec<u32>) -> Arc<Pattern> {
     let entries = indices.len();
@@ -134,6 +133,6 @@ impl<T: Scalar> Matrix<T> {
 
 fn sorted<T: Scalar>(entries: &[(u32, u32, T)]) -> Vec<(u32, u32, T)> {
     let mut entries = entries.to_vec();
-    entries.par_sort_by_key(|&(row, column, _)| (row, column));
+    unwatched(|| entries.par_sort_by_key(|&(row, column, _)| (row, column)));
     entries
 }

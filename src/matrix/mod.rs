@@ -2,8 +2,6 @@
 
 mod build;
 
-pub(crate) use build::BAD_OFFSETS;
-
 use crate::algebra::Scalar;
 use crate::backend::cpu::rows::{for_rows_in, span};
 use crate::backend::cpu::{tasks, zeroed};

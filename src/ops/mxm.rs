@@ -2,7 +2,7 @@
 
 use super::Direction;
 use crate::algebra::node::Node;
-use crate::algebra::{Max, Plus, Ring, Scalar, Semiring, op, semiring};
+use crate::algebra::{Max, MonoidKind, Plus, Ring, Scalar, Semiring, op, semiring};
 use crate::backend::matrix::{Layout, MatrixData, Pattern};
 use crate::backend::seam::Dots;
 use crate::backend::vector::VectorData;
@@ -98,8 +98,9 @@ impl<T: Scalar> Matrix<T> {
     ///
     /// # Errors
     /// The operands differ in shape or device. The result is counted before it is made, and one
-    /// that would not fit is [`TooLarge`](crate::Error::TooLarge) or
-    /// [`OutOfMemory`](crate::Error::OutOfMemory).
+    /// that would not fit is [`TooLarge`](crate::Error::TooLarge),
+    /// [`OutOfMemory`](crate::Error::OutOfMemory) or
+    /// [`OutOfDeviceMemory`](crate::Error::OutOfDeviceMemory).
     pub fn product<'m, A: Scalar, B: Scalar>(
         semiring: impl Semiring<A, B, T>,
         left: impl Into<Operand<'m, A>>,
@@ -110,7 +111,9 @@ impl<T: Scalar> Matrix<T> {
         let backend = &left.data.pattern.backend;
         let check = |entries| backend.check_entries::<T>(entries);
         let pattern = product_pattern([left.pattern()?, right.pattern()?], &check)?;
-        let values = if ring.add.is_order_free() || matches!(backend, Backend::Cpu(_)) {
+        // A device's items add into one place side by side, which takes an atomic.
+        let is_atomic = ring.add.is_order_free() && ring.add.kind != MonoidKind::Any;
+        let values = if is_atomic || matches!(backend, Backend::Cpu(_)) {
             let left = left.data.oriented(left.transposed, ring.reads_left())?;
             let right = right.data.oriented(right.transposed, ring.reads_right())?;
             dispatch!(backend, product_values(&Dots { ring, mask: &pattern, left, right }))?

@@ -17,7 +17,7 @@ use crate::{Elementwise, Mask, Operand, Result, Vector};
 /// | excludes, with `replace` | no entry |
 ///
 /// Every operation fails, and leaves the vector as it was, if its operands differ in dimension or
-/// device.
+/// device. If the device fails or the call is cancelled, the vector's entries are unspecified.
 #[must_use = "a target does nothing until an operation is called on it"]
 pub struct Target<'a, T, W = Overwrite> {
     pub(super) out: &'a mut VectorData<T>,

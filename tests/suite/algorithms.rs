@@ -2,7 +2,7 @@
 
 use crate::bad_operands::assert_fails;
 use crate::reference::Lists;
-use crate::setting::{Outcome, on_both_back_ends};
+use crate::setting::{Outcome, if_supported, on_both_back_ends};
 use fastrand::Rng;
 use semira::Orientation::{Directed, Undirected};
 use semira::algorithms::*;
@@ -41,9 +41,10 @@ pub fn check_all_four(context: &Context, name: &str, graph: &Graph) -> Outcome {
             "levels of {name} from {source}"
         );
         let (found, expected) = (
-            sssp_with(graph, source, &SsspOptions::default().device(context))?,
+            if_supported(sssp_with(graph, source, &SsspOptions::default().device(context)))?,
             lists.distances(graph.row(source)?),
         );
+        let Some(found) = found else { continue };
         let agrees = |(id, row): (semira::VertexId, usize)| {
             found.get(id).map(Distance::to_f64) == expected[row]
         };
@@ -52,7 +53,7 @@ pub fn check_all_four(context: &Context, name: &str, graph: &Graph) -> Outcome {
     let expected = lists.ranks(0.85, 5);
     for (precision, tolerance) in [(Precision::F64, 1e-10), (Precision::F32, 1e-4)] {
         let options = PageRankOptions::default().device(context).iterations(5).precision(precision);
-        let ranks = pagerank_with(graph, &options)?;
+        let Some(ranks) = if_supported(pagerank_with(graph, &options))? else { continue };
         let error: f64 =
             rows().map(|(id, row)| (ranks.get(id).unwrap() - expected[row]).abs()).sum();
         assert!(error < tolerance, "{precision:?} ranks of {name} are off by {error}");
@@ -115,6 +116,11 @@ fn tiny_graphs_have_answers(context: &Context) -> Outcome {
     let ranks = pagerank_with(&nothing, &PageRankOptions::default().device(context))?;
     assert_eq!((ranks.count(), ranks.converged(), triangles(context, &nothing)?), (0, true, 0));
     assert_fails!(Error::UnknownVertex { .. }, bfs(&nothing, 0), sssp(&nothing, 0));
+    check_all_four(
+        context,
+        "no edges",
+        &Graph::read_from(&b"p sp 70 0\n"[..], "g.gr", &Default::default())?,
+    )?;
     check_all_four(context, "a vertex", &datasets::load("road:1")?)?;
     check_all_four(context, "a loop", &Graph::from_edges(Directed, [(u64::MAX, u64::MAX)])?)
 }
@@ -198,14 +204,22 @@ fn pagerank_follows_its_options(context: &Context) -> Outcome {
 }
 
 fn threads_share_a_graph(context: &Context) -> Outcome {
-    use rayon::prelude::*;
-    let graph = datasets::load("urand:13")?;
-    let lists = Lists::of(&graph)?;
-    (0..8u32).into_par_iter().for_each(|source| {
-        let found = distances(context, &graph, source.into()).unwrap();
-        assert!(
-            found.iter().map(|distance| distance.map(Distance::to_f64)).eq(lists.distances(source))
-        );
+    // Each graph is new, so the threads also race to upload and to transpose it.
+    let new_graph = || {
+        let rng = &mut Rng::with_seed(10);
+        let edges = (0..20_000).map(|_| (rng.u64(..3000), rng.u64(..3000), rng.u32(1..99)));
+        Graph::from_weighted_edges(Directed, edges)
+    };
+    let (graph, start) = (new_graph()?, std::sync::Barrier::new(8));
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| {
+                start.wait();
+                check_all_four(context, "shared", &graph).unwrap();
+            });
+        }
     });
+    let (graph, pool) = (new_graph()?, rayon::ThreadPoolBuilder::new().num_threads(8).build()?);
+    pool.broadcast(|_| check_all_four(context, "shared in a pool", &graph).unwrap());
     Ok(())
 }

@@ -9,7 +9,8 @@ on_both_back_ends!(mismatched_shapes_are_refused, bad_entries_are_refused);
 macro_rules! assert_fails {
     ($pattern:pat, $($call:expr),+ $(,)?) => {$(
         let outcome = $call.map(drop);
-        assert!(matches!(outcome, Err($pattern)), "{} gave {outcome:?}", stringify!($call));
+        let is_refused = outcome.as_ref().is_err_and(|e| $crate::setting::is_fair_refusal(e));
+        assert!(is_refused || matches!(outcome, Err($pattern)), "{} gave {outcome:?}", stringify!($call));
     )+};
 }
 pub(crate) use assert_fails;

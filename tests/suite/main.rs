@@ -4,6 +4,7 @@ mod algorithms;
 mod analyses;
 mod assign;
 mod bad_operands;
+mod cancellation;
 mod elementwise;
 mod fixpoint;
 mod graphs;

@@ -2,10 +2,11 @@
 
 use semira::{Context, Device, DeviceInfo, DeviceKind};
 use std::env;
+use std::error::Error;
 use std::io::Write;
 use std::path::PathBuf;
 
-pub type Outcome = Result<(), Box<dyn std::error::Error>>;
+pub type Outcome = Result<(), Box<dyn Error>>;
 
 /// Unlike `eprintln!`, this is seen when a test passes.
 fn say(line: &str) {
@@ -60,6 +61,29 @@ pub fn data(name: &str) -> Option<PathBuf> {
     folder
 }
 
+/// Whether an error names a feature that its device does lack.
+pub fn is_fair_refusal(error: &(dyn Error + 'static)) -> bool {
+    let Some(semira::Error::Unsupported { device, feature }) = error.downcast_ref() else {
+        return false;
+    };
+    let lacks_it = |info: &DeviceInfo| match *feature {
+        "f64" => !info.supports_f64,
+        "64-bit atomics" => !info.supports_64_bit_atomics,
+        _ => false,
+    };
+    semira::devices().iter().any(|info| info.name == *device && lacks_it(info))
+}
+
+/// The result, unless the device has fairly refused to give one.
+pub fn if_supported<T>(
+    outcome: Result<T, impl Into<Box<dyn Error>>>,
+) -> Result<Option<T>, Box<dyn Error>> {
+    match outcome.map_err(Into::into) {
+        Err(error) if is_fair_refusal(&*error) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
 /// Makes two tests of each function that takes a context.
 macro_rules! on_both_back_ends {
     ($($test:ident),* $(,)?) => {
@@ -68,7 +92,8 @@ macro_rules! on_both_back_ends {
         }
         mod opencl {
             $(#[test] fn $test() -> $crate::setting::Outcome {
-                $crate::setting::opencl().map_or(Ok(()), |context| super::$test(&context))
+                let Some(context) = $crate::setting::opencl() else { return Ok(()) };
+                $crate::setting::if_supported(super::$test(&context)).map(drop)
             })*
         }
     };
@@ -77,14 +102,12 @@ pub(crate) use on_both_back_ends;
 
 /// Calls a generic function once for each scalar type.
 macro_rules! for_each_type {
-    ($function:ident($context:expr)) => {{
-        $function::<bool>($context)?;
-        $function::<i32>($context)?;
-        $function::<u32>($context)?;
-        $function::<i64>($context)?;
-        $function::<u64>($context)?;
-        $function::<f32>($context)?;
-        $function::<f64>($context)
+    ($function:ident($context:expr)) => {
+        $crate::setting::for_each_type!($function($context), bool, i32, u32, i64, u64, f32, f64)
+    };
+    ($function:ident($context:expr), $($type:ty),+) => {{
+        $($crate::setting::if_supported($function::<$type>($context))?;)+
+        $crate::setting::Outcome::Ok(())
     }};
 }
 pub(crate) use for_each_type;
@@ -92,9 +115,7 @@ pub(crate) use for_each_type;
 /// Whether this is a driver such as PoCL, where each type of each operation takes about a second to
 /// compile.
 pub fn compiles_slowly(context: &Context) -> bool {
-    let is_it =
-        |device: &DeviceInfo| device.kind == DeviceKind::Cpu && device.name == context.name();
-    !context.is_cpu() && semira::devices().iter().any(is_it)
+    context.info().is_some_and(|device| device.kind == DeviceKind::Cpu)
 }
 
 /// [`for_each_type`], but where that [`compiles_slowly`] only for the types given. Tests share the
@@ -102,8 +123,7 @@ pub fn compiles_slowly(context: &Context) -> bool {
 macro_rules! for_each_type_or {
     ($function:ident($context:expr), $($few:ty),+) => {
         if $crate::setting::compiles_slowly($context) {
-            $($function::<$few>($context)?;)+
-            Ok(())
+            $crate::setting::for_each_type!($function($context), $($few),+)
         } else {
             $crate::setting::for_each_type!($function($context))
         }

@@ -12,6 +12,7 @@ use crate::algebra::node::Node;
 use crate::backend::Array;
 use crate::backend::seam::{DotProducts, Dots};
 use crate::backend::vector::words_for;
+use crate::cancellation::Watch;
 use std::ops::Range;
 
 /// An entry of the mask is a whole intersection, so a task takes few.
@@ -73,7 +74,9 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
     let sieve = Sieve::new(dots.mask, [dots.left.pattern, dots.right.pattern])?;
     let words = words_for(dots.left.pattern.columns).next_power_of_two();
     let (spare_marks, no_marks) = (Spares::new(), || vec![0; words]);
-    Ok(tasks::map_ranges(dots.mask.entries, ENTRIES_PER_TASK, &|positions| {
+    let watch = Watch::current();
+    let states = tasks::map_ranges(dots.mask.entries, ENTRIES_PER_TASK, &|positions| {
+        watch.check()?;
         spare_marks.with(no_marks, |marks| {
             let mut state = S::default();
             let (mut marked, mut candidates) =
@@ -100,9 +103,10 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
                 }
             });
             left.columns(marked).for_each(|(_, k)| marks[k / 32] = 0);
-            state
+            Ok(state)
         })
-    }))
+    });
+    states.into_iter().collect()
 }
 
 impl DotProducts for Cpu {

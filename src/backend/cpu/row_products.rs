@@ -12,16 +12,22 @@ use crate::backend::Array;
 use crate::backend::matrix::Pattern;
 use crate::backend::seam::{Dots, RowProducts};
 use crate::backend::vector::words_for;
+use crate::cancellation::Watch;
 use std::ops::Range;
 
 /// An entry stands for a whole row of products, so a task takes few.
-fn for_row_shares(left: &Pattern, task: &(dyn Fn(Range<usize>) + Sync)) {
+fn for_row_shares(left: &Pattern, task: &(dyn Fn(Range<usize>) + Sync)) -> Result<()> {
+    let watch = Watch::current();
     let count = (left.rows + left.entries).div_ceil(1024).min(1024);
-    tasks::map_row_shares(left.offsets.host(), count, task);
+    tasks::map_row_shares(left.offsets.host(), count, &|rows| watch.check().map(|()| task(rows)));
+    watch.check()
 }
 
 /// Calls `visit` with each row of a product, and its distinct columns in no order.
-fn for_each_row([left, right]: [&Pattern; 2], visit: &(dyn Fn(usize, &mut [u32]) + Sync)) {
+fn for_each_row(
+    [left, right]: [&Pattern; 2],
+    visit: &(dyn Fn(usize, &mut [u32]) + Sync),
+) -> Result<()> {
     fn row(pattern: &Pattern, row: usize) -> &[u32] {
         &pattern.indices.host()[span(pattern.offsets.host(), row)]
     }
@@ -39,14 +45,14 @@ fn for_each_row([left, right]: [&Pattern; 2], visit: &(dyn Fn(usize, &mut [u32])
                 columns.drain(..).for_each(|column| marks[column as usize / 32] = 0);
             }
         });
-    });
+    })
 }
 
 impl RowProducts for Cpu {
     fn product_lengths(&self, left: &Pattern, right: &Pattern) -> Result<Array<u32>> {
         let mut lengths = zeroed("rows", left.rows)?;
         let shared = Shared::new(&mut lengths);
-        for_each_row([left, right], &|row, columns| shared.set(row, columns.len() as u32));
+        for_each_row([left, right], &|row, columns| shared.set(row, columns.len() as u32))?;
         Ok(lengths.into())
     }
 
@@ -64,7 +70,7 @@ impl RowProducts for Cpu {
         for_each_row(operands, &|row, columns| {
             columns.sort_unstable();
             span(&offsets, row).zip(columns).for_each(|(at, column)| shared.set(at, *column));
-        });
+        })?;
         Ok((offsets.into(), indices.into()))
     }
 
@@ -89,7 +95,7 @@ impl RowProducts for Cpu {
                     }
                 }
             }
-        });
+        })?;
         Ok(values.into())
     }
 }

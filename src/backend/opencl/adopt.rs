@@ -1,12 +1,11 @@
 //! Taking over the context, the queue and the buffers of a program that uses opencl3 itself.
 
-use super::driver::Driver;
+use super::driver::{Driver, describe_queue};
 use super::program::family;
 use super::{Buffer, OpenCl, discover};
 use crate::algebra::Scalar;
-use crate::backend::matrix::Pattern;
+use crate::backend::matrix::{BAD_OFFSETS, Pattern};
 use crate::backend::{Array, Backend, Store};
-use crate::matrix::BAD_OFFSETS;
 use crate::{Error, Result};
 use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CommandQueue};
 use opencl3::context::Context;
@@ -24,12 +23,7 @@ pub enum Offsets<'a> {
 }
 
 pub fn adopt(context: &Context, queue: &CommandQueue) -> Result<Arc<OpenCl>> {
-    let facts = || Ok((queue.context()?, queue.device()?, queue.properties()?));
-    let (its_context, id, properties) =
-        facts().map_err(|error: opencl3::error_codes::ClError| Error::Driver {
-            call: "clGetCommandQueueInfo",
-            cause: error.to_string(),
-        })?;
+    let (its_context, id, properties) = describe_queue(queue)?;
     let device = discover().devices.iter().find(|device| device.id.id() == id);
     let refused = |cause| Err(Error::invalid("queue", cause));
     match device {

@@ -36,13 +36,17 @@ pub struct DeviceInfo {
     pub memory: u64,
     /// Whether it computes in `f64`.
     pub supports_f64: bool,
+    /// Whether it has atomics of 64 bits, which some operations on 64-bit values need.
+    pub supports_64_bit_atomics: bool,
+    /// The most bytes in one buffer.
+    pub largest_buffer: u64,
+    /// The most items in a work-group.
+    pub largest_group: usize,
+    /// A work-group's local memory, in bytes.
+    pub local_memory: u64,
     pub(super) id: Device,
     pub(super) has_own_memory: bool,
-    pub(super) has_wide_atomics: bool,
     pub(super) divides_exactly: bool,
-    pub(super) max_buffer: u64,
-    pub(super) max_group: usize,
-    pub(super) local_memory: u64,
 }
 
 impl DeviceInfo {
@@ -63,10 +67,10 @@ impl DeviceInfo {
             supports_f64: has("cl_khr_fp64"),
             // OpenCL 2.0 deprecates the query.
             has_own_memory: id.host_unified_memory().is_ok_and(|unified| !unified),
-            has_wide_atomics: has("cl_khr_int64_base_atomics"),
+            supports_64_bit_atomics: has("cl_khr_int64_base_atomics"),
             divides_exactly: id.single_fp_config()? & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
-            max_buffer: id.max_mem_alloc_size()?,
-            max_group: id.max_work_group_size()?.min(max_items),
+            largest_buffer: id.max_mem_alloc_size()?,
+            largest_group: id.max_work_group_size()?.min(max_items),
             local_memory: id.local_mem_size()?,
             id,
         })
@@ -81,7 +85,7 @@ impl DeviceInfo {
 pub struct Discovery {
     pub devices: Vec<DeviceInfo>,
     /// Why there may be fewer devices than expected.
-    problems: Vec<String>,
+    pub problems: Vec<String>,
 }
 
 /// Walks the platforms one by one, so that a broken driver does not hide the others.
@@ -101,7 +105,9 @@ pub fn discover() -> &'static Discovery {
             Vec::new()
         });
         for platform in platforms {
-            let mut note = |error| problems.push(format!("a driver failed with {error}"));
+            let name =
+                platform.name().map_or("a driver".into(), |name| format!("the driver {name:?}"));
+            let mut note = |error| problems.push(format!("{name} failed with {error}"));
             for id in
                 platform.get_devices(CL_DEVICE_TYPE_ALL).map_err(&mut note).unwrap_or_default()
             {

@@ -10,6 +10,7 @@ mod dots;
 mod driver;
 mod memory;
 mod passes;
+mod pool;
 mod print;
 mod products;
 mod program;
@@ -23,6 +24,7 @@ pub use adopt::{Offsets, adopt};
 pub use discover::{DeviceInfo, DeviceKind, discover};
 pub use driver::{Activity, KernelTime};
 pub use memory::{Buffer, Memory};
+pub use pool::{DeviceMemory, set_memory_limit};
 pub use products::Ranges;
 pub use storage::List;
 
@@ -35,7 +37,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub struct OpenCl {
     pub description: &'static DeviceInfo,
     driver: Arc<Driver>,
-    pool: Arc<memory::Pool>,
+    pub pool: Arc<pool::Pool>,
     counters: counters::Supply,
     staging: Arc<staging::Supply>,
     programs: program::Cache,
@@ -87,7 +89,7 @@ impl OpenCl {
     fn on(driver: Driver, description: &'static DeviceInfo) -> Arc<Self> {
         let driver = Arc::new(driver);
         let is_roomy = description.local_memory >= 32 << 10;
-        let group_up_to = |most| 1 << description.max_group.clamp(1, most).ilog2();
+        let group_up_to = |most| 1 << description.largest_group.clamp(1, most).ilog2();
         let sizes = Sizes {
             group: group_up_to(256),
             gathering_group: group_up_to(if description.kind == DeviceKind::Gpu {
@@ -101,7 +103,7 @@ impl OpenCl {
         };
         Arc::new(Self {
             description,
-            pool: memory::Pool::new(driver.clone(), description),
+            pool: pool::Pool::new(driver.clone(), description),
             staging: staging::Supply::new(driver.clone()),
             driver,
             counters: Default::default(),

@@ -2,11 +2,11 @@
 
 use super::OpenCl;
 use super::program::family;
-use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
 use crate::backend::seam::{Relaxation, Relaxing};
 use crate::backend::vector::{Support, VectorData};
+use crate::{Result, cancellation};
 
 /// The counters of one step, as `kernels/relax.cl` names them.
 const STEP_COUNTERS: usize = 8;
@@ -65,6 +65,7 @@ impl Relaxing for OpenCl {
             if self.read_counters(&last)? == [0] {
                 break;
             }
+            cancellation::check()?;
             batch = MOST_STEPS_QUEUED.min(batch * 2);
         }
         program.launch("end", self.groups_for(len / 32), &[&len, values, bits, &closed])

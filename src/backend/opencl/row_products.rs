@@ -14,7 +14,7 @@ use crate::backend::{Array, Store};
 impl OpenCl {
     /// The items that share a row: about its mean length.
     fn team_for(&self, pattern: &Pattern) -> usize {
-        (pattern.entries / pattern.rows.max(1)).next_power_of_two().min(32).min(self.sizes.group)
+        (pattern.entries / pattern.rows.max(1)).next_power_of_two().min(32)
     }
 
     /// `results` are the lengths, or the offsets and the indices.
@@ -24,7 +24,7 @@ impl OpenCl {
         results: [Option<&Buffer<u32>>; 3],
     ) -> Result<()> {
         let (words, [lengths, offsets, indices]) = (words_for(b.columns), &results);
-        let most_words = (self.description.memory / 256).min(1 << 27) as usize;
+        let most_words = (self.pool.memory().limit / 256).min(1 << 27) as usize;
         let groups = a.rows.min(most_words / words.max(1)).clamp(1, self.sizes.full_launch);
         let (team, marks) = (self.team_for(b), self.filled(groups * words, 0u32)?);
         self.plain_program(family!("product_pattern"))?.launch(

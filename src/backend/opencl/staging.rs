@@ -86,14 +86,18 @@ impl Loan {
     fn settled(&mut self) -> Result<&mut [u32]> {
         let (words, (area, driver)) = (self.words, self.area());
         if let Some(event) = &area.in_flight {
-            driver.wait_for(event)?;
-            area.in_flight = None;
+            let outcome = driver.wait_for(event);
+            // A failed event would fail every later wait, but its transfer may still be running.
+            if outcome.is_ok() || driver.finish().is_ok() {
+                area.in_flight = None;
+            }
+            outcome?;
         }
         // SAFETY: the words lie in the mapping, and no transfer uses it while `self` is borrowed.
         Ok(unsafe { std::slice::from_raw_parts_mut(area.start, words) })
     }
 
-    fn send<T: Scalar>(&mut self, values: &[T], to: &Buffer<T>, first: usize) -> Result<()> {
+    fn send<T: Scalar>(mut self, values: &[T], to: &Buffer<T>, first: usize) -> Result<Self> {
         let words = self.settled()?;
         match Buffer::<T>::WIDTH {
             1 => tasks::tabulate(words, |i| values[i].to_word() as u32),
@@ -104,7 +108,7 @@ impl Loan {
         // SAFETY: the area is not touched again until `settled` has waited for this event.
         area.in_flight =
             Some(unsafe { driver.write(to.memory().handle(), offset, bytes, area.start.cast())? });
-        Ok(())
+        Ok(self)
     }
 
     fn request<T: Scalar>(mut self, from: &Buffer<T>, first: usize) -> Result<Self> {
@@ -130,21 +134,25 @@ impl Loan {
 }
 
 impl OpenCl {
-    /// A new buffer with these values.
+    /// A new buffer with these values. It waits for them, since no later command would report that
+    /// they never arrived.
     pub(super) fn send<T: Scalar>(&self, values: &[T]) -> Result<Buffer<T>> {
         let (buffer, per_area) = (self.buffer(values.len())?, SIZES[1] / Buffer::<T>::WIDTH);
-        let mut _in_flight = None;
+        let finish = |loan: Option<Loan>| loan.map_or(Ok(()), |mut loan| loan.settled().map(drop));
+        let mut in_flight = None;
         for (number, piece) in values.chunks(per_area).enumerate() {
-            let mut loan = self.staging.lend(piece.len() * Buffer::<T>::WIDTH)?;
-            loan.send(piece, &buffer, number * per_area)?;
-            // Keeping it makes the next piece take another area.
-            _in_flight = Some(loan);
+            let loan = self.pool.with_room(|| {
+                let loan = self.staging.lend(piece.len() * Buffer::<T>::WIDTH)?;
+                loan.send(piece, &buffer, number * per_area)
+            })?;
+            finish(in_flight.replace(loan))?;
         }
-        Ok(buffer)
+        finish(in_flight).map(|()| buffer)
     }
 
     fn request<T: Scalar>(&self, buffer: &Buffer<T>, range: Range<usize>) -> Result<Loan> {
-        self.staging.lend(range.len() * Buffer::<T>::WIDTH)?.request(buffer, range.start)
+        let words = range.len() * Buffer::<T>::WIDTH;
+        self.pool.with_room(|| self.staging.lend(words)?.request(buffer, range.start))
     }
 
     /// Waits for some of a buffer's values.

@@ -3,12 +3,12 @@
 use super::counters::Counters;
 use super::program::{Program, family};
 use super::{Buffer, OpenCl};
+use crate::Result;
 use crate::algebra::Scalar;
 use crate::backend::cpu::bits::within;
 use crate::backend::seam::Storage;
 use crate::backend::vector::{self, Support, VectorData};
 use crate::backend::{Array, Store};
-use crate::{Error, Result};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -53,11 +53,8 @@ impl Storage for OpenCl {
         self.buffer(len).map(Store::Device)
     }
 
-    fn check_room(&self, what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
-        match self.description.memory / bytes_each {
-            limit if count > limit => Err(Error::TooLarge { what, found: count, limit }),
-            _ => Ok(()),
-        }
+    fn check_room(&self, _: &'static str, count: u64, bytes_each: u64) -> Result<()> {
+        self.pool.check_room("the result", count.saturating_mul(bytes_each))
     }
 
     fn resized<T: Scalar>(&self, array: &Array<T>, len: usize) -> Result<Array<T>> {

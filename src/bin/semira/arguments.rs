@@ -2,6 +2,7 @@
 
 use crate::input::Input;
 use crate::output::Destination;
+use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use semira::Device;
 use semira::algorithms::{Distance, PageRankOptions, Precision};
@@ -106,6 +107,9 @@ pub enum Command {
         /// Also place the graph on this device, to see that it fits
         #[arg(long)]
         device: Option<Device>,
+        /// The most memory to use on that device, such as 512MiB or 2GB [default: all of it]
+        #[arg(long, value_name = "SIZE", requires = "device")]
+        memory_limit: Option<ByteSize>,
     },
     /// Write a graph as an edge list, as Matrix Market, or as a snapshot that opens fast
     #[command(after_help = examples(
@@ -119,7 +123,11 @@ pub enum Command {
         file: PathBuf,
     },
     /// List the devices
+    #[command(after_help = examples("devices\ndevices --check"))]
     Devices {
+        /// Run a short self-test on each device, against the CPU
+        #[arg(long)]
+        check: bool,
         /// Print the list as JSON
         #[arg(long)]
         json: bool,
@@ -145,6 +153,9 @@ pub struct Run {
     /// auto, cpu, gpu, opencl, or opencl:N as `semira devices` lists it
     #[arg(long, default_value = "auto")]
     pub device: Device,
+    /// The most memory to use on an OpenCL device, such as 512MiB or 2GB [default: all of it]
+    #[arg(long, value_name = "SIZE")]
+    pub memory_limit: Option<ByteSize>,
     /// Compute N times, and report the median time
     #[arg(long, value_name = "N", default_value = "1")]
     pub repeat: NonZeroU32,

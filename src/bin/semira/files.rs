@@ -6,7 +6,7 @@ use crate::job::Job;
 use crate::output::{OutputFile, has_extension};
 use crate::progress::Status;
 use crate::{plot, reading};
-use semira::{Device, WriteOptions};
+use semira::{Context, Device, WriteOptions};
 use std::path::Path;
 
 pub fn info(input: &Input, plot: Option<&Path>, device: Option<Device>) -> Result<(), Failure> {
@@ -17,7 +17,14 @@ pub fn info(input: &Input, plot: Option<&Path>, device: Option<Device>) -> Resul
     let (mut job, graph) = Job::load(input, None)?;
     reading::details(&mut job.summary, &graph);
     if let Some(device) = device {
-        job.summary.device(&graph.adjacency(&device.open()?)?.context());
+        let context = match device.open().and_then(|context| graph.adjacency(&context)) {
+            Err(cause) if device == Device::Auto && cause.is_device_failure() => {
+                job.note_fallback(&cause);
+                Context::cpu()
+            }
+            adjacency => adjacency?.context(),
+        };
+        job.summary.device(&context);
     }
     if let Some(file) = plot {
         let picture = plot::degrees(&graph, &input.graph)?;

@@ -63,11 +63,17 @@ impl Job {
         screen::standard_output()
     }
 
+    pub fn note_fallback(&mut self, cause: &semira::Error) {
+        screen::say("notice", format!("{cause}; using the CPU instead"));
+        self.summary.field("fallback", cause.to_string());
+    }
+
     pub fn answer<'g, A>(
         &mut self,
         run: &Run,
         prepare: impl FnOnce() -> semira::Result<Prepared<'g, A>>,
     ) -> Result<A, Failure> {
+        semira::set_memory_limit(run.memory_limit.map(|size| size.0));
         let status = Status::of("preparing");
         let (query, prepare) = timed(|| {
             let query = prepare()?;
@@ -77,6 +83,7 @@ impl Job {
             }
             Ok(query)
         })?;
+        let early_cause = query.fallback_cause().inspect(|cause| self.note_fallback(cause));
         let mut times = Vec::new();
         status.set(format!("computing on {}", query.context().name()));
         for done in 1..run.repeat.get() {
@@ -90,11 +97,14 @@ impl Job {
         let (answer, fetch) = timed(|| computed.fetch())?;
         self.timings.extend([("prepare", prepare), ("compute", median), ("fetch", fetch)]);
 
+        if let (None, Some(cause)) = (early_cause, query.fallback_cause()) {
+            self.note_fallback(cause);
+        }
         let context = query.context();
         if run.profile {
             self.profile = Some(context.profile(|| query.compute())?.1);
         }
-        self.summary.device(context);
+        self.summary.device(&context);
         Ok(answer)
     }
 

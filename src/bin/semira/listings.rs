@@ -1,4 +1,4 @@
-//! The subcommands that need no graph.
+//! The subcommands that list the datasets and the completions.
 
 use crate::arguments::Arguments;
 use crate::failure::Failure;
@@ -8,29 +8,6 @@ use semira::Orientation;
 use semira::datasets::{Dataset, catalogue};
 use serde_json::{Value, json};
 use std::io::{self, Write};
-
-pub fn devices(as_json: bool) -> Result<(), Failure> {
-    let threads = rayon::current_num_threads();
-    let mut summary = Summary::default();
-    let mut listed = vec![json!({"device": "cpu", "name": "cpu", "threads": threads})];
-    summary.line("cpu", format!("the built-in back end, {threads} threads"));
-    for (index, device) in semira::devices().iter().enumerate() {
-        let semira::DeviceInfo { name, platform, compute_units, memory, supports_f64, .. } = device;
-        let (kind, gibibytes) =
-            (format!("{:?}", device.kind).to_lowercase(), *memory as f64 / f64::from(1 << 30));
-        let f64_note = if *supports_f64 { "" } else { ", no f64" };
-        summary.line(
-            format!("opencl:{index}"),
-            format!("{name} ({kind}, {compute_units} compute units, {gibibytes:.1} GiB{f64_note}) on {platform}"),
-        );
-        listed.push(json!({
-            "device": format!("opencl:{index}"), "name": name, "platform": platform, "kind": kind,
-            "compute_units": compute_units, "memory_bytes": memory, "f64": supports_f64,
-        }));
-    }
-    summary.field("devices", listed);
-    summary.print(&mut io::stdout(), as_json).map_err(Failure::on_standard_output)
-}
 
 fn direction(dataset: &Dataset) -> &'static str {
     if dataset.orientation == Orientation::Directed { "directed" } else { "undirected" }

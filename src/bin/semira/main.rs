@@ -2,6 +2,7 @@
 
 mod analyses;
 mod arguments;
+mod devices;
 #[path = "../../io/draft.rs"]
 mod draft;
 mod failure;
@@ -15,6 +16,7 @@ mod progress;
 mod reading;
 mod screen;
 mod searches;
+mod self_test;
 mod summary;
 
 use arguments::{Arguments, Command};
@@ -35,9 +37,12 @@ fn main() -> ExitCode {
             analyses::betweenness(&query, samples, seed)
         }
         Command::SpanningForest(query) => analyses::spanning_forest(&query),
-        Command::Info { input, plot, device } => files::info(&input, plot.as_deref(), device),
+        Command::Info { input, plot, device, memory_limit } => {
+            semira::set_memory_limit(memory_limit.map(|size| size.0));
+            files::info(&input, plot.as_deref(), device)
+        }
         Command::Convert { input, file } => files::convert(&input, &file),
-        Command::Devices { json } => listings::devices(json),
+        Command::Devices { check, json } => devices::list(check, json),
         Command::Datasets { name, json } => listings::datasets(name.as_deref(), json),
         Command::Completions { shell } => listings::completions(shell),
     };

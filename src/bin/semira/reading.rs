@@ -2,6 +2,7 @@
 
 use crate::input::SEPARATORS;
 use crate::summary::Summary;
+use bytesize::ByteSize;
 use semira::{Graph, IdKind, ReadReport, WeightRange};
 use std::path::Path;
 
@@ -63,6 +64,9 @@ pub fn details(summary: &mut Summary, graph: &Graph) {
         summary.field("separator", mark.to_string());
     }
     weights(summary, graph);
+    let bytes = graph.device_bytes();
+    let memory = format!("{} on a device, before weights and a query's own needs", ByteSize(bytes));
+    summary.line("memory", memory).field("device_bytes", bytes);
     let isolated = graph.isolated_count();
     summary.field("isolated_vertices", isolated);
     if let (Some(first), Some(last), Some((id, degree))) =

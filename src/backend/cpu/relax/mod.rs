@@ -42,9 +42,9 @@ impl Relaxing for Cpu {
             Follower { out: SharedVector::new(out), matrix, quads: matrix.quads(), relaxation };
         let mut schedule = Schedule::new(&follower, &seeds, relaxation.descending);
         match relaxation.max_rounds {
-            None => schedule.run_to_the_end(matrix.indices.len() <= 8 * matrix.offsets.len()),
+            None => schedule.run_to_the_end(matrix.indices.len() <= 8 * matrix.offsets.len())?,
             Some(rounds) => {
-                let remaining = schedule.run_rounds(rounds).into_iter().map(|w| w.row as usize);
+                let remaining = schedule.run_rounds(rounds)?.into_iter().map(|w| w.row as usize);
                 remaining.for_each(|row| words[row / 32] |= bit(row));
             }
         }

@@ -8,6 +8,7 @@ use super::buckets::{FAR, Scale, Tally, Waiting};
 use super::lane::{CHUNK, Follow, Lane, Step};
 use crate::algebra::Scalar;
 use crate::backend::cpu::tasks::{self, Shares};
+use crate::{Result, cancellation};
 use std::mem::{replace, take};
 use std::ops::Range;
 
@@ -38,9 +39,10 @@ impl<'a, T: Scalar> Schedule<'a, T> {
     }
 
     /// Relaxes the best rows first, until none waits.
-    pub fn run_to_the_end(&mut self, has_short_rows: bool) {
+    pub fn run_to_the_end(&mut self, has_short_rows: bool) -> Result<()> {
         let (mut tally, mut window, mut steps) = (Tally::default(), 1, 0usize);
         while let Some(first) = self.first_bucket() {
+            cancellation::check()?;
             if first == FAR || tally.is_wasteful(self.pending()) {
                 self.rescale(first, take(&mut tally));
                 continue;
@@ -69,21 +71,23 @@ impl<'a, T: Scalar> Schedule<'a, T> {
             tally.add(done);
             tally.add(self.follow_pieces(first, true));
         }
+        Ok(())
     }
 
     /// Relaxes all that wait, so many times over, and returns the rows that wait then.
-    pub fn run_rounds(&mut self, rounds: u64) -> Vec<Waiting<T>> {
+    pub fn run_rounds(&mut self, rounds: u64) -> Result<Vec<Waiting<T>>> {
         for _ in 0..rounds {
             if self.pending() == 0 {
                 break;
             }
+            cancellation::check()?;
             self.fit_lanes();
             self.put_up_current();
             self.share(self.step(FAR, false), 0);
             self.follow_pieces(FAR, false);
         }
         self.put_up_current();
-        self.shared.concat()
+        Ok(self.shared.concat())
     }
 
     /// Whether lanes have ever run side by side.

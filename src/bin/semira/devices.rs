@@ -1,0 +1,83 @@
+//! The subcommand that lists the devices, and checks them.
+
+use crate::failure::Failure;
+use crate::progress::Status;
+use crate::self_test::{SelfTest, Verdict};
+use crate::summary::Summary;
+use bytesize::ByteSize;
+use semira::{Device, DeviceInfo};
+use serde_json::{Value, json};
+use std::io;
+
+const HOW_TO_GET_A_DRIVER: [&str; 2] = [
+    "to use a GPU, install its maker's OpenCL driver: NVIDIA's and Apple's come with the graphics \
+     driver, as AMD's and Intel's do on Windows",
+    "on Debian or Ubuntu, install ocl-icd-libopencl1, and intel-opencl-icd for Intel, \
+     mesa-opencl-icd for AMD or Mali, or pocl-opencl-icd to try OpenCL on the CPU",
+];
+
+fn describe(summary: &mut Summary, label: &str, device: &DeviceInfo) -> Value {
+    let DeviceInfo { name, platform, compute_units, memory, supports_f64, .. } = device;
+    let (kind, size) = (format!("{:?}", device.kind).to_lowercase(), ByteSize(*memory));
+    let lacks =
+        [(*supports_f64, ", no f64"), (device.supports_64_bit_atomics, ", no 64-bit atomics")];
+    let lacks: String = lacks.iter().filter(|(has, _)| !has).map(|(_, words)| *words).collect();
+    summary.line(
+        label,
+        format!("{name} ({kind}, {compute_units} compute units, {size}{lacks}) on {platform}"),
+    );
+    json!({
+        "device": label, "name": name, "platform": platform, "kind": kind,
+        "compute_units": compute_units, "memory_bytes": memory, "f64": supports_f64,
+        "atomics_64": device.supports_64_bit_atomics, "largest_buffer_bytes": device.largest_buffer,
+        "largest_group": device.largest_group, "local_memory_bytes": device.local_memory,
+    })
+}
+
+fn report(summary: &mut Summary, verdicts: &[(&str, Verdict)]) -> Value {
+    let entries = verdicts.iter().map(|(name, verdict)| {
+        let (outcome, cause) = match verdict {
+            Verdict::Passed => ("passed", None),
+            Verdict::Unsupported(cause) => ("unsupported", Some(cause)),
+            Verdict::Failed(cause) => ("failed", Some(cause)),
+        };
+        let reason = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
+        summary.line("", format!("{name} {outcome}{reason}"));
+        json!({"test": name, "outcome": outcome, "cause": cause})
+    });
+    entries.collect()
+}
+
+pub fn list(checks: bool, as_json: bool) -> Result<(), Failure> {
+    let (threads, mut summary) = (rayon::current_num_threads(), Summary::default());
+    let mut listed = vec![json!({"device": "cpu", "name": "cpu", "threads": threads})];
+    summary.line("cpu", format!("the built-in back end, {threads} threads"));
+    let (test, mut failed) = (checks.then(SelfTest::new).transpose()?, Vec::new());
+    for (index, info) in semira::devices().iter().enumerate() {
+        let device = Device::OpenClIndex(index);
+        let mut fields = describe(&mut summary, &device.to_string(), info);
+        if let Some(test) = &test {
+            let _status = Status::of("checking");
+            let verdicts = test.run(&device);
+            fields["checks"] = report(&mut summary, &verdicts);
+            if verdicts.iter().any(|(_, verdict)| matches!(verdict, Verdict::Failed(_))) {
+                failed.push(device.to_string());
+            }
+        }
+        listed.push(fields);
+    }
+    for problem in semira::driver_problems() {
+        summary.line("problem", problem);
+    }
+    if semira::devices().is_empty() {
+        HOW_TO_GET_A_DRIVER.into_iter().for_each(|hint| summary.hint(hint));
+    }
+    summary.field("devices", listed).field("problems", semira::driver_problems());
+    summary.print(&mut io::stdout(), as_json).map_err(Failure::on_standard_output)?;
+    match failed.is_empty() {
+        true => Ok(()),
+        false => {
+            Err(Failure::Impossible(format!("the self-test failed on {}", failed.join(" and "))))
+        }
+    }
+}

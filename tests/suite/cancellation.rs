@@ -1,0 +1,72 @@
+//! Stopping computations that would otherwise go on for hours.
+
+use crate::algorithms::check_all_four;
+use crate::bad_operands::assert_fails;
+use crate::setting::{Outcome, on_both_back_ends};
+use semira::Orientation::Directed;
+use semira::algebra::{MinPlus, PlusPair};
+use semira::algorithms::*;
+use semira::{Cancellation, Context, Error, Graph, Matrix, Result, Vector, datasets, mxm};
+use std::time::Duration;
+
+on_both_back_ends!(endless_runs_stop_and_spare_their_operands);
+
+/// Cancels from another thread, once the work has had time to get going.
+fn cancelled<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
+    let cancellation = Cancellation::new();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(Duration::from_millis(300));
+            cancellation.cancel();
+        });
+        cancellation.run(work)
+    })
+}
+
+fn endless_runs_stop_and_spare_their_operands(context: &Context) -> Outcome {
+    let graph = datasets::load("karate")?;
+    check_all_four(context, "karate", &graph)?;
+    let endless = PageRankOptions::default().device(context).iterations(u32::MAX);
+    let sinking =
+        Graph::from_weighted_edges(Directed, [(0, 1, -1), (1, 0, 0)])?.weights::<i64>(context)?;
+    let relax = |max_rounds: Option<u64>| {
+        let (mut out, mut frontier) =
+            (Vector::new(context, 2)?, Vector::from_entries(context, 2, &[(0, 0i64)])?);
+        let fixpoint =
+            max_rounds.into_iter().fold(out.fixpoint(&mut frontier), |f, n| f.max_rounds(n));
+        fixpoint.relax(MinPlus, &sinking)
+    };
+    // This compiles, so that the others are cancelled inside their loops.
+    crate::setting::if_supported(relax(Some(1)))?;
+    assert_fails!(
+        Error::Cancelled,
+        cancelled(|| pagerank_with(&graph, &endless)),
+        cancelled(|| relax(None)),
+        cancelled(|| relax(Some(u64::MAX))),
+    );
+    check_all_four(context, "karate", &graph)
+}
+
+#[test]
+fn a_single_long_product_stops_on_the_cpu() -> Outcome {
+    let full = Matrix::full(&Context::cpu(), (5000, 5000), true)?;
+    assert_fails!(
+        Error::Cancelled,
+        cancelled::<u64>(|| mxm(full.structure(), PlusPair, &full, full.t()).reduce()),
+        cancelled(|| Matrix::<u64>::product(PlusPair, &full, &full)),
+    );
+    Ok(())
+}
+
+#[test]
+fn a_cancellation_covers_its_own_calls_alone() -> Outcome {
+    let (graph, outer, inner) =
+        (datasets::load("karate")?, Cancellation::new(), Cancellation::new());
+    let count = || triangle_count_with(&graph, &TriangleOptions::default().device(&Context::cpu()));
+    assert_eq!(outer.run(count)?, 45);
+    outer.clone().cancel();
+    assert_fails!(Error::Cancelled, outer.run(count), outer.run(|| inner.run(count)));
+    assert_eq!(outer.run(|| std::thread::scope(|scope| scope.spawn(count).join().unwrap()))?, 45);
+    assert_eq!((inner.run(count)?, count()?), (45, 45));
+    Ok(())
+}
