@@ -27,6 +27,10 @@ pub fn opencl() -> Option<Context> {
     static ANNOUNCED: std::sync::Once = std::sync::Once::new();
     match opencl_name().parse::<Device>().unwrap().open() {
         Ok(context) => {
+            // opencl3 passes over a library that it cannot load, such as `tests/stress/shim.c`.
+            if let Ok(group) = env::var("SHIM_GROUP") {
+                assert_eq!(context.info().unwrap().largest_group.to_string(), group);
+            }
             ANNOUNCED.call_once(|| say(&format!("OpenCL device: {}", context.name())));
             Some(context)
         }
