@@ -6,7 +6,7 @@
 
 use super::options::options;
 use super::query::{Prepared, Stages};
-use super::search::{Search, rows_of, start};
+use super::search::{Search, as_positions, rows_of, start};
 use semira::algebra::{Min, Scalar, Var, semiring_indexed};
 use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexId, Work};
 
@@ -111,10 +111,12 @@ pub fn prepare_bfs<'g>(
         move |context| {
             let adjacency = graph.adjacency(context)?;
             adjacency.transpose()?;
-            let sources = sources.clone();
+            let (sources, positions) =
+                (sources.clone(), parents.then(|| graph.positions(context)).transpose()?);
             let compute = move || {
                 let levels = bfs_levels(&adjacency, &sources, max_depth)?;
-                let parents = parents.then(|| bfs_parents(&adjacency, &levels)).transpose()?;
+                let tree = |positions| as_positions(bfs_parents(&adjacency, &levels)?, positions);
+                let parents = positions.as_ref().map(tree).transpose()?;
                 Ok((levels, parents))
             };
             Ok(Stages::new(compute, |found| Search::fetch(graph, found, |level| level)))

@@ -1,10 +1,12 @@
 //! A sum of weights.
 
 use serde::{Deserialize, Serialize};
+use std::cmp::Ordering;
 use std::fmt;
 
-/// A weight or a sum of weights: exact if the weights are integers, and real otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+/// A weight or a sum of weights: exact if the weights are integers, and real otherwise. They
+/// compare by value, whatever their kinds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Distance {
     /// A sum of integer weights.
@@ -20,6 +22,27 @@ impl Distance {
             Self::Integer(integer) => integer as f64,
             Self::Real(real) => real,
         }
+    }
+}
+
+impl PartialOrd for Distance {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        // Rounding an integer keeps any order but equality, and an equal real is a whole number.
+        let whole = |distance: &Self| match *distance {
+            Self::Integer(integer) => i128::from(integer),
+            Self::Real(real) => real as i128,
+        };
+        Some(
+            self.to_f64()
+                .partial_cmp(&other.to_f64())?
+                .then_with(|| whole(self).cmp(&whole(other))),
+        )
+    }
+}
+
+impl PartialEq for Distance {
+    fn eq(&self, other: &Self) -> bool {
+        self.partial_cmp(other) == Some(Ordering::Equal)
     }
 }
 

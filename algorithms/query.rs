@@ -2,6 +2,7 @@
 
 use semira::{Context, Device, Error, Graph, Result, Work};
 use std::cell::{OnceCell, RefCell};
+use std::fmt;
 
 /// A query whose graph is on its device.
 ///
@@ -38,6 +39,8 @@ fn leave(graph: &Graph, context: Option<&Context>, cause: &Error) {
     log::warn!("{cause}; computing on the CPU instead");
     if let Some(context) = context.filter(|_| !matches!(cause, Error::Unsupported { .. })) {
         graph.unload(context);
+        // The CPU's answer does not depend on a device that fails again.
+        let _ = context.release_idle_memory();
     }
 }
 
@@ -107,5 +110,11 @@ impl<A> Computed<'_, A> {
     /// Brings the answer to the host.
     pub fn fetch(self) -> Result<A> {
         self.0()
+    }
+}
+
+impl<A> fmt::Debug for Prepared<'_, A> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Prepared").field(self.graph).field(&self.context()).finish()
     }
 }

@@ -37,18 +37,14 @@ impl<V> TryFrom<Unchecked<V>> for Search<V> {
 }
 
 impl<V: 'static> Search<V> {
-    /// `parents` are rows.
+    /// `parents` are from [`as_positions`].
     pub(super) fn fetch<T: Scalar>(
         graph: &Graph,
         (values, parents): (Vector<T>, Option<Vector<u32>>),
         convert: fn(T) -> V,
     ) -> Result<Self> {
-        let by_id = |rows: Vector<u32>| {
-            let mut positions = Vector::new(&rows.context(), rows.dimension())?;
-            positions.assign(rows.look_up(&graph.positions(&rows.context())?))?;
-            graph.fetch_vertices(positions)
-        };
-        Ok(Self { values: graph.fetch(values, convert)?, parents: parents.map(by_id).transpose()? })
+        let parents = parents.map(|positions| graph.fetch_vertices(positions)).transpose()?;
+        Ok(Self { values: graph.fetch(values, convert)?, parents })
     }
 }
 
@@ -108,4 +104,10 @@ pub(super) fn start<A: Scalar, T: Scalar>(
 ) -> Result<(Vector<T>, Vector<T>)> {
     let (context, n) = (matrix.context(), matrix.rows());
     Ok((Vector::new(&context, n)?, zeros_at(&context, n, sources)?))
+}
+
+/// Rows as their [`Graph::positions`].
+pub(super) fn as_positions(rows: Vector<u32>, positions: &Vector<u32>) -> Result<Vector<u32>> {
+    let mut found = Vector::new(&rows.context(), rows.dimension())?;
+    found.assign(rows.look_up(positions)).map(|()| found)
 }

@@ -6,7 +6,7 @@
 
 use super::options::{checked, invalid, options};
 use super::query::{Prepared, Stages};
-use super::search::{Search, rows_of, start, zeros_at};
+use super::search::{Search, as_positions, rows_of, start, zeros_at};
 use super::{Distance, bellman_ford};
 use semira::algebra::{Max, Min, MinIndex, MinPlus, Scalar, op};
 use semira::{
@@ -185,7 +185,7 @@ fn prepare_in<'g, T: Scalar>(
     convert: fn(T) -> Distance,
 ) -> Result<Stages<'g, Distances>> {
     let weights = graph.weights::<T>(context)?;
-    let has_parents = options.parents;
+    let positions = options.parents.then(|| graph.positions(context)).transpose()?;
     let limit = options.max_distance.map(|limit| match limit {
         Distance::Integer(integer) => integer.cast(),
         Distance::Real(real) => real.cast(),
@@ -193,8 +193,9 @@ fn prepare_in<'g, T: Scalar>(
     let compute = move || {
         // With negative weights, the path to a near vertex may lead through a far one.
         let distances = relaxed(&weights, &sources, limit)?;
-        let parents =
-            has_parents.then(|| sssp_parents(&weights, &sources, &distances)).transpose()?;
+        let tree =
+            |positions| as_positions(sssp_parents(&weights, &sources, &distances)?, positions);
+        let parents = positions.as_ref().map(tree).transpose()?;
         let near = within(distances, limit)?;
         // 32 bits are chosen only where every path fits them.
         Ok((if size_of::<T>() == 4 { near } else { without_overflow(near)? }, parents))

@@ -44,7 +44,12 @@ HELPER uint2 span_of(global const uint* offsets, Tile tile, uint rows, uint r) {
 KERNEL pull(Constants k, TILES, global const X* restrict x, global const uint* restrict x_bits,
             ROWS(A, a), OUTPUT, global ulong2* restrict heads, global ulong2* restrict tails) {
     local T terms[TILE], chunks[TILE / CHUNK];
-    local uchar found[X_IS_FULL ? 1 : TILE], chunk_found[X_IS_FULL ? 1 : TILE / CHUNK];
+#if X_IS_FULL
+    // PoCL 5 aborts on a local array that is never used.
+    local uchar *found = 0, *chunk_found = 0;
+#else
+    local uchar found[TILE], chunk_found[TILE / CHUNK];
+#endif
     FOR_EACH_GROUP(t, tile_count) {
         Tile tile = tile_at(t);
         uint count = tile.end - tile.begin;

@@ -44,6 +44,9 @@ impl Cancellation {
     ///
     /// Graphs, operands and contexts stay usable. A vector that was being written has unspecified
     /// entries.
+    ///
+    /// A task on another thread needs a `run` of its own. Put it inside each of rayon's tasks and
+    /// not around them, since a thread that waits for those may take up unrelated ones.
     pub fn run<R>(&self, work: impl FnOnce() -> R) -> R {
         let mut watch = Watch::current();
         watch.0.push(self.clone());

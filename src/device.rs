@@ -91,6 +91,12 @@ impl From<&Context> for Device {
     }
 }
 
+impl From<Context> for Device {
+    fn from(context: Context) -> Self {
+        Self::Context(context)
+    }
+}
+
 impl FromStr for Device {
     type Err = Error;
 

@@ -40,7 +40,7 @@ pub use algorithms::{
     triangle_count, vertex_triangles,
 };
 pub use backend::opencl::{
-    Activity, DeviceInfo, DeviceKind, DeviceMemory, KernelTime, set_memory_limit,
+    Activity, DeviceInfo, DeviceKind, DeviceMemory, KernelTime, set_device_memory_limit,
 };
 pub use cancellation::Cancellation;
 pub use context::Context;
@@ -59,6 +59,8 @@ pub use ops::{
     Accumulate, Direction, Elementwise, Fixpoint, Fused, MaskedProduct, MatrixTarget, Overwrite,
     Pending, Target, WriteMode, mxm,
 };
+/// The version whose graphs [`Graph`] converts from and to.
+pub use petgraph;
 pub use vector::{HostVector, Vector};
 
 #[cfg(doctest)]

@@ -1,5 +1,6 @@
 //! The syntax that operators are written in.
 
+use super::Sealed;
 use super::node::{self, Argument, Constant, Node};
 use super::scalar::Primitive;
 use super::{Integral, Scalar};
@@ -34,12 +35,15 @@ impl<T, const INDEX: usize> Var<T, INDEX> {
 /// What an operator may return or combine: an [`Expr`] of type `T`, or a plain `T`.
 ///
 /// A plain value reaches a kernel as an argument, so changing it compiles nothing.
-pub trait Term<T: Scalar>: Copy {
+pub trait Term<T: Scalar>: Copy + Sealed {
     #[doc(hidden)]
     type Node: Node<Out = T>;
     #[doc(hidden)]
     fn node(self) -> Self::Node;
 }
+
+impl<N> Sealed for Expr<N> {}
+impl<T: Scalar> Sealed for T {}
 
 impl<N: Node> Term<N::Out> for Expr<N> {
     type Node = N;

@@ -32,3 +32,10 @@ pub use semiring::{
     MinSecond, OrAnd, PlusFirst, PlusPair, PlusSecond, PlusTimes, Semiring, semiring,
     semiring_indexed,
 };
+
+pub(crate) use sealed::Sealed;
+
+mod sealed {
+    /// Keeps other crates from implementing a trait.
+    pub trait Sealed {}
+}

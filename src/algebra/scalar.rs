@@ -3,6 +3,8 @@
 use std::fmt::{Debug, Display};
 
 /// A type that vectors and matrices hold: `bool`, `i32`, `u32`, `i64`, `u64`, `f32` or `f64`.
+///
+/// What its private supertrait brings into scope is no part of the API.
 pub trait Scalar: Primitive + PartialOrd + Debug + Display + Send + Sync + 'static {
     /// What an OpenCL buffer holds it as: itself, or `u32` for `bool`.
     type OnDevice: Scalar;
@@ -58,6 +60,7 @@ pub enum Wide {
 }
 
 /// Seals [`Scalar`], and holds what only the crate needs of one.
+#[doc(hidden)]
 pub trait Primitive: Copy + bytemuck::Zeroable + bytemuck::NoUninit {
     const KIND: ScalarKind;
     /// The value's bits, in the low end of a word.

@@ -116,7 +116,7 @@ impl Graph {
     }
 
     /// A graph of `(source, target)` edges, whose vertices are the ids that occur. Repeated edges
-    /// merge, and loops stay.
+    /// merge, and loops stay. For edges between labels, give [`read_from`](Self::read_from) CSV.
     pub fn from_edges(
         orientation: Orientation,
         edges: impl IntoIterator<Item = (u64, u64)>,

@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::Arc;
 
 /// A vertex as its file or its user names it: a number or a label. It converts from `u64` and from
-/// strings.
+/// strings. It converts from no other integer, so that any literal serves as an id.
 ///
 /// A graph's ids are all of one kind, and either kind finds a vertex that is spelt alike. Numbers
 /// ascend by value, and labels by their bytes.

@@ -75,6 +75,7 @@ impl Graph {
 
     /// The bytes of the [`adjacency`](Self::adjacency) matrix on a device, before the allocator
     /// rounds them up by at most an eighth. Weights, a transpose and a query's vectors take more.
+    /// The figure may change between releases.
     pub fn device_bytes(&self) -> u64 {
         4 * (self.vertex_count() as u64 + 1 + self.adjacency.count())
     }

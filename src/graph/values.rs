@@ -19,10 +19,10 @@ pub struct VertexValues<V> {
 
 impl Graph {
     /// Brings a vector with an index for each row to the host, to be read by id through `convert`.
-    pub fn fetch<T: Scalar, V: 'static>(
+    pub fn fetch<T: Scalar, V>(
         &self,
         vector: Vector<T>,
-        convert: fn(T) -> V,
+        convert: impl Fn(T) -> V + Send + Sync + 'static,
     ) -> Result<VertexValues<V>> {
         self.fetch_with(vector, move |value| Some(convert(value)))
     }

@@ -6,26 +6,48 @@ use std::fmt;
 /// A sign that a file may be meant otherwise than it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each message shows what its fields hold")]
 pub enum Hint {
     /// It was read as directed, and every edge leads from the lower id to the higher.
     MayBeUndirected,
     /// It was read as directed, and a comment or the first edge says otherwise.
-    SaysUndirected { line: u64 },
+    SaysUndirected {
+        /// The line, from 1.
+        line: u64,
+    },
     /// A comment says that sources and targets are numbered apart.
-    SaysBipartite { line: u64 },
+    SaysBipartite {
+        /// The line, from 1.
+        line: u64,
+    },
     /// A comment gives more edges than the file lists.
-    MayBeCutShort { line: u64, edges: u64 },
+    MayBeCutShort {
+        /// The line, from 1.
+        line: u64,
+        /// The number that it gives.
+        edges: u64,
+    },
     /// The first row was read as an edge between two labels that occur nowhere else.
-    MayHaveHeader { line: u64 },
+    MayHaveHeader {
+        /// The line, from 1.
+        line: u64,
+    },
     /// A row that was skipped as a comment has the cells of an edge between labels.
-    MayBeEdge { line: u64 },
+    MayBeEdge {
+        /// The line, from 1.
+        line: u64,
+    },
     /// The rows of a list of numbers differ in length.
-    MayBeAdjacencyList { line: u64 },
+    MayBeAdjacencyList {
+        /// The line, from 1.
+        line: u64,
+    },
     /// A list has as many rows as columns.
     MayBeMatrix,
     /// A dataset has another number of vertices than its publisher gives.
-    UnlikePublished { vertices: u64 },
+    UnlikePublished {
+        /// The published number.
+        vertices: u64,
+    },
 }
 
 impl Hint {

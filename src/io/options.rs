@@ -21,12 +21,21 @@ pub enum DecimalMark {
 /// How far a load has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the fields are bytes so far, and in all if that is known")]
 pub enum Progress {
     /// A dataset is on its way into the cache.
-    Downloading { bytes: u64, total: Option<u64> },
+    Downloading {
+        /// The bytes so far.
+        bytes: u64,
+        /// The bytes in all, if that is known.
+        total: Option<u64>,
+    },
     /// A file is being read. Bytes count before they are unpacked.
-    Reading { bytes: u64, total: Option<u64> },
+    Reading {
+        /// The bytes so far.
+        bytes: u64,
+        /// The bytes in all, if that is known.
+        total: Option<u64>,
+    },
     /// The edges are being sorted into a graph.
     Building,
 }

@@ -1,6 +1,6 @@
 //! Element-wise expressions over vectors, and their reduction.
 
-use crate::algebra::{Fold, Monoid, Scalar, Term, Var};
+use crate::algebra::{Fold, Monoid, Scalar, Sealed, Term, Var};
 use crate::backend::dispatch;
 use crate::backend::formula::{Formula, Input, LookUp, Map, Pair, Read, Select};
 use crate::backend::seam::Later;
@@ -37,7 +37,7 @@ type Paired<L, R, N, const UNION: bool> =
 /// assert_eq!(old.intersect(&new, |a, b| (a - b).abs()).reduce(Plus)?, 0.75);
 /// # Ok::<(), semira::Error>(())
 /// ```
-pub trait Elementwise: Copy {
+pub trait Elementwise: Copy + Sealed {
     /// The type of the entries.
     type Value: Scalar;
     #[doc(hidden)]
@@ -150,6 +150,9 @@ pub(super) fn check_inputs(formula: &impl Formula, like: &Support) -> Result<()>
     });
     outcome
 }
+
+impl<T> Sealed for &Vector<T> {}
+impl<F> Sealed for Fused<F> {}
 
 impl<'a, T: Scalar> Elementwise for &'a Vector<T> {
     type Value = T;

@@ -2,7 +2,7 @@
 
 use super::Direction;
 use crate::algebra::node::{Argument, Node};
-use crate::algebra::{Scalar, Semiring, Term, Var};
+use crate::algebra::{Scalar, Sealed, Semiring, Term, Var};
 use crate::backend::vector::{MaskData, VectorData};
 use crate::{Elementwise, Mask, Operand, Result, Vector};
 
@@ -36,12 +36,15 @@ pub struct Overwrite;
 pub struct Accumulate<N>(pub(super) N);
 
 /// [`Overwrite`] or [`Accumulate`].
-pub trait WriteMode<T: Scalar>: Copy {
+pub trait WriteMode<T: Scalar>: Copy + Sealed {
     #[doc(hidden)]
     type Node: Node<Out = T>;
     #[doc(hidden)]
     fn accumulator(self) -> Option<Self::Node>;
 }
+
+impl Sealed for Overwrite {}
+impl<N> Sealed for Accumulate<N> {}
 
 impl<T: Scalar> WriteMode<T> for Overwrite {
     type Node = Argument<T, 1>;

@@ -1,7 +1,7 @@
 //! Graphs at the edges of the domain.
 
 use crate::queries::{QUERIES, assert_same};
-use crate::setting::{Outcome, on_both_back_ends};
+use crate::setting::{Outcome, compiles_slowly, on_both_back_ends};
 use fastrand::Rng;
 use semira::Orientation::{Directed, Undirected};
 use semira::algorithms::*;
@@ -123,8 +123,10 @@ fn a_negative_cycle_among_a_million_vertices_is_found(context: &Context) -> Outc
     let random =
         Vec::from_iter((0..4_000_000).map(|at| (at / 4, rng.u64(..1_000_000), rng.i64(1..9))));
     let grid = tilted_grid(1000).0;
+    let cases = [("grid", &grid, 20_020), ("random", &random, 777), ("grid", &grid, 999_999)];
+    // PoCL's unoptimised kernels would take minutes over the others.
     for (name, arcs, entrance) in
-        [("random", &random, 777), ("grid", &grid, 20_020), ("grid", &grid, 999_999)]
+        cases.into_iter().take(if compiles_slowly(context) { 1 } else { 3 })
     {
         let cycle = [(entrance, 1 << 20, 50), (1 << 20, 1 << 21, -51), (1 << 21, entrance, 0)];
         let graph = Graph::from_weighted_edges(Directed, arcs.iter().copied().chain(cycle))?;

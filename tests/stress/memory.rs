@@ -3,7 +3,7 @@
 use crate::queries::{QUERIES, assert_same, ring_with_chords};
 use crate::shim::{Live, behind_shim, folder_with};
 use semira::algorithms::{PageRankOptions, pagerank_with, prepare_pagerank};
-use semira::{Context, Device, Error, Vector, datasets, set_memory_limit};
+use semira::{Context, Device, Error, Vector, datasets, set_device_memory_limit};
 use serde_json::json;
 
 #[test]
@@ -15,7 +15,7 @@ fn every_limit_gives_the_right_answer_or_both_sizes() {
             let found = loop {
                 graph.unload(context);
                 context.release_idle_memory()?;
-                set_memory_limit(Some(limit));
+                set_device_memory_limit(Some(limit));
                 let outcome = query(&graph, context);
                 let memory = context.memory().unwrap();
                 assert!(memory.in_use + memory.idle <= limit && memory.limit == limit);
@@ -56,6 +56,9 @@ fn the_pool_gives_way_and_counts_what_the_driver_holds() {
         let two = [vector(700_000)?, vector(700_000)?];
         assert!(matches!(sizes(vector(700_000).unwrap_err()), (8_000_001.., 8_000_000)));
         drop(two);
+        set_device_memory_limit(Some(4_000_000));
+        drop(vector(700_000)?);
+        assert!(Live::now().bytes <= 4_000_000);
 
         let (graph, before) = (datasets::load("kron:14")?, context.memory().unwrap().in_use);
         graph.adjacency(context)?;
@@ -76,7 +79,7 @@ fn an_automatic_query_moves_to_the_cpu_at_either_stage() {
         for (limit, starts_on_gpu) in
             [(100_000, false), (graph.device_bytes() * 9 / 8 + 70_000, true)]
         {
-            set_memory_limit(Some(limit));
+            set_device_memory_limit(Some(limit));
             let query = prepare_pagerank(&graph, &options)?;
             assert_eq!(query.context() == gpu, starts_on_gpu);
             assert!(query.compute()?.fetch()?.iter().eq(right.iter()) && query.context().is_cpu());

@@ -178,7 +178,11 @@ fn integer_distances_are_exact_or_refused(context: &Context) -> Outcome {
 
 fn pagerank_follows_its_options(context: &Context) -> Outcome {
     let path = Graph::from_edges(Directed, [(0, 1), (1, 2)])?;
-    let options = || PageRankOptions::default().device(context);
+    let by_default =
+        pagerank_with(&path, &PageRankOptions::default().device(context))?.get(2).unwrap();
+    assert!((by_default - 0.474_412).abs() < 1e-5);
+    assert_eq!(f64::from(by_default as f32) != by_default, context.supports_f64());
+    let options = || PageRankOptions::default().device(context).precision(Precision::F64);
     let ranks = pagerank_with(&path, &options())?;
     assert!(ranks.converged() && ranks.iterations() < 200);
     for ((_, rank), expected) in ranks.iter().zip([0.184_416_78, 0.341_171_05, 0.474_412_17]) {

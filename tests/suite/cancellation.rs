@@ -62,7 +62,7 @@ fn a_single_long_product_stops_on_the_cpu() -> Outcome {
 fn a_cancellation_covers_its_own_calls_alone() -> Outcome {
     let (graph, outer, inner) =
         (datasets::load("karate")?, Cancellation::new(), Cancellation::new());
-    let count = || triangle_count_with(&graph, &TriangleOptions::default().device(&Context::cpu()));
+    let count = || triangle_count_with(&graph, &TriangleOptions::default().device(Context::cpu()));
     assert_eq!(outer.run(count)?, 45);
     outer.clone().cancel();
     assert_fails!(Error::Cancelled, outer.run(count), outer.run(|| inner.run(count)));

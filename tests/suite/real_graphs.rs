@@ -1,6 +1,7 @@
 //! The algorithms on published graphs, against answers from other libraries.
 
-use crate::setting::{self, Outcome, on_both_back_ends};
+use crate::bad_operands::assert_fails;
+use crate::setting::{self, Outcome, if_supported, on_both_back_ends};
 use semira::algorithms::*;
 use semira::{Context, Error, Graph, Orientation, ReadOptions};
 use serde_json::{Value, json};
@@ -21,18 +22,13 @@ fn every_graph_gives_the_expected_answers(context: &Context) -> Outcome {
         };
         let graph =
             Graph::read_with(folder.join(&name), &ReadOptions::default().orientation(orientation))?;
-        check(context, &name, &graph, &expected)?;
+        if_supported(check(context, &name, &graph, &expected))?;
         if setting::compiles_slowly(context) && graph.edge_count() > 110_000 {
             continue;
         }
         let undirected = ReadOptions::default().orientation(Orientation::Undirected);
-        check_structure(
-            context,
-            &name,
-            &graph,
-            &Graph::read_with(folder.join(&name), &undirected)?,
-            &expected,
-        )?;
+        let undirected = Graph::read_with(folder.join(&name), &undirected)?;
+        if_supported(check_structure(context, &name, &graph, &undirected, &expected))?;
     }
     Ok(())
 }
@@ -76,7 +72,7 @@ fn check(context: &Context, name: &str, graph: &Graph, expected: &Value) -> Outc
 
     let distances = sssp_with(graph, &source, &SsspOptions::default().device(context));
     if expected["negative_cycle"] == true {
-        assert!(matches!(distances, Err(Error::NegativeCycle)), "{name}");
+        assert_fails!(Error::NegativeCycle, distances);
     } else if let Some(expected) = expected.get("sssp") {
         let lengths: Vec<f64> = distances?.iter().map(|(_, distance)| distance.to_f64()).collect();
         let found = [
@@ -93,7 +89,10 @@ fn check(context: &Context, name: &str, graph: &Graph, expected: &Value) -> Outc
     }
 
     // An L1 change below 1e-8 leaves an error below 0.85 / 0.15 times that.
-    let ranks = pagerank_with(graph, &PageRankOptions::default().device(context))?;
+    let ranks = pagerank_with(
+        graph,
+        &PageRankOptions::default().device(context).precision(Precision::F64),
+    )?;
     let expected: Vec<(u64, f64)> = serde_json::from_value(expected["pagerank_top10"].clone())?;
     assert!(
         ranks.converged() && (ranks.iter().map(|(_, rank)| rank).sum::<f64>() - 1.0).abs() < 1e-9,

@@ -114,7 +114,8 @@ fn pagerank_takes_weights_and_a_teleport_vector(context: &Context) -> Outcome {
         let (n, lists) = (graph.vertex_count(), Lists::of(graph)?);
         let [first, last] = [graph.vertices().next().unwrap(), graph.vertices().last().unwrap()];
         for (weighted, personal) in [(true, false), (false, true), (true, true)] {
-            let mut options = PageRankOptions::default().device(context).iterations(6);
+            let mut options =
+                PageRankOptions::default().device(context).precision(Precision::F64).iterations(6);
             let mut teleport = vec![if personal { 0.0 } else { 1.0 / n as f64 }; n];
             if personal {
                 options = options.personalized([(&first, 1.0), (&last, 2.0), (&first, 5.0)]);
@@ -149,4 +150,13 @@ fn pagerank_takes_weights_and_a_teleport_vector(context: &Context) -> Outcome {
         pagerank_with(&graph, &options().personalized([(9, 1.0)]))
     );
     Ok(())
+}
+
+#[test]
+fn distances_compare_by_value() {
+    let odd = (1 << 53) + 1;
+    let rising: [Distance; 6] =
+        [(-0.5).into(), 0.into(), 1.5.into(), (odd as f64).into(), odd.into(), 1e19.into()];
+    assert!(rising.is_sorted_by(|a, b| a < b && a != b));
+    assert!(Distance::from(2) == 2.0.into() && Distance::from(2) != f64::NAN.into());
 }

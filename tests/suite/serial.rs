@@ -86,7 +86,7 @@ fn graphs_come_back_whole() -> Outcome {
 #[test]
 fn options_have_their_forms() -> Outcome {
     assert_form(
-        &BfsOptions::default().device(&Context::cpu()).max_depth(2),
+        &BfsOptions::default().device(Context::cpu()).max_depth(2),
         json!({"device": "cpu", "parents": false, "max_depth": 2}),
     );
     assert_form(

@@ -24,7 +24,7 @@ pub use adopt::{Offsets, adopt};
 pub use discover::{DeviceInfo, DeviceKind, discover};
 pub use driver::{Activity, KernelTime};
 pub use memory::{Buffer, Memory};
-pub use pool::{DeviceMemory, set_memory_limit};
+pub use pool::{DeviceMemory, set_device_memory_limit};
 pub use products::Ranges;
 pub use storage::List;
 

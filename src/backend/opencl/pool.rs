@@ -14,7 +14,7 @@ static LIMIT: AtomicU64 = AtomicU64::new(u64::MAX);
 /// its next allocation on. `None` restores the default, which is all of the device's memory.
 ///
 /// Past the limit, an operation fails with [`Error::OutOfDeviceMemory`]. The CPU back end has none.
-pub fn set_memory_limit(bytes: Option<u64>) {
+pub fn set_device_memory_limit(bytes: Option<u64>) {
     LIMIT.store(bytes.unwrap_or(u64::MAX), Relaxed);
 }
 
@@ -84,7 +84,9 @@ impl Pool {
         let mut stock = lock(&self.stock);
         self.check("the computation", stock.lent_bytes + bytes, limit)?;
         stock.lent_bytes += bytes;
-        if let Some(handle) = stock.idle.get_mut(&bytes).and_then(Vec::pop) {
+        // The limit may have been lowered since the idle buffers were made.
+        let may_reuse = stock.lent_bytes - bytes + stock.idle_bytes <= limit;
+        if may_reuse && let Some(handle) = stock.idle.get_mut(&bytes).and_then(Vec::pop) {
             stock.idle_bytes -= bytes;
             return Ok((handle, bytes));
         }

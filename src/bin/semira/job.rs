@@ -73,7 +73,7 @@ impl Job {
         run: &Run,
         prepare: impl FnOnce() -> semira::Result<Prepared<'g, A>>,
     ) -> Result<A, Failure> {
-        semira::set_memory_limit(run.memory_limit.map(|size| size.0));
+        semira::set_device_memory_limit(run.memory_limit.map(|size| size.0));
         let status = Status::of("preparing");
         let (query, prepare) = timed(|| {
             let query = prepare()?;

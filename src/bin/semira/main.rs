@@ -38,7 +38,7 @@ fn main() -> ExitCode {
         }
         Command::SpanningForest(query) => analyses::spanning_forest(&query),
         Command::Info { input, plot, device, memory_limit } => {
-            semira::set_memory_limit(memory_limit.map(|size| size.0));
+            semira::set_device_memory_limit(memory_limit.map(|size| size.0));
             files::info(&input, plot.as_deref(), device)
         }
         Command::Convert { input, file } => files::convert(&input, &file),
