@@ -2,6 +2,7 @@
 
 use crate::queries::{QUERIES, assert_same};
 use crate::setting::{Outcome, compiles_slowly, on_both_back_ends};
+use crate::shim::behind_shim;
 use fastrand::Rng;
 use semira::Orientation::{Directed, Undirected};
 use semira::algorithms::*;
@@ -10,7 +11,6 @@ use std::time::Instant;
 
 on_both_back_ends!(
     graphs_without_edges_have_answers,
-    more_triangles_than_32_bits_hold_are_counted,
     ranks_of_mostly_isolated_vertices_sum_to_one,
     ranks_have_the_same_bits_twenty_times_over,
     cycles_of_weight_zero_leave_a_tree,
@@ -50,7 +50,18 @@ fn graphs_without_edges_have_answers(context: &Context) -> Outcome {
     Ok(())
 }
 
-fn more_triangles_than_32_bits_hold_are_counted(context: &Context) -> Outcome {
+#[test]
+fn the_cpu_counts_more_triangles_than_32_bits_hold() -> Outcome {
+    count_in_a_large_clique(&Context::cpu())
+}
+
+#[test]
+fn opencl_counts_more_triangles_than_32_bits_hold() {
+    // As a GPU, PoCL gets optimised kernels.
+    behind_shim(&[("SHIM_AS_GPU", "1")], count_in_a_large_clique);
+}
+
+fn count_in_a_large_clique(context: &Context) -> Outcome {
     let graph = Graph::from_edges(Undirected, (0..2955).flat_map(|b| (0..b).map(move |a| (a, b))))?;
     assert_eq!(
         triangle_count_with(&graph, &TriangleOptions::default().device(context))?,
