@@ -105,21 +105,18 @@ pub fn prepare_bfs<'g>(
 
     let sources = rows_of(graph, sources)?;
     let (parents, max_depth) = (options.parents, options.max_depth);
-    Prepared::new(
-        graph,
-        (&options.device, Work::Passes(PASSES + f64::from(parents))),
-        move |context| {
-            let adjacency = graph.adjacency(context)?;
-            adjacency.transpose()?;
-            let (sources, positions) =
-                (sources.clone(), parents.then(|| graph.positions(context)).transpose()?);
-            let compute = move || {
-                let levels = bfs_levels(&adjacency, &sources, max_depth)?;
-                let tree = |positions| as_positions(bfs_parents(&adjacency, &levels)?, positions);
-                let parents = positions.as_ref().map(tree).transpose()?;
-                Ok((levels, parents))
-            };
-            Ok(Stages::new(compute, |found| Search::fetch(graph, found, |level| level)))
-        },
-    )
+    let work = Work::Passes(PASSES + f64::from(parents));
+    Prepared::new(graph, (&options.device, work), move |context| {
+        let adjacency = graph.adjacency(context)?;
+        adjacency.transpose()?;
+        let (sources, positions) =
+            (sources.clone(), parents.then(|| graph.positions(context)).transpose()?);
+        let compute = move || {
+            let levels = bfs_levels(&adjacency, &sources, max_depth)?;
+            let tree = |positions| as_positions(bfs_parents(&adjacency, &levels)?, positions);
+            let parents = positions.as_ref().map(tree).transpose()?;
+            Ok((levels, parents))
+        };
+        Ok(Stages::new(compute, |found| Search::fetch(graph, found, |level| level)))
+    })
 }

@@ -1,6 +1,6 @@
 //! Numbering the rounds of a visit on one thread, while they are too small to share.
 //!
-//! A round takes two passes, and neither allocates nor forks. The first numbers the frontier and
+//! A round takes two passes over scratch that the rounds share. The first numbers the frontier and
 //! copies its neighbours, and the second admits those that are new.
 
 use super::bits::{bit, is_set, ones, pack};
@@ -161,11 +161,9 @@ impl Search<'_> {
                 columns.iter().copied().for_each(mark);
                 continue;
             };
-            columns
-                .as_chunks::<SHORT>()
-                .0
-                .iter()
-                .for_each(|&eight| eight.into_iter().for_each(&mut mark));
+            for &eight in columns.as_chunks::<SHORT>().0 {
+                eight.into_iter().for_each(&mut mark);
+            }
             last.into_iter().for_each(mark);
         }
         // Old marks stay, since they have all been seen.

@@ -6,6 +6,7 @@ use super::memory::prefetch;
 use super::passes::SharedVector;
 use super::quads::{QUAD, Quads, blend, live};
 use super::rows::{HostRows, prefetch_ahead};
+use super::shared::Shared;
 use super::tasks::{self, TASK};
 use crate::algebra::node::Node;
 use crate::algebra::{Ring, Scalar};
@@ -38,19 +39,7 @@ pub fn pull<T: Scalar>(
         if let Onto::Constant(start) = onto {
             return accelerated(
                 #[inline(always)]
-                move || {
-                    for (row, ends) in rows.clone().zip(offsets[rows.start..].windows(2)) {
-                        let span = ends[0] as usize..ends[1] as usize;
-                        let add = |sum| gather.ring.add.combine.apply(start, sum);
-                        let total = match span.len() {
-                            0 => start,
-                            1..=QUAD => add(gather.sum_short(span)),
-                            len if len <= BLOCK => add(gather.sum(span)),
-                            _ => gather.fold_long(span).map_or(start, add),
-                        };
-                        out.values.set(row, total);
-                    }
-                },
+                move || gather.sum_onto(start, rows, out.values),
             );
         }
         let mut allowed = Vec::with_capacity(rows.len());
@@ -88,6 +77,22 @@ struct Gather<'a, C: Node, M, X, A> {
 }
 
 impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather<'_, C, M, X, A> {
+    /// Gives each row its plain sum, added to `start`.
+    #[inline(always)]
+    fn sum_onto(&self, start: T, rows: Range<usize>, out: Shared<T>) {
+        let add = |sum| self.ring.add.combine.apply(start, sum);
+        for (row, ends) in rows.clone().zip(self.matrix.offsets[rows.start..].windows(2)) {
+            let span = ends[0] as usize..ends[1] as usize;
+            let total = match span.len() {
+                0 => start,
+                1..=QUAD => add(self.sum_short(span)),
+                len if len <= BLOCK => add(self.sum(span)),
+                _ => self.fold_long(span).map_or(start, add),
+            };
+            out.set(row, total);
+        }
+    }
+
     fn fold_blocks(&self, span: Range<usize>) -> Option<T> {
         let (add, mut total) = (&self.ring.add, None);
         for start in span.clone().step_by(BLOCK) {
