@@ -1,13 +1,26 @@
 //! Graphs at the edges of the domain.
 
 use crate::queries::{QUERIES, assert_same};
-use crate::setting::{Outcome, compiles_slowly, on_both_back_ends};
+use crate::setting::{Outcome, compiles_slowly};
 use crate::shim::behind_shim;
 use fastrand::Rng;
 use semira::Orientation::{Directed, Undirected};
 use semira::algorithms::*;
 use semira::{Context, Error, Graph, ReadOptions, Result, datasets};
 use std::time::Instant;
+
+/// Makes two tests of each function. Once a process has listed the drivers, its children may see
+/// fewer, so this one must not look itself.
+macro_rules! on_both_back_ends {
+    ($($test:ident,)*) => {
+        mod cpu {
+            $(#[test] fn $test() -> super::Outcome { super::$test(&semira::Context::cpu()) })*
+        }
+        mod opencl {
+            $(#[test] fn $test() { super::behind_shim(&[], super::$test) })*
+        }
+    };
+}
 
 on_both_back_ends!(
     graphs_without_edges_have_answers,

@@ -19,6 +19,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // From OpenCL's cl.h.
 enum {
@@ -130,6 +131,8 @@ int clReleaseMemObject(Object buffer) {
     while (at < buffer_count && buffers[at] != buffer) at++;
     if (at < buffer_count) buffers[at] = buffers[--buffer_count];
     pthread_mutex_unlock(&lock);
+    // PoCL may lower the count a moment after clFinish has returned.
+    for (int tries = 0; tries < 2000 && ask(buffer, MEM_MAP_COUNT); tries++) usleep(1000);
     lost_mappings += ask(buffer, MEM_MAP_COUNT);
     return REAL(clReleaseMemObject)(buffer);
 }
