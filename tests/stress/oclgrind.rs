@@ -134,7 +134,8 @@ fn kernels_in_the_source() -> BTreeSet<String> {
 fn assert_clean(settings: &[(&str, &str)]) {
     let reports = reports(settings, |theirs| {
         let context = Context::from_opencl(&theirs, &CommandQueue::create_default(&theirs, 0)?)?;
-        let ((), times) = context.profile(|| Ok(run_every_kernel(&theirs, &context).unwrap()))?;
+        let (outcome, times) = context.profile(|| Ok(run_every_kernel(&theirs, &context)))?;
+        outcome?;
         let launched: BTreeSet<_> = times.iter().map(|time| time.kernel.to_owned()).collect();
         assert_eq!(launched, kernels_in_the_source());
         Ok(())
