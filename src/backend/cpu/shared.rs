@@ -44,6 +44,10 @@ impl<'a, T: Scalar> Shared<'a, T> {
         Self { start: slice.as_mut_ptr(), len: slice.len(), borrow: PhantomData }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.len * size_of::<T>()
+    }
+
     #[inline(always)]
     pub fn get(&self, index: usize) -> T {
         T::from_word(with_atomic!(self[index], |cell| cell.load(Relaxed) as u64))

@@ -18,6 +18,8 @@ pub const CHUNK: usize = 64;
 const OFFERS: usize = 256;
 /// A row with more entries is cut into pieces of this many, which any thread may take.
 pub const PIECE: usize = 4096;
+/// A smaller vector stays near the processor, where prefetching its values only adds work.
+const BYTES_TO_PREFETCH: usize = 2 << 20;
 
 /// Some entries of a row, and that row's value.
 #[derive(Clone, Copy)]
@@ -130,6 +132,7 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
         };
         let loaded = if stays_in_cache(matrix.offsets) { 0 } else { live };
         lane.live[..loaded.min(AHEAD)].iter().for_each(load);
+        let loads_targets = self.out.values.bytes() >= BYTES_TO_PREFETCH;
         let mut count = 0;
         for slot in 0..live {
             lane.live[..loaded].get(slot + AHEAD).map(load);
@@ -148,6 +151,10 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
             lane.tally.work += end - at;
             while at < end {
                 let (columns, weights) = self.quads.at(at, ring.reads_right());
+                // The old values then arrive while this loop waits for rows.
+                if loads_targets {
+                    columns.iter().for_each(|&column| self.out.values.prefetch(column as usize));
+                }
                 let product = |weight| ring.product(|| value, || weight, row as usize);
                 // The next quad overwrites what is too much.
                 lane.offers.columns[count % OFFERS..][..QUAD].copy_from_slice(columns);
