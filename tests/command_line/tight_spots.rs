@@ -1,4 +1,4 @@
-//! Little memory, a full disk, a closed pipe and a terminal.
+//! Little memory, a full disk, redirections and a terminal.
 
 use crate::folder::{Folder, Output, SEMIRA};
 
@@ -45,6 +45,16 @@ fn a_full_disk_leaves_the_old_file() {
     assert_eq!(folder.text("old.csv"), "kept");
     assert_eq!(folder.names(), ["g.csv", "old.csv"]);
     shell(&folder, "mkfifo p.csv; $semira convert karate p.csv").assert_fails(1, &["regular"]);
+}
+
+#[test]
+fn a_graph_on_standard_input_is_not_overwritten() {
+    let folder = Folder::new();
+    let graph = folder.text("g.csv");
+    shell(&folder, "$semira bfs - --output g.csv < g.csv").assert_fails(2, &["overwrite"]);
+    assert_eq!(folder.text("g.csv"), graph);
+    folder.write("old.csv", "replaced");
+    assert_eq!(shell(&folder, "$semira bfs - --output old.csv < g.csv").status, 0);
 }
 
 #[test]

@@ -23,6 +23,8 @@ pub struct OutputFile {
 impl OutputFile {
     /// Fails before the work is done, if it is going to. The `graph` is never overwritten.
     pub fn create(path: &Path, graph: &Path) -> Result<Self, Failure> {
+        // Standard input may be redirected from the file.
+        let graph = if graph == "-" { "/dev/stdin".as_ref() } else { graph };
         if let (Ok(real), Ok(graph)) = (fs::canonicalize(path), fs::canonicalize(graph))
             && real == graph
         {
