@@ -3,7 +3,7 @@
 use crate::ceiling::Ceiling;
 use serde_json::Value;
 
-#[path = "../markdown.rs"]
+#[path = "../markdown/mod.rs"]
 mod markdown;
 use markdown::{escaped, figure};
 

@@ -3,7 +3,7 @@
 use crate::contest::{OURS, Threads};
 use std::fmt;
 
-#[path = "../markdown.rs"]
+#[path = "../markdown/mod.rs"]
 mod markdown;
 use markdown::{escaped, figure};
 
