@@ -12,6 +12,9 @@ use semira::{Graph, KernelTime, VertexValues, datasets};
 use std::io;
 use std::time::{Duration, Instant};
 
+/// Compiling alone takes less, even with nothing in the driver's cache.
+const TOO_LONG_TO_DISCARD: Duration = Duration::from_secs(30);
+
 pub struct Job {
     pub summary: Summary,
     sink: Option<Sink>,
@@ -75,22 +78,26 @@ impl Job {
     ) -> Result<A, Failure> {
         semira::set_device_memory_limit(run.memory_limit.map(|size| size.0));
         let status = Status::of("preparing");
-        let (query, prepare) = timed(|| {
-            let query = prepare()?;
-            // Programs compile on first use, so preparing them takes a run.
-            if !query.context().is_cpu() {
-                drop(query.compute()?);
+        let (query, mut prepare) = timed(prepare)?;
+        let name_the_device = || status.set(format!("computing on {}", query.context().name()));
+        let mut long_run = None;
+        // Programs compile on first use, so preparing them takes a run.
+        if !query.context().is_cpu() {
+            name_the_device();
+            match timed(|| query.compute())? {
+                (_, time) if time < TOO_LONG_TO_DISCARD => prepare += time,
+                first => long_run = Some(first),
             }
-            Ok(query)
-        })?;
+        }
         let early_cause = query.fallback_cause().inspect(|cause| self.note_fallback(cause));
+        name_the_device();
+        let mut next_run = || long_run.take().map_or_else(|| timed(|| query.compute()), Ok);
         let mut times = Vec::new();
-        status.set(format!("computing on {}", query.context().name()));
         for done in 1..run.repeat.get() {
-            times.push(timed(|| query.compute())?.1);
+            times.push(next_run()?.1);
             status.set(format!("computing, {done} of {} runs done", run.repeat));
         }
-        let (computed, last) = timed(|| query.compute())?;
+        let (computed, last) = next_run()?;
         times.push(last);
         times.sort();
         let median = (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2;
