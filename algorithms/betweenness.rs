@@ -123,7 +123,7 @@ pub fn prepare_betweenness<'g>(
     let sources =
         options.sources(graph).iter().map(|id| graph.row(id)).collect::<Result<Vec<_>>>()?;
     let searches = if graph.edge_count() < EDGES_FOR_A_GPU { 0 } else { sources.len() };
-    Prepared::new(graph, (&options.device, Work::Passes(5.0 * searches as f64)), move |context| {
+    Prepared::new(graph, (&options.device, Work::Passes(2.5 * searches as f64)), move |context| {
         let adjacency = graph.adjacency(context)?;
         adjacency.transpose()?;
         let sources = sources.clone();

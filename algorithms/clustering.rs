@@ -6,9 +6,9 @@
 
 use super::options::options;
 use super::query::{Prepared, Stages};
-use super::triangles::{oriented, sum_at_corners, triangles_by_row};
+use super::triangles::{WORK_BY_ROW, oriented, sum_at_corners, triangles_by_row};
 use semira::algebra::{PlusFirst, PlusSecond, Scalar, op};
-use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexValues, Work, mxm};
+use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexValues, mxm};
 
 options! {
     /// Options for [`clustering_with`].
@@ -68,7 +68,7 @@ pub fn prepare_clustering<'g>(
     graph: &'g Graph,
     options: &ClusteringOptions,
 ) -> Result<Prepared<'g, VertexValues<f64>>> {
-    Prepared::new(graph, (&options.device, Work::Intersections), move |context| {
+    Prepared::new(graph, (&options.device, WORK_BY_ROW), move |context| {
         let adjacency = graph.adjacency(context)?;
         let compute = move || clustering_coefficients(&adjacency);
         Ok(Stages::new(compute, |coefficients| graph.fetch(coefficients, |c| c)))

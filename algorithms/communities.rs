@@ -78,7 +78,7 @@ pub fn prepare_communities<'g>(
     graph: &'g Graph,
     options: &CommunityOptions,
 ) -> Result<Prepared<'g, Partition>> {
-    const PASSES_PER_ITERATION: f64 = 20.0;
+    const PASSES_PER_ITERATION: f64 = 10.0;
 
     let iterations = options.iterations;
     Prepared::new(

@@ -64,7 +64,7 @@ pub fn prepare_components<'g>(
     graph: &'g Graph,
     options: &ComponentOptions,
 ) -> Result<Prepared<'g, Partition>> {
-    Prepared::new(graph, (&options.device, Work::Passes(4.0)), move |context| {
+    Prepared::new(graph, (&options.device, Work::Passes(10.0)), move |context| {
         let (adjacency, positions) =
             (graph.undirected_adjacency(context)?, graph.positions(context)?);
         let compute = move || {

@@ -62,7 +62,7 @@ pub fn prepare_cores<'g>(
     graph: &'g Graph,
     options: &CoreOptions,
 ) -> Result<Prepared<'g, VertexValues<u32>>> {
-    Prepared::new(graph, (&options.device, Work::Passes(12.0)), move |context| {
+    Prepared::new(graph, (&options.device, Work::Passes(20.0)), move |context| {
         let adjacency = graph.undirected_adjacency(context)?;
         Ok(Stages::new(move || core_numbers(&adjacency), |cores| graph.fetch(cores, |k| k)))
     })

@@ -35,6 +35,9 @@ pub fn triangles_in<A: Scalar>(adjacency: &Matrix<A>) -> Result<u64> {
     mxm(upward.structure(), PlusPair, &upward, upward.t()).reduce()
 }
 
+/// Two stored products cost far more than one that is only summed.
+pub(super) const WORK_BY_ROW: Work = Work::Intersections(10.0);
+
 /// The triangles at each row of an adjacency matrix, which must have a symmetric structure.
 pub fn triangles_by_row<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<u64>> {
     let upward = oriented(adjacency)?;
@@ -78,7 +81,7 @@ pub fn prepare_triangle_count<'g>(
     graph: &'g Graph,
     options: &TriangleOptions,
 ) -> Result<Prepared<'g, u64>> {
-    Prepared::new(graph, (&options.device, Work::Intersections), move |context| {
+    Prepared::new(graph, (&options.device, Work::Intersections(1.0)), move |context| {
         let adjacency = graph.undirected_adjacency(context)?;
         Ok(Stages::new(move || triangles_in(&adjacency), Ok))
     })
@@ -111,7 +114,7 @@ pub fn prepare_vertex_triangles<'g>(
     graph: &'g Graph,
     options: &TriangleOptions,
 ) -> Result<Prepared<'g, VertexValues<u64>>> {
-    Prepared::new(graph, (&options.device, Work::Intersections), move |context| {
+    Prepared::new(graph, (&options.device, WORK_BY_ROW), move |context| {
         let adjacency = graph.undirected_adjacency(context)?;
         Ok(Stages::new(
             move || triangles_by_row(&adjacency),

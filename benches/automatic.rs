@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// A short command is noisy, so it runs until this much has been spent on it.
-const LEAST_TIME: Duration = Duration::from_millis(100);
+const LEAST_TIME: Duration = Duration::from_millis(250);
 /// Between them, these use most programs, which the driver then has in its cache.
 const WARM_UP: [&str; 2] = ["kron:14", "road:300"];
 

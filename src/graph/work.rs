@@ -9,8 +9,9 @@ use crate::backend::cpu::rows::span;
 pub enum Work {
     /// About as much as this many products with a full vector.
     Passes(f64),
-    /// Intersect the neighbours of each edge's two ends.
-    Intersections,
+    /// About this many times as much as counting the triangles, which intersects the neighbours of
+    /// each edge's two ends.
+    Intersections(f64),
 }
 
 impl Graph {
@@ -22,10 +23,10 @@ impl Graph {
         match work {
             // Memory bounds a pass, so further threads bring less and less.
             Work::Passes(passes) => passes * arcs / ARCS_PER_SECOND / threads.sqrt(),
-            Work::Intersections => {
+            Work::Intersections(times) => {
                 // Fetching a row costs more than probing it, until it is long.
                 let length = self.mean_lesser_degree();
-                arcs * (length + (6.0 * length).min(200.0)) / PROBES_PER_SECOND / threads
+                times * arcs * (length + (6.0 * length).min(200.0)) / PROBES_PER_SECOND / threads
             }
         }
     }

@@ -13,7 +13,7 @@ fn assert_cpu_alone(folder: &Folder, problem: &str) {
     folder.run("bfs karate --device opencl").assert_fails(1, &["no such device", problem]);
     // This much work asks for a GPU.
     folder.assert_fields(
-        "communities kron:12 --iterations 500 --threads 1",
+        "communities kron:12 --iterations 1000 --threads 1",
         json!({"device": "cpu"}),
     );
 }
