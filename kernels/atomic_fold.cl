@@ -24,6 +24,13 @@ HELPER bool fold_into(Constants k, global T* cell, T value) {
 #elif MONOID_IS_PLUS && T_IS_INTEGER
     ATOMIC(add)(cell, value);
     return value != 0;
+#elif MONOID_IS_PLUS && T_IS_WIDE && ADDS_F64_IN_PTX
+    // The loop below retries quadratically where many items meet at a hub. PTX's addition of `f32`
+    // flushes subnormals, so that type keeps the loop.
+    T old;
+    asm volatile("atom.global.add.f64 %0, [%1], %2;"
+                 : "=d"(old) : "l"(cell), "d"(value) : "memory");
+    return differ(old + value, old);
 #elif MONOID_IS_MIN && !T_IS_REAL && defined(HAS_NATIVE_EXTREMES)
     return value < peek(cell) && value < ATOMIC(min)(cell, value);
 #elif MONOID_IS_MAX && !T_IS_REAL && defined(HAS_NATIVE_EXTREMES)

@@ -47,6 +47,8 @@ pub struct DeviceInfo {
     pub(super) id: Device,
     pub(super) has_own_memory: bool,
     pub(super) divides_exactly: bool,
+    /// Whether inline PTX can add an `f64` atomically, at a 64-bit address.
+    pub(super) adds_f64_in_ptx: bool,
 }
 
 impl DeviceInfo {
@@ -69,6 +71,9 @@ impl DeviceInfo {
             has_own_memory: id.host_unified_memory().is_ok_and(|unified| !unified),
             supports_64_bit_atomics: has("cl_khr_int64_base_atomics"),
             divides_exactly: id.single_fp_config()? & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
+            adds_f64_in_ptx: platform.name()? == "NVIDIA CUDA"
+                && id.address_bits()? == 64
+                && id.compute_capability_major_nv().is_ok_and(|major| major >= 6),
             largest_buffer: id.max_mem_alloc_size()?,
             largest_group: id.max_work_group_size()?.min(max_items),
             local_memory: id.local_mem_size()?,

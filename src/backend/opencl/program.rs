@@ -105,9 +105,10 @@ impl OpenCl {
             if header.needs_f64 { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" } else { "" };
         let preamble = format!(
             "#pragma OPENCL FP_CONTRACT OFF\n{f64_pragma}\n\
-             #define TILE {}\n#define RANGE {RANGE}\n\
+             #define TILE {}\n#define RANGE {RANGE}\n#define ADDS_F64_IN_PTX {}\n\
              typedef struct {{ ulong words[{}]; }} Constants;\n",
             self.sizes.tile,
+            u8::from(self.description.adds_f64_in_ptx),
             header.constants.len(),
         );
         Ok(preamble + text + &family.files.concat())
