@@ -5,15 +5,13 @@ use crate::failure::Failure;
 use crate::input::Input;
 use crate::output::{Cell, Destination, Sink, Style, write_rows};
 use crate::progress::Status;
+use crate::runs::Runs;
 use crate::summary::Summary;
 use crate::{reading, screen};
 use semira::algorithms::Prepared;
 use semira::{Graph, KernelTime, VertexValues, datasets};
 use std::io;
 use std::time::{Duration, Instant};
-
-/// Compiling alone takes less, even with nothing in the driver's cache.
-const TOO_LONG_TO_DISCARD: Duration = Duration::from_secs(30);
 
 pub struct Job {
     pub summary: Summary,
@@ -80,27 +78,16 @@ impl Job {
         let status = Status::of("preparing");
         let (query, mut prepare) = timed(prepare)?;
         let name_the_device = || status.set(format!("computing on {}", query.context().name()));
-        let mut long_run = None;
-        // Programs compile on first use, so preparing them takes a run.
+        let mut runs = Runs::of(|| timed(|| query.compute()));
         if !query.context().is_cpu() {
             name_the_device();
-            match timed(|| query.compute())? {
-                (_, time) if time < TOO_LONG_TO_DISCARD => prepare += time,
-                first => long_run = Some(first),
-            }
+            prepare += runs.warm_up()?;
         }
         let early_cause = query.fallback_cause().inspect(|cause| self.note_fallback(cause));
         name_the_device();
-        let mut next_run = || long_run.take().map_or_else(|| timed(|| query.compute()), Ok);
-        let mut times = Vec::new();
-        for done in 1..run.repeat.get() {
-            times.push(next_run()?.1);
+        let (computed, median) = runs.repeat(run.repeat.get(), |done| {
             status.set(format!("computing, {done} of {} runs done", run.repeat));
-        }
-        let (computed, last) = next_run()?;
-        times.push(last);
-        times.sort();
-        let median = (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2;
+        })?;
         let (answer, fetch) = timed(|| computed.fetch())?;
         self.timings.extend([("prepare", prepare), ("compute", median), ("fetch", fetch)]);
 

@@ -14,6 +14,7 @@ mod output;
 mod plot;
 mod progress;
 mod reading;
+mod runs;
 mod screen;
 mod searches;
 mod self_test;
