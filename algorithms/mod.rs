@@ -1,49 +1,70 @@
 //! Graph algorithms, written on the public core alone.
 //!
-//! | | on a `Graph`, by id | with options | in stages | on a `Matrix`, by row |
-//! |---|---|---|---|---|
-//! | breadth-first search | [`bfs()`] | [`bfs_with`], [`bfs_from`] | [`prepare_bfs`] | [`bfs_levels`], [`bfs_parents`] |
-//! | shortest paths | [`sssp()`] | [`sssp_with`], [`sssp_from`] | [`prepare_sssp`] | [`sssp_distances`], [`sssp_parents`] |
-//! | PageRank | [`pagerank()`] | [`pagerank_with`] | [`prepare_pagerank`] | [`pagerank_ranks`], [`weighted_pagerank_ranks`] |
-//! | triangles | [`triangle_count`] | [`triangle_count_with`] | [`prepare_triangle_count`] | [`triangles_in`] |
-//! | triangles at each vertex | [`vertex_triangles`] | [`vertex_triangles_with`] | [`prepare_vertex_triangles`] | [`triangles_by_row`] |
-//! | weak components | [`components()`] | [`components_with`] | [`prepare_components`] | [`component_labels`] |
-//! | local clustering | [`clustering()`] | [`clustering_with`] | [`prepare_clustering`] | [`clustering_coefficients`] |
-//! | label propagation | [`communities()`] | [`communities_with`] | [`prepare_communities`] | [`community_labels`] |
-//! | core numbers | [`cores()`] | [`cores_with`] | [`prepare_cores`] | [`core_numbers`] |
-//! | betweenness | [`betweenness()`] | [`betweenness_with`] | [`prepare_betweenness`] | [`betweenness_scores`] |
-//! | minimum spanning forest | [`spanning_forest()`] | [`spanning_forest_with`] | [`prepare_spanning_forest`] | [`spanning_forest_edges`] |
+//! Each comes in several forms. For breadth-first search they are these:
+//!
+//! | form | |
+//! |---|---|
+//! | [`bfs()`] | on a `Graph`, by id |
+//! | [`bfs_with`] | the same, with options |
+//! | [`prepare_bfs`] | the same, in stages that can be timed |
+//! | [`bfs_levels`] | on a `Matrix`, by row, with a result that stays on its device |
+//! | [`named("bfs")`](named) | its description, for [`analysis::run`](semira::analysis::run), which gives a table |
 
-mod bellman_ford;
-mod betweenness;
-mod bfs;
-mod clustering;
-mod communities;
-mod components;
-mod cores;
-mod distance;
-mod options;
-mod pagerank;
-mod pagerank_options;
-mod partition;
-mod query;
-mod search;
-mod spanning_forest;
-mod sssp;
-mod triangles;
+mod common;
 
-pub use betweenness::*;
-pub use bfs::*;
-pub use clustering::*;
-pub use communities::*;
-pub use components::*;
-pub use cores::*;
-pub use distance::*;
-pub use pagerank::*;
-pub use pagerank_options::*;
-pub use partition::*;
-pub use query::{Computed, Prepared};
-pub use search::*;
-pub use spanning_forest::*;
-pub use sssp::*;
-pub use triangles::*;
+pub use common::distance::Distance;
+pub use common::partition::Partition;
+pub use common::search::Search;
+pub use semira::Convergence;
+pub use semira::analysis::{Computed, Prepared};
+
+use semira::analysis::Algorithm;
+
+/// Each line has an algorithm's file, its description, and the functions that the crate's root
+/// offers too.
+macro_rules! list {
+    ($($family:ident { $($file:ident::$description:ident ($($call:ident),+),)+ })+) => {
+        $(mod $family {
+            use super::common;
+            $(pub(super) mod $file;)+
+        })+
+
+        $($(pub use $family::$file::*;)+)+
+
+        #[allow(unused_imports, reason = "built as an outside crate, this has no user")]
+        pub(crate) mod plain_calls {
+            $($(pub use super::$family::$file::{$($call),+};)+)+
+        }
+
+        /// The description of every algorithm.
+        pub fn descriptions() -> &'static [&'static dyn Algorithm] {
+            &[$($(&$family::$file::$description,)+)+]
+        }
+    };
+}
+
+list! {
+    paths {
+        bfs::Bfs (bfs),
+        sssp::Sssp (sssp),
+    }
+    centrality {
+        pagerank::PageRank (pagerank),
+        betweenness::Betweenness (betweenness),
+    }
+    communities {
+        label_propagation::LabelPropagation (communities),
+    }
+    structure {
+        triangles::Triangles (triangle_count, vertex_triangles),
+        components::Components (components),
+        clustering::Clustering (clustering),
+        cores::Cores (cores),
+        spanning_forest::SpanningForest (spanning_forest),
+    }
+}
+
+/// The algorithm whose subcommand has this name.
+pub fn named(name: &str) -> Option<&'static dyn Algorithm> {
+    descriptions().iter().copied().find(|algorithm| algorithm.description().name == name)
+}

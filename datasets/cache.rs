@@ -2,7 +2,6 @@
 
 use super::Dataset;
 use crate::{Error, ReadOptions, Result};
-use etcetera::BaseStrategy;
 use std::env;
 use std::path::PathBuf;
 
@@ -28,14 +27,7 @@ impl Dataset {
     /// # Errors
     /// The variable is not set, and the user has no home.
     pub fn path(&self) -> Result<PathBuf> {
-        let folder = match env::var_os("SEMIRA_CACHE").filter(|folder| !folder.is_empty()) {
-            Some(folder) => folder.into(),
-            None => etcetera::choose_base_strategy()
-                .map_err(|cause| Error::invalid("cache", format!("{cause}; set SEMIRA_CACHE")))?
-                .cache_dir()
-                .join("semira"),
-        };
-        Ok(folder.join(self.file_name()))
+        Ok(crate::base::cache::folder()?.join(self.file_name()))
     }
 
     pub(super) fn fetch(&self, options: &ReadOptions) -> Result<PathBuf> {

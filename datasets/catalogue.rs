@@ -47,7 +47,8 @@ impl Dataset {
             "undirected" => Orientation::Undirected,
             _ => return None,
         };
-        let (vertices, edges) = (vertices.parse().ok()?, edges.parse().ok()?);
+        let vertices = vertices.parse().ok()?;
+        let edges = edges.parse().ok()?;
         let sha256 = Some(sha256).filter(|digits| !digits.is_empty());
         Some(Self {
             name,

@@ -92,7 +92,8 @@ impl Transfer<'_> {
             self.file.set_len(0).and_then(|()| self.file.rewind()).map_err(on_disk)?;
         }
         let total = body.content_length().map(|rest| rest.saturating_add(self.bytes));
-        let (mut body, mut buffer) = (body.into_reader(), vec![0; 1 << 16]);
+        let mut body = body.into_reader();
+        let mut buffer = vec![0; 1 << 16];
         loop {
             self.options.report(Progress::Downloading { bytes: self.bytes, total });
             let len = body.read(&mut buffer).map_err(ureq::Error::from)?;
@@ -118,7 +119,8 @@ impl Transfer<'_> {
                 |cause| io::Error::other(format!("it is not a whole gzip file ({cause})"));
             return unpacked.map(drop).map_err(refusal);
         };
-        let (mut hasher, mut file) = (Sha256::new(), BufReader::with_capacity(1 << 16, self.file));
+        let mut hasher = Sha256::new();
+        let mut file = BufReader::with_capacity(1 << 16, self.file);
         while let len @ 1.. = file.fill_buf()?.len() {
             hasher.update(file.buffer());
             file.consume(len);
@@ -138,7 +140,8 @@ pub fn download(dataset: &Dataset, path: &Path, options: &ReadOptions) -> Result
     let draft = draft::of(path).map_err(unsaved)?;
     let mut transfer =
         Transfer { dataset, agent, file: draft.as_file(), bytes: 0, version: None, options };
-    let (mut failures, mut furthest) = (0, 0);
+    let mut failures = 0;
+    let mut furthest = 0;
     for tries in 1.. {
         let cause = match transfer.receive() {
             Ok(()) => break,

@@ -1,8 +1,9 @@
 //! Seeded graphs. An edge's random numbers follow from its own number, so threads change nothing.
 
 use crate::Result;
-use crate::backend::cpu::{tasks, zeroed};
 use crate::graph::{EdgeList, SortedIds, WeightColumn};
+use crate::host::memory::zeroed;
+use crate::host::tasks;
 
 /// The sizes whose arcs are sure to fit a matrix.
 pub const MAX_SCALE: u32 = 26;
@@ -60,8 +61,8 @@ pub fn kronecker(scale: u32) -> Result<EdgeList> {
     generate(1 << scale, EDGES_PER_VERTEX << scale, |_, random| {
         let ends = (0..scale).fold([0, 0], |[source, target], _| {
             let percent = random.below(100);
-            let (is_lower, is_right) =
-                (percent >= 76, (57..76).contains(&percent) | (percent >= 95));
+            let is_lower = percent >= 76;
+            let is_right = (57..76).contains(&percent) | (percent >= 95);
             [2 * source + usize::from(is_lower), 2 * target + usize::from(is_right)]
         });
         ends.map(|end| shuffled[end])

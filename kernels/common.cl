@@ -8,20 +8,25 @@
 #define ITEM ((uint)get_local_id(0))
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 
+// The host may cut a long launch into parts, so these take the place of OpenCL's own numbers.
+#define GROUPS (k.groups)
+#define THIS_GROUP (k.first_group + (uint)get_group_id(0) * k.group_step)
+#define ALL_ITEMS (GROUPS * GROUP)
+#define ITEM_OF_ALL (THIS_GROUP * GROUP + ITEM)
+
 // Loops over 0..count, shared by the whole launch, by one group, and by whole groups.
-#define FOR_EACH(i, count) for (uint i = get_global_id(0); i < (count); i += get_global_size(0))
+#define FOR_EACH(i, count) for (uint i = ITEM_OF_ALL; i < (count); i += ALL_ITEMS)
 #define FOR_EACH_IN_GROUP(i, count) for (uint i = ITEM; i < (count); i += GROUP)
-#define FOR_EACH_GROUP(i, count) for (uint i = get_group_id(0); i < (count); i += get_num_groups(0))
+#define FOR_EACH_GROUP(i, count) for (uint i = THIS_GROUP; i < (count); i += GROUPS)
 // Like FOR_EACH, but all of a group's items go round together and may pass `count`.
-#define FOR_EACH_TOGETHER(i, count)                                   \
-    for (uint i##_base = get_group_id(0) * GROUP; i##_base < (count); \
-         i##_base += get_global_size(0))
+#define FOR_EACH_TOGETHER(i, count) \
+    for (uint i##_base = THIS_GROUP * GROUP; i##_base < (count); i##_base += ALL_ITEMS)
 
 // Gives an item the indices first + b * GROUP, which may pass `count`. Loading them all before
 // using any keeps more reads in flight.
-#define FOR_EACH_BATCH(first, count)                                           \
-    for (uint first = get_group_id(0) * GROUP * BATCH + ITEM; first < (count); \
-         first += get_global_size(0) * BATCH)
+#define FOR_EACH_BATCH(first, count)                                      \
+    for (uint first = THIS_GROUP * GROUP * BATCH + ITEM; first < (count); \
+         first += ALL_ITEMS * BATCH)
 #define FOR_BATCH(b) _Pragma("unroll") for (uint b = 0; b < BATCH; b++)
 
 // A plain read of what others change atomically. A stale value only costs a needless atomic.

@@ -32,5 +32,5 @@ HELPER void store_group_total(Constants k, global ulong2* totals, Partial mine,
         SYNC();
         if (ITEM < half_width) scratch[ITEM] = join(k, scratch[ITEM], scratch[ITEM + half_width]);
     }
-    if (ITEM == 0) totals[get_group_id(0)] = pack(scratch[0]);
+    if (ITEM == 0) totals[THIS_GROUP] = pack(scratch[0]);
 }

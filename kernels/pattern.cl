@@ -18,6 +18,19 @@ KERNEL cut_tiles(Constants k, global const uint* offsets, uint rows, uint tile_c
     }
 }
 
+// For some evenly spaced entries, the length of the row of `by_column` that the entry's column
+// names, or of the row of `by_row` that its row names if that is shorter.
+KERNEL sample_walks(Constants k, global const uint* offsets, global const uint* indices, uint rows,
+                    uint entries, global const uint* by_row, global const uint* by_column,
+                    global uint* lengths, uint samples) {
+    FOR_EACH(sample, samples) {
+        uint at = (ulong)sample * entries / samples;
+        uint row = lower_bound(offsets + 1, 0, rows, at + 1);
+        uint length = by_column[indices[at] + 1] - by_column[indices[at]];
+        lengths[sample] = by_row ? min(length, by_row[row + 1] - by_row[row]) : length;
+    }
+}
+
 // The number of kept entries before a position. `ranks` has it for each word of `kept`.
 HELPER uint rank_of(global const uint* kept, global const uint* ranks, uint at) {
     return ranks[at / 32] + (at % 32 ? popcount(kept[at / 32] & (bit(at) - 1)) : 0);

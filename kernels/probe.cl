@@ -36,7 +36,7 @@ KERNEL probe_rest(Constants k, global const X* restrict x, global const uint* re
                   ROWS(A, a), global T* values, global uint* bits,
                   global const uint2* restrict ranges, COUNTERS(deferred)) {
     uint team = min(32, GROUP), count = *counters(deferred);
-    for (uint r = get_global_id(0) / team; r < count; r += get_global_size(0) / team) {
+    for (uint r = ITEM_OF_ALL / team; r < count; r += ALL_ITEMS / team) {
         uint2 range = ranges[r];
         uint begin = range.y + ITEM % team, end = range_end(a_offsets, range);
         Partial total = probe_entries(k, x, x_bits, pass_rows(a), begin, end, team);

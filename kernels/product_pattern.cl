@@ -14,6 +14,7 @@ KERNEL find_columns(Constants k, uint rows, global const uint* restrict a_offset
                     uint words, global uint* lengths, global const uint* offsets,
                     global uint* indices) {
     local uint count;
+    // The parts of a launch run one after another, so they share the bitmaps.
     global uint* marks = bitmaps + get_group_id(0) * words;
     FOR_EACH_GROUP(row, rows) {
         uint begin = a_offsets[row], end = a_offsets[row + 1];

@@ -3,8 +3,8 @@
 KERNEL push(Constants k, global const uint2* restrict ranges, uint count, uint entries,
             global const X* restrict x, ROWS(A, a), MASK, global T* values, global uint* bits,
             LIST(added)) {
-    uint shift = team_shift(count, entries), team = 1u << shift;
-    for (uint r = get_global_id(0) >> shift; r < count; r += get_global_size(0) >> shift) {
+    uint shift = team_shift(k, count, entries), team = 1u << shift;
+    for (uint r = ITEM_OF_ALL >> shift; r < count; r += ALL_ITEMS >> shift) {
         uint2 range = ranges[r];
         uint end = range_end(a_offsets, range);
         for (uint at = range.y + (ITEM & (team - 1)); at < end; at += team) {

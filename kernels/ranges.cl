@@ -14,7 +14,7 @@ HELPER uint range_end(global const uint* offsets, uint2 range) {
 }
 
 // The logarithm of a team's size: near the mean range's length, or more if items would idle.
-HELPER uint team_shift(uint ranges, uint entries) {
-    uint wanted = max(entries / 2, (uint)get_global_size(0)) / max(ranges, 1u);
+HELPER uint team_shift(Constants k, uint ranges, uint entries) {
+    uint wanted = max(entries / 2, ALL_ITEMS) / max(ranges, 1u);
     return 31 - clz(clamp(wanted, 1u, (uint)min(32, GROUP)));
 }

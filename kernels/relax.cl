@@ -114,7 +114,7 @@ KERNEL split(Constants k, global const T* restrict values, global T* restrict sn
     bool has_window = last[BEST] && !snapshot;
     float best = as_float(flip_key(last[BEST])), width = has_window ? next_width(last, best) : 0;
     float limit = has_window ? best + width : INFINITY;
-    if (get_global_id(0) == 0) {
+    if (ITEM_OF_ALL == 0) {
         next[WIDTH] = as_uint(width);
         next[LIMIT] = as_uint(has_window ? limit : -INFINITY);
     }
@@ -189,9 +189,9 @@ KERNEL expand(Constants k, global T* values, global uint* bits, global const T* 
     Notes notes = {0, 0, 0};
 
     // Ranges are dealt out across groups, so that a small frontier leaves each few to follow up.
-    uint count = next[RANGES], shift = team_shift(count, next[TAKEN]), team = 1u << shift;
-    uint first = (ITEM >> shift) * get_num_groups(0) + get_group_id(0);
-    for (uint r = first; r < count; r += get_global_size(0) >> shift) {
+    uint count = next[RANGES], shift = team_shift(k, count, next[TAKEN]), team = 1u << shift;
+    uint first = (ITEM >> shift) * GROUPS + THIS_GROUP;
+    for (uint r = first; r < count; r += ALL_ITEMS >> shift) {
         uint2 range = ranges[r];
         uint end = range_end(a_offsets, range);
         T value = snapshot ? snapshot[range.x] : peek(values + range.x);

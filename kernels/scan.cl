@@ -24,9 +24,9 @@ KERNEL sum_shares(Constants k, global const uint* elements, uint count, uint of_
     local uint sums[GROUP];
     uint mine = 0;
     FOR_EACH_IN_GROUP(i, share)
-        mine += amount(elements, count, of_bits, (ulong)get_group_id(0) * share + i);
+        mine += amount(elements, count, of_bits, (ulong)THIS_GROUP * share + i);
     scan_group(mine, sums);
-    if (ITEM == 0) totals[get_group_id(0)] = sums[GROUP - 1];
+    if (ITEM == 0) totals[THIS_GROUP] = sums[GROUP - 1];
 }
 
 // `prefixes` has one more element, for the total. `share` is a multiple of GROUP.
@@ -34,11 +34,11 @@ KERNEL scan_shares(Constants k, global const uint* elements, uint count, uint of
                    global const uint* totals, global uint* prefixes) {
     local uint sums[GROUP];
     uint before = 0;
-    FOR_EACH_IN_GROUP(i, get_group_id(0)) before += totals[i];
+    FOR_EACH_IN_GROUP(i, THIS_GROUP) before += totals[i];
     scan_group(before, sums);
     before = sums[GROUP - 1];
     for (uint base = 0; base < share; base += GROUP) {
-        ulong i = (ulong)get_group_id(0) * share + base + ITEM;
+        ulong i = (ulong)THIS_GROUP * share + base + ITEM;
         uint prefix = before + scan_group(amount(elements, count, of_bits, i), sums);
         if (i <= count) prefixes[i] = prefix;
         before += sums[GROUP - 1];

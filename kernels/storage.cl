@@ -2,12 +2,12 @@
 
 // Repeats a pair of words. The last word is and-ed with `last_mask`, for the tail of a bitmap.
 KERNEL fill(Constants k, global uint* words, ulong count, ulong pair, uint last_mask) {
-    for (ulong i = get_global_id(0); i < count; i += get_global_size(0))
+    for (ulong i = ITEM_OF_ALL; i < count; i += ALL_ITEMS)
         words[i] = (uint)(i & 1 ? pair >> 32 : pair) & (i + 1 == count ? last_mask : ~0u);
 }
 
 KERNEL copy_padded(Constants k, global uint* to, ulong count, global const uint* from, ulong kept) {
-    for (ulong i = get_global_id(0); i < count; i += get_global_size(0))
+    for (ulong i = ITEM_OF_ALL; i < count; i += ALL_ITEMS)
         to[i] = i < kept ? from[i] : 0;
 }
 
@@ -28,4 +28,9 @@ KERNEL insert(Constants k, global uint* values, global uint* bits, LIST(added),
         set_bit(bits, index);
         append(added, index);
     }
+}
+
+// The trial that the device's rate is measured by.
+KERNEL scatter_at_random(Constants k, global uint* words, uint len, uint count) {
+    FOR_EACH(i, count) atomic_inc(words + mul_hi(i * 0x9e3779b1u, len));
 }

@@ -12,6 +12,7 @@
 //!
 //! The [`algorithms`] are short programs on a public core: a [`Matrix`] and a [`Vector`] on a
 //! [`Context`], written through a [`Target`] or a [`Fixpoint`] with operators from [`algebra`].
+//! [`analysis`] has what they share, and what an algorithm of your own needs to join them.
 
 // The algorithms name the crate as its users do.
 extern crate self as semira;
@@ -19,49 +20,41 @@ extern crate self as semira;
 pub mod algebra;
 #[path = "../algorithms/mod.rs"]
 pub mod algorithms;
+pub mod analysis;
 mod backend;
-mod cancellation;
-mod context;
+mod base;
 #[path = "../datasets/mod.rs"]
 pub mod datasets;
-mod device;
-mod error;
 mod graph;
-pub mod interop;
+mod host;
 mod io;
-mod mask;
-mod matrix;
-mod ops;
-mod serial;
-mod vector;
+mod sparse;
 
-pub use algorithms::{
-    betweenness, bfs, clustering, communities, components, cores, pagerank, spanning_forest, sssp,
-    triangle_count, vertex_triangles,
-};
+pub use algorithms::plain_calls::*;
+pub use analysis::Work;
 pub use backend::opencl::{
     Activity, DeviceInfo, DeviceKind, DeviceMemory, KernelTime, set_device_memory_limit,
 };
-pub use cancellation::Cancellation;
-pub use context::Context;
-pub use device::{Device, devices, driver_problems};
-pub use error::{Error, Result};
-pub use graph::{
-    Graph, IdKind, Orientation, Repeats, VertexId, VertexValues, Weight, WeightRange, Work,
-};
+pub use base::cancellation::Cancellation;
+pub use base::error::{Error, Result};
+pub use base::vertex_id::VertexId;
+pub use graph::{Graph, IdKind, Orientation, Repeats, VertexValues, Weight, WeightRange};
 pub use io::{
     Column, Columns, Compression, DecimalMark, Format, Hint, Progress, ReadOptions, ReadReport,
     WriteOptions, WriteReport,
 };
-pub use mask::{Mask, MatrixMask};
-pub use matrix::{Matrix, Operand};
-pub use ops::{
-    Accumulate, Direction, Elementwise, Fixpoint, Fused, MaskedProduct, MatrixTarget, Overwrite,
-    Pending, Target, WriteMode, mxm,
-};
 /// The version whose graphs [`Graph`] converts from and to.
 pub use petgraph;
-pub use vector::{HostVector, Vector};
+pub use sparse::context::Context;
+pub use sparse::device::{Device, devices, driver_problems};
+pub use sparse::interop;
+pub use sparse::mask::{Mask, MatrixMask};
+pub use sparse::matrix::{Matrix, Operand};
+pub use sparse::ops::{
+    Accumulate, Convergence, Direction, Elementwise, Fixpoint, Fused, Iteration, MaskedProduct,
+    MatrixTarget, Overwrite, Pending, Target, WriteMode, mxm,
+};
+pub use sparse::vector::{HostVector, Vector};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tutorial.md")]

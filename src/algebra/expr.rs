@@ -1,9 +1,8 @@
 //! The syntax that operators are written in.
 
-use super::Sealed;
 use super::node::{self, Argument, Constant, Node};
 use super::scalar::Primitive;
-use super::{Integral, Scalar};
+use super::{Integral, Scalar, Sealed};
 use std::marker::PhantomData;
 use std::ops;
 
@@ -11,7 +10,7 @@ use std::ops;
 /// for `bool` and integers `% & | ^ !`. A scalar may stand on the right of any of them, and on the
 /// left through [`constant`].
 ///
-/// Every device computes the same thing:
+/// Every device computes the same thing, but for what OpenCL leaves open of `f32`:
 ///
 /// | | |
 /// |---|---|
@@ -21,6 +20,9 @@ use std::ops;
 /// | real arithmetic | IEEE 754, with no fused multiply-add |
 /// | `min`, `max` | pass over a NaN; of two equal values, give the left |
 /// | `bool` arithmetic | `+` is or, `-` is exclusive or, `*` and `/` are and |
+///
+/// An OpenCL device may flush subnormal `f32`s to zero, and its `f32` division may be off by 2.5
+/// units in the last place. Where it offers a correctly rounded one, that is used.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Expr<N>(N);
@@ -155,7 +157,8 @@ impl<N: Node> ops::Neg for Expr<N> {
 impl<N: Node<Out: Integral>, R: Term<N::Out>> ops::Rem<R> for Expr<N> {
     type Output = Expr<node::Subtract<N, node::Multiply<node::Divide<N, R::Node>, R::Node>>>;
     fn rem(self, other: R) -> Self::Output {
-        let (a, b) = (self.0, other.node());
+        let a = self.0;
+        let b = other.node();
         Expr(node::Subtract(a, node::Multiply(node::Divide(a, b), b)))
     }
 }

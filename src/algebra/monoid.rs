@@ -1,10 +1,14 @@
 //! Monoids: how a product or a reduction combines many values into one.
 
-use super::node::Node;
+use super::node::{Node, Operator, Shape};
 use super::scalar::{Primitive, ScalarKind};
 use super::{Scalar, Term, Var, op};
 
 /// An associative and commutative operator with an identity.
+///
+/// Results follow from `identity` and `combine` alone. A `combine` that is plainly a sum, a minimum
+/// or a maximum, such as `a + b`, `a.min(b)` or `a.gt(b).select(a, b)`, gets a device's native
+/// atomic and an early exit.
 pub trait Monoid<T: Scalar>: Copy {
     /// The value that [`combine`](Self::combine) passes over.
     fn identity(self) -> T;
@@ -12,18 +16,21 @@ pub trait Monoid<T: Scalar>: Copy {
     /// The operator.
     fn combine(self, a: Var<T, 0>, b: Var<T, 1>) -> impl Term<T>;
 
-    /// A value that no further operand changes, which lets a product stop early.
+    /// A value that no further operand changes. The core finds that out from `combine`, and does
+    /// not rely on this.
     fn terminal(self) -> Option<T> {
         None
     }
 
-    /// Which of the well-known operators `combine` is, if any.
+    /// Which of the well-known operators `combine` is, if any. It lets
+    /// [`relax`](crate::Fixpoint::relax) accept a minimum or a maximum that is written in an unusual
+    /// way. It never changes a result.
     fn kind(self) -> MonoidKind {
         MonoidKind::Other
     }
 }
 
-/// Names a monoid's operator, so that a device can use its native atomic for it.
+/// Names a monoid's operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MonoidKind {
@@ -85,7 +92,6 @@ monoids! {
 /// A monoid, called once on its placeholders.
 #[derive(Clone, Copy)]
 pub(crate) struct Fold<N: Node> {
-    pub kind: MonoidKind,
     pub identity: N::Out,
     pub terminal: Option<N::Out>,
     pub combine: N,
@@ -93,16 +99,58 @@ pub(crate) struct Fold<N: Node> {
 
 impl<T: Scalar> Fold<super::node::Constant<T>> {
     pub fn of(monoid: impl Monoid<T>) -> Fold<impl Node<Out = T>> {
-        Fold {
-            kind: monoid.kind(),
-            identity: monoid.identity(),
-            terminal: monoid.terminal(),
-            combine: monoid.combine(Var::NEW, Var::NEW).node(),
-        }
+        Fold::new(monoid.identity(), monoid.combine(Var::NEW, Var::NEW).node())
     }
 }
 
 impl<N: Node> Fold<N> {
+    /// What the operator is seen to be.
+    pub const KIND: MonoidKind = {
+        use Operator::*;
+        match N::SHAPE {
+            Shape::Second => MonoidKind::Any,
+            Shape::Forward(operator) | Shape::Backward(operator) => {
+                match (operator, N::Out::KIND) {
+                    (Least, _) | (And | Multiply, ScalarKind::Bool) => MonoidKind::Min,
+                    (Greatest, _) => MonoidKind::Max,
+                    (Or | Add | SaturatingAdd, ScalarKind::Bool) => MonoidKind::Or,
+                    (Add, _) => MonoidKind::Plus,
+                    _ => MonoidKind::Other,
+                }
+            }
+            Shape::First | Shape::Other => MonoidKind::Other,
+        }
+    };
+
+    /// Whether the operator gives the lesser of its operands, or the greater.
+    pub const PICKS_THE_BETTER: bool =
+        matches!(Self::KIND, MonoidKind::Min | MonoidKind::Max | MonoidKind::Or);
+
+    fn new(identity: N::Out, combine: N) -> Self {
+        let absorbs = |value: &N::Out| {
+            [N::Out::ZERO, N::Out::ONE]
+                .into_iter()
+                .all(|other| combine.apply(*value, other) == *value)
+        };
+        let terminal = match (Self::KIND, N::SHAPE) {
+            (MonoidKind::Min, _) => Some(N::Out::LEAST),
+            (MonoidKind::Max | MonoidKind::Or, _) => Some(N::Out::GREATEST),
+            (_, Shape::Forward(Operator::Or)) => Some(N::Out::from_word(u64::MAX)),
+            (_, Shape::Forward(Operator::And)) => Some(N::Out::ZERO),
+            // There are only two values to try.
+            _ if N::Out::KIND == ScalarKind::Bool => {
+                [N::Out::ZERO, N::Out::ONE].into_iter().find(absorbs)
+            }
+            _ => None,
+        };
+        Self { identity, terminal, combine }
+    }
+
+    #[inline(always)]
+    pub fn kind(&self) -> MonoidKind {
+        Self::KIND
+    }
+
     /// Combines two partial results, either of which may have met no value.
     #[inline(always)]
     pub fn join(&self, a: Option<N::Out>, b: Option<N::Out>) -> Option<N::Out> {
@@ -119,17 +167,17 @@ impl<N: Node> Fold<N> {
     /// Whether operands may be combined in any order without rounding differently.
     pub fn is_order_free(&self) -> bool {
         !N::Out::KIND.is_real()
-            || matches!(self.kind, MonoidKind::Min | MonoidKind::Max | MonoidKind::Any)
+            || matches!(Self::KIND, MonoidKind::Min | MonoidKind::Max | MonoidKind::Any)
     }
 
     /// Whether nothing more can change a result that has reached `value`.
     #[inline(always)]
     pub fn is_final(&self, value: N::Out) -> bool {
-        self.kind == MonoidKind::Any || self.terminal == Some(value)
+        Self::KIND == MonoidKind::Any || self.terminal == Some(value)
     }
 
     /// Whether a row's first few products are likely to settle it.
     pub fn exits_early(&self) -> bool {
-        self.kind == MonoidKind::Any || self.terminal.is_some() && N::Out::KIND == ScalarKind::Bool
+        Self::KIND == MonoidKind::Any || self.terminal.is_some() && N::Out::KIND == ScalarKind::Bool
     }
 }

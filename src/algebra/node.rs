@@ -9,6 +9,7 @@ pub trait Node: Copy + Send + Sync + 'static {
     type Out: Scalar;
     /// Bit `i` is set when argument `i` is read.
     const READS: u32;
+    const SHAPE: Shape = Shape::Other;
     /// Arguments travel as words, which lets one trait serve every number and type of them.
     fn eval(&self, arguments: &[u64]) -> Self::Out;
     fn tree(&self) -> Tree;
@@ -16,6 +17,45 @@ pub trait Node: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn apply<A: Scalar, B: Scalar>(&self, first: A, second: B) -> Self::Out {
         self.eval(&[first.to_word(), second.to_word()])
+    }
+}
+
+/// What an expression plainly does with its first two arguments. Fast paths go by this, and not
+/// by what anyone says of the expression, so they cannot change a result.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    First,
+    Second,
+    /// The operator of the first argument and the second.
+    Forward(Operator),
+    /// The operator of the second argument and the first.
+    Backward(Operator),
+    Other,
+}
+
+impl Shape {
+    const fn of_pair(operator: Operator, left: Self, right: Self) -> Self {
+        match (left, right) {
+            (Self::First, Self::Second) => Self::Forward(operator),
+            (Self::Second, Self::First) => Self::Backward(operator),
+            _ => Self::Other,
+        }
+    }
+
+    /// Sees a minimum or a maximum in the likes of `a.lt(b).select(a, b)`.
+    const fn of_choice(test: Self, yes: Self, no: Self) -> Self {
+        use Operator::{Greatest, Least, Less, LessOrEqual};
+        match (test, yes, no) {
+            (Self::Forward(Less | LessOrEqual), Self::First, Self::Second)
+            | (Self::Backward(Less | LessOrEqual), Self::Second, Self::First) => {
+                Self::Forward(Least)
+            }
+            (Self::Forward(Less | LessOrEqual), Self::Second, Self::First)
+            | (Self::Backward(Less | LessOrEqual), Self::First, Self::Second) => {
+                Self::Forward(Greatest)
+            }
+            _ => Self::Other,
+        }
     }
 }
 
@@ -59,6 +99,11 @@ impl<T, const INDEX: usize> Argument<T, INDEX> {
 impl<T: Scalar, const INDEX: usize> Node for Argument<T, INDEX> {
     type Out = T;
     const READS: u32 = 1 << INDEX;
+    const SHAPE: Shape = match INDEX {
+        0 => Shape::First,
+        1 => Shape::Second,
+        _ => Shape::Other,
+    };
     #[inline(always)]
     fn eval(&self, arguments: &[u64]) -> T {
         // A placeholder smuggled out of a closure with more arguments reads zero.
@@ -100,8 +145,14 @@ impl<N: Node> Node for Swapped<N> {
     }
 }
 
-fn applied<In: Scalar, Out: Scalar>(operator: Operator, operands: Vec<Tree>) -> Tree {
-    Tree::Apply { operator, operand: In::KIND, result: Out::KIND, operands }
+/// Out of line, so that describing an expression adds little code for each new one.
+#[inline(never)]
+fn applied<const N: usize>(
+    operator: Operator,
+    [operand, result]: [ScalarKind; 2],
+    operands: [Tree; N],
+) -> Tree {
+    Tree::Apply { operator, operand, result, operands: operands.into() }
 }
 
 macro_rules! nodes {
@@ -112,6 +163,7 @@ macro_rules! nodes {
         impl<A: Node $(, $B: Node<Out = A::Out>)?> Node for $name<A $(, $B)?> {
             type Out = $out;
             const READS: u32 = A::READS $(| $B::READS)?;
+            $(const SHAPE: Shape = Shape::of_pair(Operator::$name, A::SHAPE, $B::SHAPE);)?
             #[inline(always)]
             fn eval(&self, arguments: &[u64]) -> $out {
                 let Self($a $(, $b)?) = self;
@@ -121,7 +173,7 @@ macro_rules! nodes {
             }
             fn tree(&self) -> Tree {
                 let Self($a $(, $b)?) = self;
-                applied::<A::Out, $out>(Operator::$name, vec![$a.tree() $(, $b.tree())?])
+                applied(Operator::$name, [A::Out::KIND, <$out>::KIND], [$a.tree() $(, $b.tree())?])
             }
         }
     )*};
@@ -162,7 +214,7 @@ impl<A: Node, U: Scalar> Node for Cast<A, U> {
         self.0.eval(arguments).cast()
     }
     fn tree(&self) -> Tree {
-        applied::<A::Out, U>(Operator::Cast, vec![self.0.tree()])
+        applied(Operator::Cast, [A::Out::KIND, U::KIND], [self.0.tree()])
     }
 }
 
@@ -172,13 +224,15 @@ pub struct Choose<C, A, B>(pub(crate) C, pub(crate) A, pub(crate) B);
 impl<C: Node<Out = bool>, A: Node, B: Node<Out = A::Out>> Node for Choose<C, A, B> {
     type Out = A::Out;
     const READS: u32 = C::READS | A::READS | B::READS;
+    const SHAPE: Shape = Shape::of_choice(C::SHAPE, A::SHAPE, B::SHAPE);
     #[inline(always)]
     fn eval(&self, arguments: &[u64]) -> A::Out {
-        let (yes, no) = (self.1.eval(arguments), self.2.eval(arguments));
+        let yes = self.1.eval(arguments);
+        let no = self.2.eval(arguments);
         if self.0.eval(arguments) { yes } else { no }
     }
     fn tree(&self) -> Tree {
-        let operands = vec![self.0.tree(), self.1.tree(), self.2.tree()];
-        applied::<A::Out, A::Out>(Operator::Choose, operands)
+        let operands = [self.0.tree(), self.1.tree(), self.2.tree()];
+        applied(Operator::Choose, [A::Out::KIND; 2], operands)
     }
 }

@@ -3,8 +3,8 @@
 use super::csr::Edges;
 use super::ids::{Ids, Renumbering};
 use super::{Graph, IdPairs, SortedIds, Weight, WeightColumn, Weights, translate};
-use crate::backend::cpu::tasks::{self, TASK};
-use crate::backend::matrix::{Layout, Pattern};
+use crate::backend::seam::{Layout, Pattern};
+use crate::host::tasks::{self, TASK};
 use crate::{Matrix, Result};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -63,9 +63,11 @@ impl EdgeList {
         let Self { ids, ends, weights, symmetric } = self;
         let natural = if symmetric { Orientation::Undirected } else { Orientation::Directed };
         let orientation = orientation.unwrap_or(natural);
-        let (rows, mirrored) = (ids.count(), symmetric || orientation == Orientation::Undirected);
+        let rows = ids.count();
+        let mirrored = symmetric || orientation == Orientation::Undirected;
 
-        let (listed, mut edges) = (ends.len() as u64, Edges::new(rows, ends, mirrored)?);
+        let listed = ends.len() as u64;
+        let mut edges = Edges::new(rows, ends, mirrored)?;
         let renumbering = Renumbering::hubs_first(&edges.degrees()?)?;
         if let Some(Renumbering { row_of, .. }) = &renumbering {
             translate(&mut edges.ends, row_of);
@@ -85,7 +87,8 @@ impl Graph {
         orientation: Orientation,
     ) -> Self {
         let adjacency = Matrix::of(pattern, vec![true].into(), Layout::Uniform);
-        let (rows, matrix) = (adjacency.rows(), adjacency.data.rows().on_host());
+        let rows = adjacency.rows();
+        let matrix = adjacency.data.rows().on_host();
         let has_loop = |&row: &usize| matrix.find(matrix.span(row), row).is_some();
         let loops = tasks::map_ranges(rows, TASK, &|rows| rows.filter(has_loop).count() as u64);
         Self {
@@ -110,7 +113,8 @@ impl Graph {
         if let Some(Renumbering { position_of, .. }) = &self.ids.renumbering {
             translate(&mut ends, position_of);
         }
-        let (ids, weights) = (self.ids.sorted.clone(), self.weights.listed()?);
+        let ids = self.ids.sorted.clone();
+        let weights = self.weights.listed()?;
         drop(self);
         EdgeList { ids, ends, weights, symmetric: false }.build(wanted, repeats)
     }

@@ -4,12 +4,13 @@
 //! and lets the list go before the matrix has its full size.
 
 use crate::algebra::Scalar;
-use crate::backend::check_len;
-use crate::backend::cpu::rows::span;
-use crate::backend::cpu::scatter::{self, Arcs};
-use crate::backend::cpu::shared::Shared;
-use crate::backend::cpu::{accumulate_in_place, tasks, zeroed};
-use crate::backend::matrix::Pattern;
+use crate::backend::seam::Pattern;
+use crate::base::checks::check_len;
+use crate::host::memory::zeroed;
+use crate::host::rows::{accumulate_in_place, span};
+use crate::host::scatter::{self, Arcs};
+use crate::host::shared::Shared;
+use crate::host::tasks;
 use crate::{Context, Result};
 use std::ops::Range;
 use std::sync::Arc;
@@ -81,7 +82,8 @@ impl Edges {
         weights: Vec<W>,
         merge: &(dyn Fn(W, W) -> W + Sync),
     ) -> Result<(Arc<Pattern>, Vec<W>)> {
-        let (rows, mirrored) = (self.rows, self.mirrored);
+        let rows = self.rows;
+        let mirrored = self.mirrored;
         // The room for the upper triangle takes no memory until it is written.
         let room = self.ends.len() * if mirrored { 2 } else { 1 };
         let mut csr = Csr {
@@ -105,7 +107,8 @@ impl Edges {
         columns.shrink_to_fit();
         values.truncate(entries);
         values.shrink_to_fit();
-        let (host, arrays) = (Context::cpu().backend, (offsets.into(), columns.into()));
+        let host = Context::cpu().backend;
+        let arrays = (offsets.into(), columns.into());
         Ok((Pattern::new(&host, (rows, rows), entries, arrays, mirrored), values))
     }
 }
@@ -139,9 +142,12 @@ impl<W: Scalar> Csr<W> {
         let (offsets, columns, values) = self.shared();
         let parts = tasks::map_rows(offsets, &|rows| {
             let start = offsets[rows.start] as usize;
-            let (mut order, mut listed, mut end) = (Vec::new(), Vec::new(), start);
+            let mut order = Vec::new();
+            let mut listed = Vec::new();
+            let mut end = start;
             for row in rows {
-                let (span, row_start) = (span(offsets, row), end);
+                let span = span(offsets, row);
+                let row_start = end;
                 let key = |(k, at)| u64::from(columns.get(at)) << 32 | k as u64;
                 order.extend(span.clone().enumerate().map(key));
                 order.sort_unstable();

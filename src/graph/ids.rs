@@ -1,90 +1,9 @@
 //! Between the user's vertex ids and a matrix's rows.
 
 use crate::Result;
-use crate::backend::cpu::zeroed;
-use std::fmt;
+use crate::base::vertex_id::{Name, VertexId};
+use crate::host::memory::zeroed;
 use std::sync::Arc;
-
-/// A vertex as its file or its user names it: a number or a label. It converts from `u64` and from
-/// strings. It converts from no other integer, so that any literal serves as an id.
-///
-/// A graph's ids are all of one kind, and either kind finds a vertex that is spelt alike. Numbers
-/// ascend by value, and labels by their bytes.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct VertexId(Name);
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Name {
-    Number(u64),
-    Label(Arc<str>),
-}
-
-impl VertexId {
-    /// The id, if it is a number.
-    pub fn as_number(&self) -> Option<u64> {
-        match self.0 {
-            Name::Number(number) => Some(number),
-            Name::Label(_) => None,
-        }
-    }
-
-    /// The id, if it is a label.
-    pub fn as_text(&self) -> Option<&str> {
-        match &self.0 {
-            Name::Number(_) => None,
-            Name::Label(label) => Some(label),
-        }
-    }
-}
-
-impl From<u64> for VertexId {
-    fn from(id: u64) -> Self {
-        Self(Name::Number(id))
-    }
-}
-
-impl From<&str> for VertexId {
-    fn from(label: &str) -> Self {
-        Self(Name::Label(label.into()))
-    }
-}
-
-impl From<String> for VertexId {
-    fn from(label: String) -> Self {
-        label.as_str().into()
-    }
-}
-
-impl From<&String> for VertexId {
-    fn from(label: &String) -> Self {
-        label.as_str().into()
-    }
-}
-
-impl From<&Self> for VertexId {
-    fn from(id: &Self) -> Self {
-        id.clone()
-    }
-}
-
-impl fmt::Display for VertexId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.0 {
-            Name::Number(number) => number.fmt(f),
-            Name::Label(label) => label.fmt(f),
-        }
-    }
-}
-
-/// A label is quoted and escaped.
-impl fmt::Debug for VertexId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.0 {
-            Name::Number(number) => number.fmt(f),
-            Name::Label(label) => label.fmt(f),
-        }
-    }
-}
 
 /// All ids in ascending order. An id's place in that order is its position.
 #[derive(Clone)]
@@ -171,9 +90,9 @@ impl Renumbering {
         let class = |degree: u32| degree.leading_zeros() as usize;
         let mut next_row = [0; 34];
         degrees.iter().for_each(|&degree| next_row[class(degree) + 1] += 1);
-        crate::backend::cpu::accumulate_in_place(&mut next_row);
-        let (mut row_of, mut position_of) =
-            (zeroed("vertices", degrees.len())?, zeroed("vertices", degrees.len())?);
+        crate::host::rows::accumulate_in_place(&mut next_row);
+        let mut row_of = zeroed("vertices", degrees.len())?;
+        let mut position_of = zeroed("vertices", degrees.len())?;
         for (position, &degree) in degrees.iter().enumerate() {
             let row = &mut next_row[class(degree)];
             (row_of[position], position_of[*row as usize]) = (*row, position as u32);

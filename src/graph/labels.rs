@@ -2,9 +2,9 @@
 
 use super::SortedIds;
 use super::numbering::translate;
-use crate::backend::check_len;
-use crate::backend::cpu::zeroed;
-use crate::cancellation::unwatched;
+use crate::base::cancellation::unwatched;
+use crate::base::checks::check_len;
+use crate::host::memory::zeroed;
 use crate::{Error, Result};
 use foldhash::HashMap;
 use rayon::prelude::*;

@@ -10,22 +10,20 @@ mod placement;
 mod serial;
 mod values;
 mod weights;
-mod work;
 
 pub(crate) use build::EdgeList;
 pub use build::{Orientation, Repeats};
-pub use ids::{IdKind, VertexId};
+pub use ids::IdKind;
 pub(crate) use ids::{Ids, Renumbering, SortedIds};
 pub(crate) use labels::{Labels, is_label};
 pub(crate) use numbering::{IdPairs, translate};
 pub use values::VertexValues;
 pub(crate) use weights::{Ranged, Unreadable, WeightColumn, Weights};
 pub use weights::{Weight, WeightRange};
-pub use work::Work;
 
-use crate::backend::cpu::rows::for_rows_in;
-use crate::backend::cpu::zeroed;
-use crate::{Error, Matrix, Result};
+use crate::host::memory::zeroed;
+use crate::host::rows::for_rows_in;
+use crate::{Error, Matrix, Result, VertexId};
 use bitvec::vec::BitVec;
 use std::any::Any;
 use std::fmt;
@@ -136,7 +134,8 @@ impl Graph {
 
 impl fmt::Debug for Graph {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (vertices, edges) = (self.vertex_count(), self.edge_count());
+        let vertices = self.vertex_count();
+        let edges = self.edge_count();
         write!(f, "Graph({:?}, {vertices} vertices, {edges} edges)", self.orientation)
     }
 }

@@ -2,13 +2,13 @@
 
 use super::SortedIds;
 use crate::Result;
-use crate::backend::check_len;
-use crate::backend::cpu::bits::{bit, ones};
-use crate::backend::cpu::memory::append;
-use crate::backend::cpu::shared::Shared;
-use crate::backend::cpu::tasks::{self, STREAM_TASK, TASK};
-use crate::backend::cpu::{accelerated, zeroed};
-use crate::cancellation::unwatched;
+use crate::base::cancellation::unwatched;
+use crate::base::checks::check_len;
+use crate::host::bits::{bit, ones};
+use crate::host::memory::{append, zeroed};
+use crate::host::processor::accelerated;
+use crate::host::shared::Shared;
+use crate::host::tasks::{self, STREAM_TASK, TASK};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -83,12 +83,14 @@ impl IdPairs {
 
     fn number_by_bitmap(&mut self, others: &[u64], greatest: usize) -> Result<Vec<u64>> {
         let mut words = zeroed::<u32>("vertices", greatest / 32 + 1)?;
-        let (occurs, ends) = (Shared::new(&mut words), self.low.as_flattened_mut());
+        let occurs = Shared::new(&mut words);
+        let ends = self.low.as_flattened_mut();
         others.iter().for_each(|&id| _ = occurs.claim_bit(id as usize));
         tasks::for_chunks(ends, STREAM_TASK, &|_, ids| {
             ids.iter().for_each(|&id| _ = occurs.claim_bit(id as usize));
         });
-        let (mut ids, mut ranked) = (Vec::new(), zeroed("vertices", words.len())?);
+        let mut ids = Vec::new();
+        let mut ranked = zeroed("vertices", words.len())?;
         for (word, bits) in words.into_iter().enumerate() {
             ranked[word] = (ids.len() as u32, bits);
             ids.extend(ones(word, bits).map(|id| id as u64));

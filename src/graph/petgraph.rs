@@ -1,8 +1,8 @@
 //! Conversions to and from petgraph's graph types.
 
-use super::{EdgeList, Graph, Orientation, Repeats, VertexId, Weight, WeightColumn};
+use super::{EdgeList, Graph, Orientation, Repeats, Weight, WeightColumn};
 use crate::algebra::Scalar;
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, VertexId};
 use petgraph::EdgeType;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::{EdgeRef, GraphProp, IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable};

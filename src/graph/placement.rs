@@ -1,11 +1,11 @@
 //! A graph's matrices on each device, uploaded on first use and kept.
 
 use super::csr::Edges;
-use super::{Graph, WeightRange, Work};
+use super::{Graph, WeightRange};
 use crate::algebra::Scalar;
-use crate::backend::Backend;
-use crate::backend::matrix::Layout;
-use crate::{Context, Device, Matrix, Result};
+use crate::backend::dispatch::dispatch;
+use crate::backend::seam::Layout;
+use crate::{Context, Matrix, Result};
 use std::any::Any;
 use std::sync::{Mutex, PoisonError};
 
@@ -52,23 +52,16 @@ impl Placed {
 }
 
 impl Graph {
-    /// Opens the device for some work on this graph, which is what [`Device::Auto`] decides by.
-    pub fn context_for(&self, device: &Device, work: Work) -> Result<Context> {
-        if *device != Device::Auto {
-            return device.open();
-        }
-        let is_uploaded = self.placed.with_shelf(|shelf| shelf.iter().any(|(on, ..)| !on.is_cpu()));
-        let upload = if is_uploaded { 0 } else { self.adjacency.count() };
-        Device::for_work(self.seconds_on_cpu(work), upload).open()
+    /// Whether any of the graph's matrices is on an OpenCL device.
+    pub(crate) fn is_uploaded(&self) -> bool {
+        self.placed.with_shelf(|shelf| shelf.iter().any(|(on, ..)| !on.is_cpu()))
     }
 
     /// The pattern with an entry at `(source, target)` for each edge, and at both for an
     /// undirected one.
     pub fn adjacency(&self, context: &Context) -> Result<Matrix<bool>> {
         self.placed.get(context, View::Adjacency, || {
-            if let Backend::OpenCl(device) = &context.backend {
-                device.pool.check_room("the graph", self.device_bytes())?;
-            }
+            dispatch!(context.backend, check_upload("the graph", self.device_bytes()))?;
             self.adjacency.to_context(context)
         })
     }

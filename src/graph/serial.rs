@@ -2,11 +2,9 @@
 
 use super::ids::Ids;
 use super::labels::is_label;
-use super::{
-    EdgeList, Graph, Orientation, Repeats, SortedIds, VertexId, VertexValues, WeightColumn,
-};
-use crate::backend::{check_index, check_len, check_shape};
-use crate::{Error, Result};
+use super::{EdgeList, Graph, Orientation, Repeats, SortedIds, VertexValues, WeightColumn};
+use crate::base::checks::{check_index, check_len, check_shape};
+use crate::{Error, Result, VertexId};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use std::sync::Arc;
 
@@ -101,7 +99,8 @@ struct GraphForm {
 
 impl GraphForm {
     fn of(graph: &Graph) -> Result<Self> {
-        let (directed, position) = (graph.is_directed(), |row| graph.ids.position(row) as u32);
+        let directed = graph.is_directed();
+        let position = |row| graph.ids.position(row) as u32;
         let arcs = graph.arcs()?.into_iter().map(|ends| ends.map(position)).zip(0..);
         let mut arcs: Vec<(_, usize)> =
             arcs.filter(|([from, to], _)| directed || from <= to).collect();
@@ -122,7 +121,9 @@ impl GraphForm {
     }
 
     fn build(self) -> Result<Graph> {
-        let (ids, ends, mut weights) = (self.vertices.checked()?, self.edges, WeightColumn::None);
+        let ids = self.vertices.checked()?;
+        let ends = self.edges;
+        let mut weights = WeightColumn::None;
         ends.iter().flatten().try_for_each(|&end| check_index(end, ids.count()))?;
         let count = match self.weights {
             Some(WeightList::Integer(all)) => {

@@ -1,10 +1,10 @@
 //! A result for each vertex, in the user's ids.
 
+use super::Graph;
 use super::ids::Ids;
-use super::{Graph, VertexId};
 use crate::algebra::Scalar;
-use crate::backend::check_shape;
-use crate::{Context, Result, Vector};
+use crate::base::checks::check_shape;
+use crate::{Context, Result, Vector, VertexId};
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
@@ -73,6 +73,11 @@ impl<V> VertexValues<V> {
     pub fn all(&self) -> impl Iterator<Item = (VertexId, Option<V>)> + '_ {
         (self.ids.ascending().enumerate())
             .map(|(position, row)| (self.ids.sorted.at(position), (self.at_row)(row)))
+    }
+
+    /// The same without the ids.
+    pub(crate) fn by_position(&self) -> impl Iterator<Item = Option<V>> + '_ {
+        self.ids.ascending().map(&*self.at_row)
     }
 
     /// The vertices that have a value, by ascending id.

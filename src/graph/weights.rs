@@ -3,9 +3,9 @@
 use super::Repeats;
 use super::csr::Edges;
 use crate::algebra::{Max, Min, Scalar};
-use crate::backend::cpu::memory::append;
-use crate::backend::cpu::{tasks, zeroed};
-use crate::backend::matrix::{Layout, Pattern};
+use crate::backend::seam::{Layout, Pattern};
+use crate::host::memory::{append, zeroed};
+use crate::host::tasks;
 use crate::{Error, Matrix, Result};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -198,7 +198,8 @@ impl<W: Scalar> Ranged<W> {
 
     /// These weights as `T`, on the structure of `placed`.
     fn onto<T: Scalar>(&self, placed: &Matrix<bool>) -> Result<Matrix<T>> {
-        let (values, layout) = (self.values(), self.matrix.data.layout);
+        let values = self.values();
+        let layout = self.matrix.data.layout;
         match (&self.matrix as &dyn std::any::Any).downcast_ref::<Matrix<T>>() {
             Some(same) if placed.context().is_cpu() => Ok(same.clone()),
             Some(same) => placed.with_values(same.data.values.host()[..].into(), layout),
@@ -251,7 +252,8 @@ impl Weights {
             || matches!(self.range()?, WeightRange::Integer(least, most) if holds(least) && holds(most));
         match self {
             _ if !fits => {
-                let (range, name) = (self.range()?, std::any::type_name::<T>());
+                let range = self.range()?;
+                let name = std::any::type_name::<T>();
                 Err(Error::invalid("weight type", format!("{name} cannot hold {range:?}")))
             }
             Self::Small(weights) => weights.onto(placed),

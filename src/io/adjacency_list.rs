@@ -31,7 +31,8 @@ impl Rows for Part {
         if is_skipped(line)? {
             return Ok(());
         }
-        let (mentions, mut vertex) = (&mut self.mentions, None);
+        let mentions = &mut self.mentions;
+        let mut vertex = None;
         self.separator.split(line, |cell| {
             match vertex {
                 None => vertex = Some(mentions.id(line, "vertex", &cell)?),
@@ -57,7 +58,7 @@ fn read_rows(
 ) -> Result<(EdgeList, Separator)> {
     let model = kept.last().map_or(Line::blank(1, lines.path), KeptLine::line);
     let separator = Separator::of(model, options)?;
-    let mut first = separator.cells(model)?;
+    let mut first = separator.sample(model)?.cells;
     first.retain(|cell| !cell.is_empty());
     first.truncate(if rest == Rest::Neighbours { 2 } else { 1 });
     if options.ids.is_none() && first.first().is_some_and(|vertex| vertex.contains(':')) {
@@ -70,7 +71,8 @@ fn read_rows(
     }
     let naming = Naming::of(options.ids, first);
     let part = || Part { separator, rest, mentions: Mentions::new(naming) };
-    let (mut start, mut all) = (part(), Register::new(naming));
+    let mut start = part();
+    let mut all = Register::new(naming);
     kept.iter().try_for_each(|row| start.line(row.line()))?;
     all.append(start.mentions)?;
     lines
@@ -81,7 +83,7 @@ fn read_rows(
 pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) -> Result<EdgeList> {
     let mut kept = Vec::new();
     while let Some(row) = lines.next_kept(is_skipped)? {
-        let has_an_edge = Separator::of(row.line(), options)?.cells(row.line())?.len() > 1;
+        let has_an_edge = Separator::of(row.line(), options)?.sample(row.line())?.count > 1;
         kept.push(row);
         if has_an_edge {
             break;

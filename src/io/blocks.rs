@@ -3,7 +3,7 @@
 use super::lines::{Line, Lines};
 use super::numbers::Number;
 use crate::Result;
-use crate::backend::cpu::tasks;
+use crate::host::tasks;
 use atoi_simd::parse_prefix_pos;
 use memchr::{memchr, memchr_iter};
 use std::path::Path;
@@ -24,10 +24,11 @@ impl Lines<'_> {
         parse: &(dyn Fn(Block) -> Result<P> + Sync),
         absorb: &mut dyn FnMut(Block, P) -> Result<()>,
     ) -> Result<()> {
-        let (mut text, batch) =
-            (Vec::new(), 8 * BLOCK_BYTES * rayon::current_num_threads().min(16));
+        let mut text = Vec::new();
+        let batch = 8 * BLOCK_BYTES * rayon::current_num_threads().min(16);
         while self.read_whole_lines(batch, &mut text)? {
-            let (mut rest, mut blocks) = (&text[..], Vec::new());
+            let mut rest = &text[..];
+            let mut blocks = Vec::new();
             while !rest.is_empty() {
                 let least = rest.len().min(BLOCK_BYTES);
                 let end = memchr(b'\n', &rest[least..]).map_or(rest.len(), |at| least + at + 1);
@@ -95,7 +96,8 @@ pub trait Rows {
 impl Block<'_> {
     /// Gives `rows` each line that is not blank. Those that are plain take a shortcut.
     pub fn parse<R: Rows>(self, spelling: Option<Spelling>, mut rows: R) -> Result<R> {
-        let (mut rest, mut number) = (self.bytes, self.first_line);
+        let mut rest = self.bytes;
+        let mut number = self.first_line;
         while !rest.is_empty() {
             if let Some(spelling) = spelling
                 && let Some((ends, weight, after)) = spelling.parse(rest)

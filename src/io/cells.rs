@@ -30,6 +30,20 @@ pub fn weight_in(cell: &str) -> &str {
     weight.unwrap_or(if cell == "{}" { "1" } else { cell })
 }
 
+/// A cell takes some tens of bytes in memory and may take one in a file, so a row is never held
+/// whole. This is four times the width of a spreadsheet.
+const MOST_SAMPLED: usize = 1 << 16;
+
+/// What the guesses about a file go by, of one row.
+#[derive(Default)]
+pub struct Sample<'a> {
+    /// The first cells.
+    pub cells: Vec<Cow<'a, str>>,
+    pub count: usize,
+    /// The cells up to the last that is not empty.
+    pub used: usize,
+}
+
 /// What stands between cells. A space means any run of white space.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Separator(pub char);
@@ -118,13 +132,20 @@ impl Separator {
         }
     }
 
-    pub fn cells(self, line: Line<'_>) -> Result<Vec<Cow<'_, str>>> {
-        let mut cells = Vec::new();
+    /// The start of a row, and its size.
+    pub fn sample(self, line: Line<'_>) -> Result<Sample<'_>> {
+        let mut sample = Sample::default();
         self.split(line, |cell| {
-            cells.push(cell);
+            sample.count += 1;
+            if !cell.is_empty() {
+                sample.used = sample.count;
+            }
+            if sample.count <= MOST_SAMPLED {
+                sample.cells.push(cell);
+            }
             Ok(())
         })?;
-        Ok(cells)
+        Ok(sample)
     }
 }
 

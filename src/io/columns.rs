@@ -105,7 +105,8 @@ impl Layout {
                 choose them with --columns, or pass --no-header if this row is an edge"
                 .into());
         }
-        let (source, target) = (source.unwrap_or(0), target.unwrap_or(1));
+        let source = source.unwrap_or(0);
+        let target = target.unwrap_or(1);
         let first = source.min(target);
         let third = Self::by_position(&first_row[first..]).weight.map(|at| first + at);
         let third = third.filter(|_| source.abs_diff(target) == 1);
@@ -123,12 +124,14 @@ impl Layout {
                 let exact = first_row.iter().position(|cell| cell == name);
                 let is_alike = |cell: &&str| cell.to_lowercase() == name.to_lowercase();
                 exact.or(first_row.iter().position(is_alike)).ok_or_else(|| {
-                    let (name, row) = (quoted(name), quoted(&first_row.join(", ")));
+                    let name = quoted(name);
+                    let row = quoted(&first_row.join(", "));
                     format!("no column is named {name} in {row}")
                 })
             }
         };
-        let (source, target) = (index(&columns.source)?, index(&columns.target)?);
+        let source = index(&columns.source)?;
+        let target = index(&columns.target)?;
         let weight = columns.weight.as_ref().map(index).transpose()?;
         if source == target {
             return Err("--columns has the same column for the source and the target".into());

@@ -3,9 +3,9 @@
 use super::blocks::{Block, Rows, Spelling};
 use super::lines::{Line, Lines, quoted};
 use super::numbers::Number;
-use crate::backend::check_len;
-use crate::backend::cpu::memory::{append, check_room};
+use crate::base::checks::check_len;
 use crate::graph::{EdgeList, SortedIds, WeightColumn};
+use crate::host::memory::{append, check_room};
 use crate::{Error, Result};
 
 /// About what a graph and a query on it take, without any edges.
@@ -78,7 +78,9 @@ impl Declared {
 
     /// Reads the rest of the file as its edges.
     pub fn read(self, mut lines: Lines) -> Result<EdgeList> {
-        let (mut ends, mut weights, mut found) = (Vec::new(), WeightColumn::None, 0);
+        let mut ends = Vec::new();
+        let mut weights = WeightColumn::None;
+        let mut found = 0;
         lines.parse_rest(&|block| self.parse(block, 0), &mut |block, mut part| {
             if part.found > self.promised - found {
                 // Only now is it known which line is the first too many.
@@ -117,7 +119,8 @@ impl Declared {
     }
 
     fn finish(self, lines: &Lines, all: Part) -> Result<EdgeList> {
-        let (Part { found, ends, weights, .. }, promised) = (all, self.promised);
+        let Part { found, ends, weights, .. } = all;
+        let promised = self.promised;
         if found < promised {
             let cause = format!("the file ends after {found} of the {promised} declared entries");
             return Err(lines.error(cause));
@@ -132,7 +135,8 @@ impl Declared {
 
     fn parse(self, block: Block, found: u64) -> Result<Part> {
         let Syntax { tag, field, symmetry, .. } = self.syntax;
-        let (prefix, has_weight) = (tag.map(|(prefix, _)| prefix), field != Field::Nothing);
+        let prefix = tag.map(|(prefix, _)| prefix);
+        let has_weight = field != Field::Nothing;
         let spelling = Spelling { prefix, separator: b' ', has_weight };
         block.parse((symmetry != Symmetry::Skew).then_some(spelling), self.part(found))
     }

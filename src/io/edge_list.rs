@@ -41,7 +41,8 @@ impl<'a> Part<'a> {
     }
 
     fn row<'l>(&self, line: Line<'l>) -> Result<Row<'l>> {
-        let (Layout { source, target, weight, .. }, mut row) = (self.shape.layout, Row::default());
+        let Layout { source, target, weight, .. } = self.shape.layout;
+        let mut row = Row::default();
         self.shape.separator.split(line, |cell| {
             for (slot, at) in row.picked.iter_mut().zip([Some(source), Some(target), weight]) {
                 if at == Some(row.count) {
@@ -77,7 +78,8 @@ impl<'a> Part<'a> {
 
     /// Any text is a label, so these flaws would not show later.
     fn check_labels(&self, line: Line, row: &Row) -> Result<()> {
-        let (Shape { separator, cell_counts, first_line, .. }, used) = (self.shape, row.used);
+        let Shape { separator, cell_counts, first_line, .. } = self.shape;
+        let used = row.used;
         let [source, target, weight] = row.picked.each_ref().map(|cell| &**cell);
         if self.options.header.is_none()
             && are_usual_names([source, target])
@@ -114,7 +116,8 @@ impl<'a> Part<'a> {
     }
 
     fn push_weight(&mut self, line: Line, row: &Row) {
-        let (Shape { layout, cell_counts, header, .. }, used) = (self.shape, row.used);
+        let Shape { layout, cell_counts, header, .. } = self.shape;
+        let used = row.used;
         let is_regular = row.count >= *cell_counts.start() && used <= *cell_counts.end();
         if !is_regular && header.is_none() && self.options.columns.is_none() {
             Hint::MayBeAdjacencyList { line: line.number }.add_to(&mut self.hints);
@@ -169,7 +172,8 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
         return Register::new(naming).into_edges(WeightColumn::None);
     };
     let second = lines.next_kept(is_skipped)?;
-    let (first, second) = (first.line(), second.as_ref().map(KeptLine::line));
+    let first = first.line();
+    let second = second.as_ref().map(KeptLine::line);
     let shape = &Shape::of(first, second, options)?;
     let Layout { source, target, weight, .. } = shape.layout;
     report.separator = Some(shape.separator.0);
@@ -191,8 +195,8 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
     }
     let rows = shape.header.is_none().then_some(first).into_iter().chain(second);
     rows.into_iter().try_for_each(|line| start.line(line))?;
-    let (Part { mentions, mut weights, mut marks, mut hints, .. }, mut all) =
-        (start, Register::new(shape.naming));
+    let Part { mentions, mut weights, mut marks, mut hints, .. } = start;
+    let mut all = Register::new(shape.naming);
     all.append(mentions)?;
     lines.parse_rest(
         &|block| block.parse(shape.spelling(), Part::new(shape, options)),

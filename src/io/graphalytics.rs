@@ -39,7 +39,8 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<(EdgeList, ReadReport)
     let position = |at| {
         let id = edges.ids.at(at);
         ids.position(&id).map(|position| position as u32).ok_or_else(|| {
-            let (id, edge_file) = (quoted(&id.to_string()), edge_file.display());
+            let id = quoted(&id.to_string());
+            let edge_file = edge_file.display();
             Line::blank(ids.count().max(1) as u64, &vertex_file).error(format!(
                 "the list ends without the vertex {id}, which {edge_file} has; \
                  to read that file alone, pass --format edges"

@@ -53,7 +53,8 @@ pub enum Hint {
 impl Hint {
     /// What a line at the start of a list says of it, in the words of SNAP, KONECT or Gephi.
     pub(super) fn claimed_by(row: Line) -> Option<Self> {
-        let (text, line) = (row.text.to_lowercase(), row.number);
+        let text = row.text.to_lowercase();
+        let line = row.number;
         let words = text.split(|c: char| !c.is_alphanumeric() && c != '%');
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         match words[..] {

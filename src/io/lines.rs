@@ -47,14 +47,15 @@ impl KeptLine<'_> {
 
 impl<'a> Lines<'a> {
     pub fn new(mut source: impl Read + 'a, path: &'a Path) -> Result<Self> {
-        let (mut start, failed) = (Vec::new(), |cause| Error::Io { path: path.into(), cause });
+        let mut start = Vec::new();
+        let failed = |cause| Error::Io { path: path.into(), cause };
         source.by_ref().take(4).read_to_end(&mut start).map_err(failed)?;
         if let (Some(named), []) = (Compression::of_name(path), &start[..]) {
             let cause = format!("the file is empty, which no {named} file is; get it again");
             return Err(Line::blank(1, path).error(cause));
         }
-        let (compression, source) =
-            (Compression::of_start(&start), Cursor::new(start).chain(source));
+        let compression = Compression::of_start(&start);
+        let source = Cursor::new(start).chain(source);
         let unpacked = match compression {
             Some(compression) => compression.unpack(source).map_err(failed)?,
             None => Box::new(source),

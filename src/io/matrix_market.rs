@@ -25,8 +25,10 @@ pub fn is_banner(text: &str) -> bool {
 }
 
 fn parse_banner(line: Line) -> Result<(Form, Syntax)> {
+    const WORDS_IN_A_BANNER: usize = 5;
+
     let text = line.text.to_ascii_lowercase();
-    let words: Vec<&str> = text.split_whitespace().collect();
+    let words: Vec<&str> = text.split_whitespace().take(WORDS_IN_A_BANNER + 1).collect();
     let (true, [_, "matrix", form, field, symmetry]) = (is_banner(&text), words.as_slice()) else {
         return Err(line.error(NO_BANNER));
     };
@@ -64,7 +66,8 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
     let line = size.line();
     let mut cells = line.text.split_whitespace();
     let mut count = |what| line.whole_number(what, cells.next());
-    let (rows, columns) = (count("row count")?, count("column count")?);
+    let rows = count("row count")?;
+    let columns = count("column count")?;
     if rows != columns {
         return Err(line.error(format!("a graph needs a square matrix, not {rows} by {columns}")));
     }
@@ -79,7 +82,8 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
         Symmetry::Symmetric => ((square - rows) / 2 + rows, |column| column),
         Symmetry::Skew => ((square - rows) / 2, |column| column + 1),
     };
-    let (declared, n) = (Declared::new(line, rows, values, syntax)?, rows as u32);
+    let declared = Declared::new(line, rows, values, syntax)?;
+    let n = rows as u32;
     let positions = (0..n).flat_map(|column| (first_row(column)..n).map(move |row| [row, column]));
     declared.read_values(lines, positions)
 }

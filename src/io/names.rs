@@ -1,11 +1,10 @@
 //! The ids that a list mentions, as numbers or as labels.
 
 use super::lines::{Line, quoted};
-use crate::IdKind;
-use crate::Result;
-use crate::backend::check_len;
-use crate::backend::cpu::memory::append;
+use crate::base::checks::check_len;
 use crate::graph::{EdgeList, IdPairs, Labels, WeightColumn};
+use crate::host::memory::append;
+use crate::{IdKind, Result};
 
 /// The number that would be written back as `cell`.
 fn exact_number(cell: &str) -> Option<u64> {

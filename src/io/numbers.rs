@@ -96,7 +96,8 @@ impl Marks {
 
     /// Fails with the cause, for a message.
     pub fn weight(&mut self, line: Line, cell: &str) -> Result<Number, String> {
-        let (mut text, mut decimal) = (Cow::Borrowed(cell), self.usual);
+        let mut text = Cow::Borrowed(cell);
+        let mut decimal = self.usual;
         if cell.contains(self.other) {
             let (whole, fraction) = cell.split_once(self.usual).unwrap_or((cell, ""));
             let may_group = groups_thousands(whole, self.other) && !fraction.contains(self.other);

@@ -1,8 +1,7 @@
 //! How to read a graph.
 
 use super::{Columns, Format};
-use crate::IdKind;
-use crate::{Error, Orientation, Repeats, Result};
+use crate::{Error, IdKind, Orientation, Repeats, Result};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::io::{self, Read};

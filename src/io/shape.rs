@@ -29,11 +29,6 @@ fn is_word(cell: &str) -> bool {
     !cell.is_empty() && !is_number(cell)
 }
 
-/// The cells up to the last that is not empty.
-fn used(cells: &[&str]) -> usize {
-    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-}
-
 fn ends<'a>(layout: Layout, cells: &[&'a str]) -> [&'a str; 2] {
     [layout.source, layout.target].map(|at| cells.get(at).copied().unwrap_or_default())
 }
@@ -50,13 +45,15 @@ fn is_text_above_numbers(layout: Layout, upper: &[&str], lower: &[&str]) -> bool
 impl Shape {
     pub fn of(first: Line, second: Option<Line>, options: &ReadOptions) -> Result<Self> {
         let separator = Separator::of(first, options)?;
-        let upper = separator.cells(first)?;
-        let lower = second.map(|line| separator.cells(line)).transpose()?.unwrap_or_default();
-        let [upper, lower] = [&upper, &lower].map(|row| row.iter().map(|cell| &**cell).collect());
-        let [upper, lower]: [&Vec<&str>; 2] = [&upper, &lower];
+        let first_row = separator.sample(first)?;
+        let second_row = second.map(|line| separator.sample(line)).transpose()?.unwrap_or_default();
+        let upper: &[&str] = &Vec::from_iter(first_row.cells.iter().map(|cell| &**cell));
+        let lower: &[&str] = &Vec::from_iter(second_row.cells.iter().map(|cell| &**cell));
 
         let layout = match (&options.columns, options.header) {
-            (Some(columns), _) => Layout::chosen(upper, upper.len().max(lower.len()), columns),
+            (Some(columns), _) => {
+                Layout::chosen(upper, first_row.count.max(second_row.count), columns)
+            }
             (None, Some(false)) => Ok(Layout::by_position(upper)),
             (None, _) => Layout::usual(upper),
         };
@@ -83,20 +80,18 @@ impl Shape {
         }
         let cell_counts = match (&options.columns, layout.weight) {
             (Some(_), _) if !layout.is_named => 0..=usize::MAX,
-            (None, None) => 0..=used(upper),
-            _ if has_header => 0..=upper.len(),
-            _ => used(upper)..=upper.len(),
+            (None, None) => 0..=first_row.used,
+            _ if has_header => 0..=first_row.count,
+            _ => first_row.used..=first_row.count,
         };
         // R leaves its column of row names out of the header.
-        let is_shifted = has_header && used(upper) > 1 && used(lower) > upper.len();
+        let is_shifted = has_header && first_row.used > 1 && second_row.used > first_row.count;
         if let Some(line) = second.filter(|_| is_shifted && *cell_counts.end() < usize::MAX) {
             return Err(line.error(format!(
                 "this row has {} cells, but the header on line {} has {}; put a # before a title, \
                  quote any label that has {separator} in it, or pass --header --columns 2,3 if \
                  each row starts with its name",
-                used(lower),
-                first.number,
-                used(upper),
+                second_row.used, first.number, first_row.used,
             )));
         }
         let names = upper.iter().filter(|_| !is_shifted).map(|&cell| cell.into());

@@ -1,22 +1,22 @@
 //! Bringing patterns of one shape together.
 
-use super::bits::bit;
-use super::passes::SharedVector;
-use super::rows::{for_rows_in, span};
-use super::shared::Shared;
-use super::tasks::{self, TASK};
-use super::{Cpu, zeroed};
+use super::Cpu;
+use super::vectors::SharedVector;
 use crate::Result;
 use crate::algebra::Scalar;
-use crate::backend::Array;
-use crate::backend::matrix::{Pattern, Rows};
-use crate::backend::seam::Aligning;
-use crate::backend::vector::VectorData;
+use crate::backend::seam::operations::Aligning;
+use crate::backend::seam::{Array, Pattern, Rows, VectorData};
+use crate::host::bits::bit;
+use crate::host::memory::zeroed;
+use crate::host::rows::{for_rows_in, span};
+use crate::host::shared::Shared;
+use crate::host::tasks::{self, TASK};
 
 /// Calls `visit` with each position of `mine`, the first position of `other` that is not before
 /// it, and whether the two are the same. A task takes whole words of positions.
 fn for_each_beside(mine: &Pattern, other: &Pattern, visit: impl Fn(usize, usize, bool) + Sync) {
-    let (columns, theirs) = (mine.indices.host(), other.indices.host());
+    let columns = mine.indices.host();
+    let theirs = other.indices.host();
     tasks::map_ranges(mine.entries, TASK, &|positions| {
         for_rows_in(mine.offsets.host(), positions, |row, positions| {
             let mut rest = span(other.offsets.host(), row);
@@ -35,7 +35,8 @@ impl Aligning for Cpu {
         matrix: Rows<T>,
         onto: &Pattern,
     ) -> Result<()> {
-        let (out, host) = (SharedVector::new(out), matrix.on_host());
+        let out = SharedVector::new(out);
+        let host = matrix.on_host();
         for_each_beside(onto, matrix.pattern, |at, theirs, is_there| {
             if is_there {
                 out.values.set(at, host.value(theirs));

@@ -1,18 +1,19 @@
 //! Dot products of rows, at the entries of a mask.
 
-use super::bits::{bit, is_set};
-use super::rows::{BATCH, for_batches_in, prefetch_ahead, span};
-use super::shared::Shared;
+use super::Cpu;
 use super::sieve::Sieve;
-use super::tasks::{self, Spares, TASK};
-use super::{Cpu, accelerated, zeroed};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::Array;
-use crate::backend::seam::{DotProducts, Dots};
-use crate::backend::vector::words_for;
-use crate::cancellation::Watch;
+use crate::backend::seam::Array;
+use crate::backend::seam::operations::{DotProducts, Dots};
+use crate::base::cancellation::Watch;
+use crate::host::bits::{bit, is_set, words_for};
+use crate::host::memory::zeroed;
+use crate::host::processor::accelerated;
+use crate::host::rows::{BATCH, for_batches_in, prefetch_ahead, span};
+use crate::host::shared::Shared;
+use crate::host::tasks::{self, Spares, TASK};
 use std::ops::Range;
 
 /// An entry of the mask is a whole intersection, so a task takes few.
@@ -34,8 +35,11 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
     dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
     found: impl Fn(&mut S, usize, T) + Sync,
 ) -> Result<Vec<S>> {
-    let (ring, left, right) = (dots.ring, dots.left.on_host(), dots.right.on_host());
-    let (mask_offsets, mask_columns) = (dots.mask.offsets.host(), dots.mask.indices.host());
+    let ring = dots.ring;
+    let left = dots.left.on_host();
+    let right = dots.right.on_host();
+    let mask_offsets = dots.mask.offsets.host();
+    let mask_columns = dots.mask.indices.host();
     let term = |l, r, k| Some(ring.product(|| left.value(l), || right.value(r), k));
     let add = |total, term| ring.add.join(total, term);
 
@@ -53,7 +57,8 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
     };
     // Without a branch on each probe, which a processor could not predict.
     let scanned = |marks: &[u32], mine: Range<usize>, theirs: Range<usize>| {
-        let (mut total, mut any) = (ring.add.identity, false);
+        let mut total = ring.add.identity;
+        let mut any = false;
         if ring.is_constant() {
             let hits = accelerated(|| count_marked(marks, &right.indices[theirs.clone()]));
             let product = ring.product(|| left.value(mine.start), || right.value(theirs.start), 0);
@@ -73,22 +78,25 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
 
     let sieve = Sieve::new(dots.mask, [dots.left.pattern, dots.right.pattern])?;
     let words = words_for(dots.left.pattern.columns).next_power_of_two();
-    let (spare_marks, no_marks) = (Spares::new(), || vec![0; words]);
+    let spare_marks = Spares::new();
+    let no_marks = || vec![0; words];
     let watch = Watch::current();
     let states = tasks::map_ranges(dots.mask.entries, ENTRIES_PER_TASK, &|positions| {
         watch.check()?;
         spare_marks.with(no_marks, |marks| {
             let mut state = S::default();
-            let (mut marked, mut candidates) =
-                (0..0, std::array::from_fn::<_, BATCH, _>(|slot| slot as u16));
+            let mut marked = 0..0;
+            let mut candidates = std::array::from_fn::<_, BATCH, _>(|slot| slot as u16);
             for_batches_in(mask_offsets, positions, |start, rows| {
                 let columns = &mask_columns[start..start + rows.len()];
                 let sift = |sieve: &Sieve| sieve.sift(&mut candidates, rows, columns);
                 let count = sieve.as_ref().map_or(rows.len(), sift);
                 for &slot in &candidates[..count] {
-                    let (slot, row) = (usize::from(slot), rows[usize::from(slot)] as usize);
+                    let slot = usize::from(slot);
+                    let row = rows[slot] as usize;
                     prefetch_ahead(columns, slot, right.offsets, right.indices);
-                    let (mine, theirs) = (left.span(row), right.span(columns[slot] as usize));
+                    let mine = left.span(row);
+                    let theirs = right.span(columns[slot] as usize);
                     let dots_in_row = span(mask_offsets, row).len().min(ENTRIES_PER_TASK);
                     let scans = mine.len() <= dots_in_row * SEARCH_RATIO
                         && theirs.len() <= mine.len() * SEARCH_RATIO;
@@ -116,7 +124,8 @@ impl DotProducts for Cpu {
     ) -> Result<(Array<T>, Array<u32>)> {
         let mut values = zeroed("matrix entries", dots.mask.entries)?;
         let mut found = zeroed("matrix entries", words_for(dots.mask.entries))?;
-        let (shared_values, shared_found) = (Shared::new(&mut values), Shared::new(&mut found));
+        let shared_values = Shared::new(&mut values);
+        let shared_found = Shared::new(&mut found);
         for_each_dot(dots, |(): &mut (), at, dot| {
             shared_values.set(at, dot);
             shared_found.claim_bit(at);

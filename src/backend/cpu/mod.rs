@@ -4,58 +4,35 @@
 //! their outcomes in data, and treat a short row as if it had a fixed length.
 
 mod align;
-pub mod bits;
-mod crew;
 mod dots;
-pub mod memory;
-mod narrow;
+mod fixpoints;
+mod masks;
 mod passes;
 mod pull;
 mod push;
-mod quads;
 mod relax;
 mod row_products;
-pub mod rows;
-pub mod scatter;
 mod select;
-pub mod shared;
+mod sides;
 mod sieve;
+mod small_rounds;
 mod storage;
 mod structure;
-pub mod tasks;
-mod triangle;
+mod vectors;
 
-pub use memory::zeroed;
-pub use narrow::Round;
+use super::seam::{Costs, DirectionCosts};
 
-#[derive(Clone)]
 pub struct Cpu;
 
-/// Turns counts into running totals.
-pub fn accumulate_in_place(counts: &mut [u32]) {
-    let mut total = 0;
-    for count in counts {
-        total += *count;
-        *count = total;
-    }
-}
-
-/// Runs `work` with wide vectors and the instructions that count bits, if this processor has them.
-/// A plain x86-64 build may not assume so. It applies only to what is inlined.
-#[inline(always)]
-pub fn accelerated<R>(work: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("popcnt")
-    {
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn enabled<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
-        // SAFETY: the processor has these features.
-        return unsafe { enabled(work) };
-    }
-    work()
-}
+pub const COSTS: Costs = Costs {
+    has_step_overhead: false,
+    whole_rows: DirectionCosts::USUAL,
+    // A processor mispredicts the end of each row that it pulls, and here a push only marks.
+    early_exits: DirectionCosts { pushed_entry: 1.5, pulled_row: 8.0, ..DirectionCosts::USUAL },
+    // Relaxing is about three times the work of a visit, which only many threads make up for.
+    fewest_entries_to_relax: 1024,
+    fewest_threads_to_relax: 6,
+    widest_atomic: 8,
+    adds_row_products_in_order: true,
+    bytes_to_build_an_entry: 4,
+};

@@ -1,31 +1,17 @@
 //! Element-wise passes: writing a formula into a vector, and reducing one.
 
 use super::Cpu;
-use super::bits::{HostMask, bit, ones, within};
-use super::shared::Shared;
-use super::storage::list_new_indices;
-use super::tasks::{self, STREAM_TASK, TASK};
+use super::masks::HostMask;
+use super::vectors::{SharedVector, list_new_indices};
 use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, MonoidKind, Scalar};
-use crate::backend::formula::Formula;
-use crate::backend::seam::{Later, Pass, Passes};
-use crate::backend::vector::{VectorData, words_for};
+use crate::backend::seam::VectorData;
+use crate::backend::seam::formula::Formula;
+use crate::backend::seam::operations::{Later, Pass, Passes};
+use crate::host::bits::{bit, ones, within, words_for};
+use crate::host::tasks::{self, STREAM_TASK, TASK};
 use std::ops::Range;
-
-/// A vector that tasks write side by side.
-#[derive(Clone, Copy)]
-pub(super) struct SharedVector<'a, T> {
-    pub values: Shared<'a, T>,
-    pub bits: Shared<'a, u32>,
-}
-
-impl<'a, T: Scalar> SharedVector<'a, T> {
-    pub fn new(vector: &'a mut VectorData<T>) -> Self {
-        let bits = Shared::new(vector.support.bits.host_mut());
-        Self { values: Shared::new(vector.values.host_mut()), bits }
-    }
-}
 
 struct Writer<'a, T, N, F> {
     out: SharedVector<'a, T>,
@@ -56,7 +42,8 @@ impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
 
     /// Returns the indices that were added, and those that changed.
     fn write_listed(&self, indices: &[u32], mask: HostMask) -> [Vec<u32>; 2] {
-        let (mut added, mut reported) = (Vec::new(), Vec::new());
+        let mut added = Vec::new();
+        let mut reported = Vec::new();
         for index in indices.iter().map(|&index| index as usize).filter(|&i| mask.allows(i)) {
             let (present, differs) = self.write(index, self.out.bits.has_bit(index));
             if !present {
@@ -102,7 +89,9 @@ impl Passes for Cpu {
         formula: &impl Formula<Out = T>,
         mut changed: Option<&mut VectorData<T>>,
     ) -> Result<()> {
-        let (len, mask, accumulate) = (out.support.len, HostMask::new(pass.mask), pass.accumulate);
+        let len = out.support.len;
+        let mask = HostMask::new(pass.mask);
+        let accumulate = pass.accumulate;
         if pass.stays_full && formula.is_full() && pass.mask.is_none() && changed.is_none() {
             tasks::for_chunks(out.values.host_mut(), STREAM_TASK, &|start, chunk| {
                 write_full(chunk, formula.window(start..start + chunk.len()), accumulate);
@@ -149,7 +138,7 @@ impl Passes for Cpu {
                 list[part].iter().map(|&index| index as usize).fold(None, add)
             })
         } else {
-            let is_full = formula.is_full() && fold.kind != MonoidKind::Any;
+            let is_full = formula.is_full() && fold.kind() != MonoidKind::Any;
             let block = |start: usize| match start..len.min(start + BLOCK) {
                 range if is_full => Some(reduce_full(range, formula, fold)),
                 range => reduce_present(range, *formula, fold),
@@ -198,7 +187,8 @@ fn reduce_full<T: Scalar>(
     fold: &Fold<impl Node<Out = T>>,
 ) -> T {
     const LANES: usize = 16;
-    let (mut totals, rest) = ([fold.identity; LANES], range.end - range.len() % LANES);
+    let mut totals = [fold.identity; LANES];
+    let rest = range.end - range.len() % LANES;
     let add = |total, value: Option<T>| fold.combine.apply(total, value.unwrap_or(fold.identity));
     for start in (range.start..rest).step_by(LANES) {
         let window = formula.window(start..start + LANES);

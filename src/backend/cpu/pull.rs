@@ -1,17 +1,18 @@
 //! Pulled products: each row of the transpose folds the vector's values at its entries.
 
-use super::accelerated;
-use super::bits::{HostMask, bit, is_set, list_ones};
-use super::memory::prefetch;
-use super::passes::SharedVector;
-use super::quads::{QUAD, Quads, blend, live};
-use super::rows::{HostRows, prefetch_ahead};
-use super::shared::Shared;
-use super::tasks::{self, TASK};
+use super::masks::HostMask;
+use super::vectors::SharedVector;
 use crate::algebra::node::Node;
 use crate::algebra::{Ring, Scalar};
-use crate::backend::seam::{Onto, Product};
-use crate::backend::vector::{VectorData, words_for};
+use crate::backend::seam::VectorData;
+use crate::backend::seam::operations::{Onto, Product};
+use crate::host::bits::{bit, is_set, list_ones, words_for};
+use crate::host::memory::prefetch;
+use crate::host::processor::accelerated;
+use crate::host::quads::{QUAD, Quads, blend, live};
+use crate::host::rows::{HostRows, prefetch_ahead};
+use crate::host::shared::Shared;
+use crate::host::tasks::{self, TASK};
 use std::ops::Range;
 
 /// A long row is summed in blocks of this many entries, which keeps rounding errors small.
@@ -31,11 +32,13 @@ pub fn pull<T: Scalar>(
         is_plain_sum: product.vector.support.is_full() && !product.ring.add.exits_early(),
     };
     assert_eq!(gather.values.len(), product.matrix.pattern.columns);
-    let (len, mask, (offsets, indices)) =
-        (out.support.len, HostMask::new(product.mask), gather.matrix.structure());
+    let len = out.support.len;
+    let mask = HostMask::new(product.mask);
+    let (offsets, indices) = gather.matrix.structure();
     let out = SharedVector::new(out);
     tasks::map_rows(offsets, &|rows| {
-        let (gather, out) = (gather, out);
+        let gather = gather;
+        let out = out;
         if let Onto::Constant(start) = onto {
             return accelerated(
                 #[inline(always)]
@@ -94,7 +97,8 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
     }
 
     fn fold_blocks(&self, span: Range<usize>) -> Option<T> {
-        let (add, mut total) = (&self.ring.add, None);
+        let add = &self.ring.add;
+        let mut total = None;
         for start in span.clone().step_by(BLOCK) {
             total = add.join(total, self.fold(start..span.end.min(start + BLOCK)));
             if total.is_some_and(|total| add.is_final(total)) {
@@ -106,7 +110,8 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
 
     #[inline(never)]
     fn fold_long(&self, span: Range<usize>) -> Option<T> {
-        let (add, rest) = (&self.ring.add, span.end.min(span.start + TASK));
+        let add = &self.ring.add;
+        let rest = span.end.min(span.start + TASK);
         let head = self.fold_blocks(span.start..rest);
         if rest == span.end || head.is_some_and(|total| add.is_final(total)) {
             return head;
@@ -120,7 +125,8 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
         if self.is_plain_sum {
             return (!span.is_empty()).then(|| self.sum(span));
         }
-        let (add, mut total) = (&self.ring.add, None);
+        let add = &self.ring.add;
+        let mut total = None;
         for (at, column) in self.matrix.columns(span).filter(|&(_, k)| is_set(self.bits, k)) {
             let term = self.ring.product(|| self.values[column], || self.matrix.value(at), column);
             total = add.join(total, Some(term));
@@ -143,7 +149,8 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
     /// The same for the end of a row, with the identity beyond it.
     #[inline(always)]
     fn last_terms(&self, Range { start, end }: Range<usize>) -> [T; QUAD] {
-        let (terms, live) = (self.terms(start), live(end - start));
+        let terms = self.terms(start);
+        let live = live(end - start);
         std::array::from_fn(|k| blend(live[k], terms[k], self.ring.add.identity))
     }
 

@@ -1,19 +1,17 @@
 //! Vector-matrix products: measuring the rows that a vector selects, and pushing them.
 
 use super::Cpu;
-use super::bits::{self, HostMask, bit, ones};
-use super::passes::SharedVector;
+use super::masks::HostMask;
 use super::pull::pull;
-use super::rows::span;
-use super::storage::list_new_indices;
-use super::tasks::{self, STREAM_TASK, TASK, WORDS_PER_TASK};
+use super::vectors::{SharedVector, list_new_indices, present_indices};
 use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{MonoidKind, Scalar};
-use crate::backend::Store;
-use crate::backend::matrix::Pattern;
-use crate::backend::seam::{Onto, Product, Products, Survey};
-use crate::backend::vector::{Support, VectorData, words_for};
+use crate::backend::seam::operations::{Onto, Product, Products, Survey};
+use crate::backend::seam::{Pattern, Support, VectorData};
+use crate::host::bits::{bit, ones, words_for};
+use crate::host::rows::span;
+use crate::host::tasks::{self, STREAM_TASK, TASK, WORDS_PER_TASK};
 
 /// How many rows these are, and how many entries they have.
 #[inline(always)]
@@ -23,8 +21,9 @@ fn measure(rows: impl Iterator<Item = usize>, offsets: &[u32]) -> (usize, usize)
 
 impl Products for Cpu {
     fn survey(&self, selected: &Support, pattern: &Pattern) -> Result<Survey> {
-        let (list, words, offsets) =
-            (selected.list.host(), selected.bits.host(), pattern.offsets.host());
+        let list = selected.list.host();
+        let words = selected.bits.host();
+        let offsets = pattern.offsets.host();
         let parts = match selected.listed() {
             Some(_) => tasks::map_ranges(list.len(), TASK, &|part| {
                 measure(list[part].iter().map(|&row| row as usize), offsets)
@@ -34,7 +33,7 @@ impl Products for Cpu {
             }),
         };
         let (rows, entries) = parts.into_iter().fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-        Ok(Survey { rows, entries, work: Store::Host(()) })
+        Ok(Survey { rows, entries, work: None })
     }
 
     fn push<T: Scalar>(
@@ -43,11 +42,13 @@ impl Products for Cpu {
         product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
         survey: &Survey,
     ) -> Result<()> {
-        let (ring, matrix) = (product.ring, product.matrix.on_host());
-        let selected = (&*bits::indices(&product.vector.support), survey.entries);
-        let (mask, vector) = (HostMask::new(product.mask), &product.vector.values.host()[..]);
-        let (first_wins, lists) =
-            (ring.add.kind == MonoidKind::Any, out.support.listed().is_some());
+        let ring = product.ring;
+        let matrix = product.matrix.on_host();
+        let selected = (&*present_indices(&product.vector.support), survey.entries);
+        let mask = HostMask::new(product.mask);
+        let vector = &product.vector.values.host()[..];
+        let first_wins = ring.add.kind() == MonoidKind::Any;
+        let lists = out.support.listed().is_some();
         let term = |slot: usize, at| {
             let row = selected.0[slot] as usize;
             ring.product(|| vector[row], || matrix.value(at), row)
@@ -104,7 +105,8 @@ impl Products for Cpu {
 fn reach(selected: (&[u32], usize), matrix: (&[u32], &[u32]), len: usize) -> Vec<Vec<u32>> {
     let bitmap = || vec![0; words_for(len)];
     tasks::spread(selected, matrix, bitmap, |words, _, span| {
-        let (words, columns) = (&mut words[..], &matrix.1[span]);
+        let words = &mut words[..];
+        let columns = &matrix.1[span];
         match columns {
             // Writes to one word would each wait for the last, so they are gathered first.
             [first, .., last] if ((last - first) as usize) < 4 * columns.len() => {
@@ -125,7 +127,8 @@ fn fill_reached<T: Scalar>(
     mask: HostMask,
     value: T,
 ) {
-    let (len, words) = (out.support.len, out.support.bits.host_mut().chunks_mut(STREAM_TASK / 32));
+    let len = out.support.len;
+    let words = out.support.bits.host_mut().chunks_mut(STREAM_TASK / 32);
     let chunks = words.zip(out.values.host_mut().chunks_mut(STREAM_TASK));
     tasks::for_items(chunks, &|number, (words, values)| {
         let words = words.iter_mut().zip(number * STREAM_TASK / 32..);

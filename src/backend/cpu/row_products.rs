@@ -1,18 +1,17 @@
 //! Products without a mask, row by row (Gustavson, 1978).
 
-use super::bits::{bit, is_set};
-use super::rows::span;
-use super::shared::Shared;
-use super::tasks::{self, Spares};
-use super::{Cpu, accumulate_in_place, zeroed};
+use super::Cpu;
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::Array;
-use crate::backend::matrix::Pattern;
-use crate::backend::seam::{Dots, RowProducts};
-use crate::backend::vector::words_for;
-use crate::cancellation::Watch;
+use crate::backend::seam::operations::{Dots, RowProducts};
+use crate::backend::seam::{Array, Pattern};
+use crate::base::cancellation::Watch;
+use crate::host::bits::{bit, is_set, words_for};
+use crate::host::memory::zeroed;
+use crate::host::rows::{accumulate_in_place, span};
+use crate::host::shared::Shared;
+use crate::host::tasks::{self, Spares};
 use std::ops::Range;
 
 /// An entry stands for a whole row of products, so a task takes few.
@@ -31,7 +30,8 @@ fn for_each_row(
     fn row(pattern: &Pattern, row: usize) -> &[u32] {
         &pattern.indices.host()[span(pattern.offsets.host(), row)]
     }
-    let (spares, scratch) = (Spares::new(), || (vec![0; words_for(right.columns)], Vec::new()));
+    let spares = Spares::new();
+    let scratch = || (vec![0; words_for(right.columns)], Vec::new());
     for_row_shares(left, &|rows| {
         spares.with(scratch, |(marks, columns)| {
             for number in rows {
@@ -78,8 +78,11 @@ impl RowProducts for Cpu {
         &self,
         product: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
     ) -> Result<Array<T>> {
-        let (ring, left, right) = (product.ring, product.left.on_host(), product.right.on_host());
-        let (offsets, indices) = (product.mask.offsets.host(), product.mask.indices.host());
+        let ring = product.ring;
+        let left = product.left.on_host();
+        let right = product.right.on_host();
+        let offsets = product.mask.offsets.host();
+        let indices = product.mask.indices.host();
         let mut values = zeroed("matrix entries", product.mask.entries)?;
         let sums = Shared::new(&mut values);
         for_row_shares(product.left.pattern, &|rows| {

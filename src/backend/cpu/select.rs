@@ -1,17 +1,15 @@
 //! Selecting a matrix's entries: a bit for each that passes a test, and then only those.
 
-use super::accelerated;
-use super::bits::{bit, is_set, ones, pack};
-use super::memory::HostArray;
-use super::rows::{BATCH, for_keyed_batches_in};
-use super::tasks::{self, TASK, WORDS_PER_TASK};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::matrix::{Pattern, Rows};
-use crate::backend::seam::Compacted;
-use crate::backend::vector::{VectorData, words_for};
-use crate::backend::{Array, Store};
+use crate::backend::seam::operations::Compacted;
+use crate::backend::seam::{Array, Pattern, Rows, Store, VectorData};
+use crate::host::bits::{bit, is_set, ones, pack, words_for};
+use crate::host::memory::HostArray;
+use crate::host::processor::accelerated;
+use crate::host::rows::{BATCH, for_keyed_batches_in};
+use crate::host::tasks::{self, TASK, WORDS_PER_TASK};
 
 /// A batch of entries, with each argument of the test in an array, so that it can be vectorised.
 #[derive(Clone, Copy)]
@@ -27,7 +25,8 @@ pub fn test_entries<A: Scalar, K: Scalar, N: Node<Out = bool>>(
     keys: Option<[&VectorData<K>; 2]>,
     predicate: N,
 ) -> Result<Array<u32>> {
-    let (Pattern { rows, columns, entries, .. }, matrix) = (matrix.pattern, matrix.on_host());
+    let Pattern { rows, columns, entries, .. } = matrix.pattern;
+    let matrix = matrix.on_host();
     let values = keys.map(|pair| pair.map(|keys| &keys.values.host()[..]));
     assert!(values.is_none_or(|pair| pair.map(<[K]>::len) == [*rows, *columns]));
     let present = keys.filter(|pair| pair.iter().any(|keys| !keys.support.is_full()));
@@ -42,8 +41,8 @@ pub fn test_entries<A: Scalar, K: Scalar, N: Node<Out = bool>>(
     tasks::for_chunks(&mut passed, 2 * WORDS_PER_TASK, &|first_word, words| {
         let positions = first_word * 32..(*entries).min((first_word + words.len()) * 32);
         let [row_keys, column_keys] = values.unwrap_or_default();
-        let (row_key, mut gathered) =
-            (|row| row_keys.get(row).copied().unwrap_or(K::ZERO), [K::ZERO; BATCH]);
+        let row_key = |row| row_keys.get(row).copied().unwrap_or(K::ZERO);
+        let mut gathered = [K::ZERO; BATCH];
         for_keyed_batches_in(matrix.offsets, positions, row_key, |start, rows, row_keys| {
             let columns = &matrix.indices[start..start + rows.len()];
             if values.is_some() {
@@ -75,9 +74,11 @@ impl<K: Scalar> Batch<'_, K> {
     /// All ones for each entry whose place in the batch, row and column pass, and otherwise zero.
     #[inline(always)]
     fn flags(self, passes: impl Fn(Self, usize, u32, u32) -> bool) -> [u8; BATCH] {
-        let (mut flags, len) = ([0; BATCH], self.rows.len().min(BATCH));
+        let mut flags = [0; BATCH];
+        let len = self.rows.len().min(BATCH);
         // Equal lengths show the compiler that no index is out of bounds.
-        let (rows, columns) = (&self.rows[..len], &self.columns[..len]);
+        let rows = &self.rows[..len];
+        let columns = &self.columns[..len];
         let batch = Self { keys: [&self.keys[0][..len], &self.keys[1][..len]], ..self };
         for k in 0..len {
             flags[k] = if passes(batch, k, rows[k], columns[k]) { u8::MAX } else { 0 };
@@ -91,7 +92,8 @@ pub fn compact<T: Scalar>(
     values: Option<&Array<T>>,
     kept: &Array<u32>,
 ) -> Result<Compacted<T>> {
-    let (kept, old_offsets) = (kept.host(), pattern.offsets.host());
+    let kept = kept.host();
+    let old_offsets = pattern.offsets.host();
     let mut ranks = HostArray::unspecified("matrix entries", kept.len() + 1)?;
     let entries = accelerated(|| {
         ranks.iter_mut().zip(&kept[..]).fold(0, |entries, (rank, word)| {
@@ -102,10 +104,13 @@ pub fn compact<T: Scalar>(
     ranks[kept.len()] = entries;
     let mut offsets = HostArray::unspecified("rows", pattern.rows + 1)?;
     tasks::for_chunks(&mut offsets, TASK, &|start, offsets| {
-        let (old_offsets, kept, ranks) = (&old_offsets[start..], &kept[..], &ranks[..kept.len()]);
+        let old_offsets = &old_offsets[start..];
+        let kept = &kept[..];
+        let ranks = &ranks[..kept.len()];
         accelerated(move || {
             for (offset, &at) in offsets.iter_mut().zip(old_offsets) {
-                let (word, below) = (at as usize / 32, bit(at as usize) - 1);
+                let word = at as usize / 32;
+                let below = bit(at as usize) - 1;
                 let rank = |(rank, bits): (&u32, &u32)| rank + (bits & below).count_ones();
                 *offset = ranks.get(word).zip(kept.get(word)).map_or(entries, rank);
             }

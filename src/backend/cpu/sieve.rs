@@ -1,12 +1,12 @@
 //! Ruling out dot products whose two rows cannot meet, as most in a very sparse graph cannot.
 
-use super::accelerated;
-use super::memory::HostArray;
-use super::quads::{Padded, QUAD, live};
-use super::rows::BATCH;
-use super::tasks::{self, TASK};
 use crate::Result;
-use crate::backend::matrix::Pattern;
+use crate::backend::seam::Pattern;
+use crate::host::memory::HostArray;
+use crate::host::processor::accelerated;
+use crate::host::quads::{Padded, QUAD, live};
+use crate::host::rows::BATCH;
+use crate::host::tasks::{self, TASK};
 use std::array::from_fn;
 
 /// For each row of either side, a word with a hashed bit for each of its columns.
@@ -29,7 +29,8 @@ impl Sieve {
 
     /// Lists the slots in a batch of the mask whose two rows may meet, and returns their number.
     pub fn sift(&self, candidates: &mut [u16; BATCH], rows: &[u32], columns: &[u32]) -> usize {
-        let (left, right) = (&self.left[..], &self.right.as_ref().unwrap_or(&self.left)[..]);
+        let left = &self.left[..];
+        let right = &self.right.as_ref().unwrap_or(&self.left)[..];
         let mut count = 0;
         for (slot, (&row, &column)) in (0..).zip(rows.iter().zip(columns)) {
             candidates[count % BATCH] = slot;
@@ -41,7 +42,8 @@ impl Sieve {
 
 fn signatures(pattern: &Pattern) -> Result<HostArray<u32>> {
     let mut words = HostArray::unspecified("rows", pattern.rows)?;
-    let (offsets, columns) = (&pattern.offsets.host()[..], &pattern.indices.host()[..]);
+    let offsets = &pattern.offsets.host()[..];
+    let columns = &pattern.indices.host()[..];
     tasks::for_chunks(&mut words, TASK, &|first, words| {
         accelerated(
             #[inline(always)]
@@ -53,12 +55,14 @@ fn signatures(pattern: &Pattern) -> Result<HostArray<u32>> {
 
 #[inline(always)]
 fn sign(words: &mut [u32], offsets: &[u32], columns: &[u32]) {
-    let (padded, hashed) =
-        (Padded::new(columns), |k: u32| 1 << (k.wrapping_mul(0x9e37_79b1) >> 27));
+    let padded = Padded::new(columns);
+    let hashed = |k: u32| 1 << (k.wrapping_mul(0x9e37_79b1) >> 27);
     for (word, span) in words.iter_mut().zip(offsets.windows(2)) {
-        let (start, len) = (span[0] as usize, (span[1] - span[0]) as usize);
+        let start = span[0] as usize;
+        let len = (span[1] - span[0]) as usize;
         *word = if len <= QUAD {
-            let (quad, live) = (padded.from::<QUAD>(start), live(len));
+            let quad = padded.from::<QUAD>(start);
+            let live = live(len);
             let [a, b, c, d]: [u32; QUAD] = from_fn(|k| hashed(quad[k]) & live[k] as u32);
             (a | c) | (b | d)
         } else {

@@ -1,12 +1,13 @@
 //! Arrays and vector storage in host memory.
 
-use super::memory::HostArray;
-use super::{Cpu, bits, zeroed};
+use super::Cpu;
+use super::vectors::insert_each;
 use crate::Result;
 use crate::algebra::Scalar;
-use crate::backend::seam::Storage;
-use crate::backend::vector::{List, Support, VectorData};
-use crate::backend::{Array, Store};
+use crate::backend::seam::operations::Storage;
+use crate::backend::seam::{Array, List, Store, Support, VectorData};
+use crate::host::bits;
+use crate::host::memory::{HostArray, zeroed};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -16,7 +17,7 @@ impl Storage for Cpu {
     }
 
     fn check_room(&self, what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
-        super::memory::check_room(what, count, bytes_each)
+        crate::host::memory::check_room(what, count, bytes_each)
     }
 
     fn resized<T: Scalar>(&self, array: &Array<T>, len: usize) -> Result<Array<T>> {
@@ -48,7 +49,8 @@ impl Storage for Cpu {
 
     fn reset(&self, support: &mut Support, present: bool) -> Result<()> {
         let by_list = !present && support.listed().is_some();
-        let (words, list) = (support.bits.host_mut(), support.list.host_mut());
+        let words = support.bits.host_mut();
+        let list = support.list.host_mut();
         if by_list {
             list.iter().for_each(|&index| words[index as usize / 32] = 0);
         } else {
@@ -68,25 +70,5 @@ impl Storage for Cpu {
     fn insert<T: Scalar>(&self, out: &mut VectorData<T>, entries: &[(u32, T)]) -> Result<()> {
         insert_each(out, entries.iter().copied());
         Ok(())
-    }
-}
-
-pub(super) fn insert_each<T: Scalar>(
-    out: &mut VectorData<T>,
-    entries: impl Iterator<Item = (u32, T)> + Clone,
-) {
-    let (values, words) = (&mut out.values.host_mut()[..], &mut out.support.bits.host_mut()[..]);
-    for (index, value) in entries.clone() {
-        values[index as usize] = value;
-        words[index as usize / 32] |= bits::bit(index as usize);
-    }
-    list_new_indices(&mut out.support, entries.map(|(index, _)| index));
-}
-
-/// Adds indices that have just become present to a vector's list, if it keeps one.
-pub(super) fn list_new_indices(support: &mut Support, indices: impl Iterator<Item = u32>) {
-    if support.listed().is_some() {
-        support.list.host_mut().extend(indices);
-        support.learn_count(support.list.host().len());
     }
 }

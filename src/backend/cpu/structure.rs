@@ -1,18 +1,16 @@
 //! Operations on a matrix's structure: its row lengths and its transpose.
 
-use super::memory::HostArray;
-use super::rows::{for_batches_in, for_rows_in};
-use super::scatter::{self, Arcs};
-use super::shared::Shared;
-use super::tasks::{self, STREAM_TASK, TASK};
-use super::{Cpu, accumulate_in_place, select, zeroed};
+use super::{Cpu, select, sides};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::matrix::{Pattern, Rows};
-use crate::backend::seam::{Compacted, Structure};
-use crate::backend::vector::VectorData;
-use crate::backend::{Array, Store};
+use crate::backend::seam::operations::{Compacted, Side, Structure};
+use crate::backend::seam::{Array, Pattern, Rows, Store, VectorData};
+use crate::host::memory::{HostArray, zeroed};
+use crate::host::rows::{accumulate_in_place, for_batches_in, for_rows_in};
+use crate::host::scatter::{self, Arcs};
+use crate::host::shared::Shared;
+use crate::host::tasks::{self, STREAM_TASK, TASK};
 
 struct Reversed<'a>(&'a Pattern);
 
@@ -54,7 +52,8 @@ impl Structure for Cpu {
     }
 
     fn transpose_values<T: Scalar>(&self, matrix: Rows<T>, onto: &Pattern) -> Result<Array<T>> {
-        let (matrix, rows) = (matrix.on_host(), onto.indices.host());
+        let matrix = matrix.on_host();
+        let rows = onto.indices.host();
         let mut values = zeroed("matrix entries", onto.entries)?;
         tasks::for_chunks(&mut values, TASK, &|start, chunk| {
             for_rows_in(onto.offsets.host(), start..start + chunk.len(), |column, positions| {
@@ -82,15 +81,16 @@ impl Structure for Cpu {
         keys: Option<[&VectorData<K>; 2]>,
         operator: impl Node<Out = T>,
     ) -> Result<Array<T>> {
-        let (matrix, keys) =
-            (matrix.on_host(), keys.map(|pair| pair.map(|k| &k.values.host()[..])));
+        let matrix = matrix.on_host();
+        let keys = keys.map(|pair| pair.map(|k| &k.values.host()[..]));
         let key =
             |side: usize, index: u32| keys.map_or(0, |keys| keys[side][index as usize].to_word());
         let mut values = zeroed("matrix entries", matrix.indices.len())?;
         tasks::for_chunks(&mut values, TASK, &|first, chunk| {
             for_batches_in(matrix.offsets, first..first + chunk.len(), |start, rows| {
                 for (at, &row) in (start..).zip(rows) {
-                    let (column, value) = (matrix.indices[at], matrix.value(at).to_word());
+                    let column = matrix.indices[at];
+                    let value = matrix.value(at).to_word();
                     let arguments = [row.into(), column.into(), value, key(0, row), key(1, column)];
                     chunk[at - first] = operator.eval(&arguments);
                 }
@@ -106,5 +106,14 @@ impl Structure for Cpu {
         kept: &Array<u32>,
     ) -> Result<Compacted<T>> {
         select::compact(pattern, values, kept)
+    }
+
+    fn keep_side<T: Scalar>(
+        &self,
+        pattern: &Pattern,
+        values: Option<&Array<T>>,
+        side: Side,
+    ) -> Result<Option<Compacted<T>>> {
+        sides::keep(pattern, values, side).map(Some)
     }
 }

@@ -1,50 +1,38 @@
 //! Bringing patterns of one shape together.
 
-use super::program::{Program, family};
-use super::{Buffer, OpenCl};
+use super::buffer::Buffer;
+use super::device::OpenCl;
+use super::grid::SEARCH;
+use super::launch::Program;
+use super::operands::{Rows, Vector};
+use super::program::family;
 use crate::Result;
-use crate::algebra::Scalar;
-use crate::backend::matrix::{Pattern, Rows};
-use crate::backend::seam::Aligning;
-use crate::backend::vector::VectorData;
-use crate::backend::{Array, Store};
+use crate::backend::seam::Pattern;
 
 impl OpenCl {
     fn aligning(&self) -> Result<Program<'_>> {
         self.plain_program(family!("align", "tiles"))
     }
-}
 
-impl Aligning for OpenCl {
-    fn align<T: Scalar>(
-        &self,
-        out: &mut VectorData<T>,
-        matrix: Rows<T>,
-        onto: &Pattern,
-    ) -> Result<()> {
-        let (tiles, width) = (self.tiles(onto)?, Buffer::<T>::WIDTH);
+    pub(super) fn align_rows(&self, out: Vector, matrix: Rows, onto: &Pattern) -> Result<()> {
+        let tiles = self.tiles(onto)?;
+        let width = out.values.width();
         self.aligning()?.launch(
             "align",
-            tiles.groups(),
-            &[
-                &tiles,
-                &onto.offsets,
-                &onto.indices,
-                &matrix,
-                &width,
-                &out.values,
-                &out.support.bits,
-            ],
+            tiles.grid().times(SEARCH),
+            &[&tiles, &onto.offsets, &onto.indices, &matrix, &width, out.values, out.bits()],
         )
     }
 
-    fn merge(&self, [a, b]: [&Pattern; 2]) -> Result<(Array<u32>, Array<u32>)> {
-        let (offsets, indices) = (self.buffer(a.rows + 1)?, self.buffer(a.entries + b.entries)?);
+    /// The offsets and the indices.
+    pub(super) fn merge_patterns(&self, [a, b]: [&Pattern; 2]) -> Result<[Buffer; 2]> {
+        let offsets = self.words(a.rows + 1)?;
+        let indices = self.words(a.entries + b.entries)?;
         for (mine, other) in [(a, b), (b, a)] {
             let tiles = self.tiles(mine)?;
             self.aligning()?.launch(
                 "merge",
-                tiles.groups(),
+                tiles.grid().times(SEARCH),
                 &[
                     &tiles,
                     &mine.offsets,
@@ -56,6 +44,6 @@ impl Aligning for OpenCl {
                 ],
             )?;
         }
-        Ok((Store::Device(offsets), Store::Device(indices)))
+        Ok([offsets, indices])
     }
 }

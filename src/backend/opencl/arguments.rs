@@ -1,12 +1,10 @@
 //! How operands become kernel arguments. The macros of `kernels/common.cl` declare the same.
 
+use super::buffer::Buffer;
 use super::counters::Counters;
 use super::driver::Value;
-use super::{Buffer, List, Memory};
-use crate::algebra::Scalar;
-use crate::backend::Array;
-use crate::backend::matrix::Rows;
-use crate::backend::vector::MaskData;
+use super::operands::{List, Rows, buffer_of};
+use crate::backend::seam::{Array, MaskData};
 
 pub trait Argument {
     fn add_to<'a>(&'a self, values: &mut Vec<Value<'a>>);
@@ -28,8 +26,8 @@ impl<A: Nullable> Argument for Option<&A> {
 
 /// Implements [`Argument`] from the values that an operand stands for, or from its parts.
 macro_rules! arguments {
-    ($(<$($T:ident)?> $type:ty, |$this:ident| $([$value:expr])? $(($($part:expr),*))?;)*) => {$(
-        impl$(<$T: Scalar>)? Argument for $type {
+    ($($type:ty, |$this:ident| $([$value:expr])? $(($($part:expr),*))?;)*) => {$(
+        impl Argument for $type {
             fn add_to<'a>(&'a self, values: &mut Vec<Value<'a>>) {
                 let $this = self;
                 $(values.push($value);)?
@@ -40,22 +38,22 @@ macro_rules! arguments {
 }
 
 arguments! {
-    <> u32, |word| [Value::Word(*word)];
-    <> u64, |word| [Value::Wide(*word)];
-    <> bool, |flag| [Value::Word(u32::from(*flag))];
+    u32, |word| [Value::Word(*word)];
+    u64, |word| [Value::Wide(*word)];
+    bool, |flag| [Value::Word(u32::from(*flag))];
     // Dimensions and counts are at most `MAX_LEN`.
-    <> usize, |count| [Value::Word(*count as u32)];
-    <> Memory, |memory| [Value::Buffer(Some(memory.handle()))];
-    <T> Buffer<T>, |buffer| (buffer.memory());
-    <T> Array<T>, |array| (array.device());
-    <> Counters, |counters| (counters.slab, counters.slot);
-    <> List, |list| (list.indices, list.length);
-    <T> Rows<'_, T>, |rows| (rows.pattern.offsets, rows.pattern.indices, rows.values, rows.value_mask);
+    usize, |count| [Value::Word(*count as u32)];
+    Buffer, |buffer| [Value::Buffer(Some(buffer.handle()))];
+    Array<u32>, |array| (buffer_of(array));
+    Counters, |counters| (counters.slab, counters.slot);
+    List, |list| (list.indices, list.length);
+    Rows<'_>, |rows| (rows.pattern.offsets, rows.pattern.indices, rows.values, rows.value_mask);
 }
 
-impl Nullable for Memory {}
-impl<T: Scalar> Nullable for Buffer<T> {}
-impl<T: Scalar> Nullable for Array<T> {}
+/// In the place of a buffer that a kernel can do without.
+pub const NO_BUFFER: Option<&Buffer> = None;
+
+impl Nullable for Buffer {}
 impl Nullable for List {
     const NULL: &[Value<'static>] = &[Value::Buffer(None), Value::Buffer(None), Value::Word(0)];
 }
@@ -67,8 +65,8 @@ impl Argument for Option<MaskData<'_>> {
             | u32::from(marks.is_some_and(|marks| marks.kind().is_wide())) << 1
             | u32::from(marks.is_some_and(|marks| marks.kind().is_real())) << 2;
         values.extend([
-            Value::Buffer(self.map(|mask| mask.support.bits.device().memory().handle())),
-            Value::Buffer(marks.map(|marks| marks.on_device().handle())),
+            Value::Buffer(self.map(|mask| buffer_of(&mask.support.bits).handle())),
+            Value::Buffer(marks.map(|marks| marks.on_device().get::<Buffer>().handle())),
             Value::Word(flags),
         ]);
     }

@@ -1,15 +1,16 @@
 //! Counters on the device. They are cut from slabs zeroed in advance, so a fresh one costs no
 //! launch.
 
-use super::{Buffer, OpenCl, lock};
+use super::buffer::Buffer;
 use crate::Result;
+use crate::host::lock;
 use std::sync::{Arc, Mutex};
 
 const SLAB: usize = 15 << 10;
 
 /// Some consecutive counters. They keep their slab out of the pool.
 pub struct Counters {
-    pub slab: Arc<Buffer<u32>>,
+    pub slab: Arc<Buffer>,
     pub slot: usize,
 }
 
@@ -17,21 +18,19 @@ pub struct Counters {
 #[derive(Default)]
 pub struct Supply(Mutex<Option<Counters>>);
 
-impl OpenCl {
-    /// `count` counters at zero.
-    pub(super) fn counters(&self, count: usize) -> Result<Counters> {
-        let mut unused = lock(&self.counters.0);
+impl Supply {
+    /// `count` counters at zero. `zeros` makes a buffer of so many.
+    pub fn take(
+        &self,
+        count: usize,
+        zeros: impl FnOnce(usize) -> Result<Buffer>,
+    ) -> Result<Counters> {
+        let mut unused = lock(&self.0);
         let fresh = match unused.take().filter(|unused| unused.slot + count <= SLAB) {
             Some(unused) => unused,
-            None => Counters { slab: Arc::new(self.filled(SLAB, 0)?), slot: 0 },
+            None => Counters { slab: Arc::new(zeros(SLAB)?), slot: 0 },
         };
         *unused = Some(Counters { slab: fresh.slab.clone(), slot: fresh.slot + count });
         Ok(fresh)
-    }
-
-    /// Waits for the first `N` of some counters.
-    pub(super) fn read_counters<const N: usize>(&self, counters: &Counters) -> Result<[usize; N]> {
-        let values = self.read(&counters.slab, counters.slot..counters.slot + N)?;
-        Ok(std::array::from_fn(|index| values[index] as usize))
     }
 }

@@ -1,16 +1,16 @@
 //! Dot products of rows, at the entries of a mask.
 
-use super::program::{Program, family};
-use super::{Buffer, OpenCl};
+use super::arguments::NO_BUFFER;
+use super::buffer::Buffer;
+use super::device::OpenCl;
+use super::grid::Grid;
+use super::launch::Program;
+use super::operands::Dots;
+use super::print::Header;
+use super::program::family;
+use super::tiles::Tiles;
 use crate::Result;
-use crate::algebra::Scalar;
-use crate::algebra::node::Node;
-use crate::algebra::scalar::ScalarKind;
-use crate::backend::seam::{DotProducts, Dots};
-use crate::backend::vector::words_for;
-use crate::backend::{Array, Store};
-
-const NO_BUFFER: Option<&Buffer<u32>> = None;
+use crate::host::bits::words_for;
 
 #[derive(PartialEq)]
 enum Outcome {
@@ -18,64 +18,60 @@ enum Outcome {
     Reduced,
 }
 
-impl<C: Node, M, A: Scalar, B: Scalar> Dots<'_, C, M, A, B> {
-    pub(super) fn operand_types(&self) -> [(&'static str, ScalarKind); 2] {
-        [("A", A::KIND), ("B", B::KIND)]
-    }
-}
-
 impl OpenCl {
-    fn dot_program<A: Scalar, B: Scalar>(
-        &self,
-        dots: &Dots<impl Node, impl Node, A, B>,
-        outcome: Outcome,
-    ) -> Result<Program<'_>> {
-        self.program(family!("dots", "fold", "tiles"), |header| {
-            header.ring(&dots.ring, dots.operand_types());
-            header
-                .flag("STORES", outcome == Outcome::Stored)
-                .flag("READS_LEFT", dots.ring.reads_left());
-            header.define("FILTER_WORDS", self.sizes.filter_words)
-        })
+    fn dot_program(&self, dots: &Dots, outcome: Outcome) -> Result<Program<'_>> {
+        let mut header = Header::default();
+        header.ring(&dots.ring, dots.operand_types());
+        header
+            .flag("STORES", outcome == Outcome::Stored)
+            .flag("READS_LEFT", dots.ring.reads_left());
+        header.define("FILTER_WORDS", self.sizes.filter_words);
+        self.program(family!("dots", "fold", "tiles"), header)
     }
-}
 
-impl DotProducts for OpenCl {
-    fn dots<T: Scalar>(
-        &self,
-        dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-    ) -> Result<(Array<T>, Array<u32>)> {
-        let (Dots { mask, left, right, .. }, tiles) = (dots, self.tiles(dots.mask)?);
-        let (values, found) =
-            (self.buffer(mask.entries)?, self.filled(words_for(mask.entries), 0)?);
+    /// A dot product walks the shorter of its rows.
+    fn dot_grid(&self, Dots { mask, left, right, .. }: &Dots, tiles: &Tiles) -> Result<Grid> {
+        // By the inequality of Cauchy and Schwarz, no arrangement of the entries makes more work.
+        let sizes = [mask, left.pattern, right.pattern].map(|pattern| pattern.entries as f64);
+        let most_steps = sizes.iter().product::<f64>().sqrt();
+        let walks = self.work_of_walks(mask, Some(left.pattern), right.pattern, most_steps, 1)?;
+        Ok(tiles.grid().with_work(walks.max(tiles.grid().work)))
+    }
+
+    /// For each entry of the mask, its dot product and a bit that says whether it has one.
+    pub(super) fn store_dots(&self, dots: &Dots) -> Result<(Buffer, Buffer)> {
+        let Dots { ring, mask, left, right } = dots;
+        let tiles = self.tiles(mask)?;
+        let values = self.buffer(ring.add.scalar(), mask.entries)?;
+        let found = self.zeros(words_for(mask.entries))?;
         self.dot_program(dots, Outcome::Stored)?.launch(
             "search_dots",
-            tiles.groups(),
+            self.dot_grid(dots, &tiles)?,
             &[&tiles, &mask.offsets, &mask.indices, left, right, &values, &found, &NO_BUFFER],
         )?;
-        Ok((Store::Device(values), Store::Device(found)))
+        Ok((values, found))
     }
 
-    fn reduce_dots<T: Scalar>(
-        &self,
-        dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-    ) -> Result<Option<T>> {
-        let (Dots { ring, mask, left, right }, tiles) = (dots, self.tiles(dots.mask)?);
-        let (program, groups) = (self.dot_program(dots, Outcome::Reduced)?, tiles.groups());
-        let (searched, filtered) = (self.partials(groups)?, self.partials(groups)?);
-        let (offsets, indices) = (&mask.offsets, &mask.indices);
+    /// The partial sums of each of the two kernels, as `kernels/fold.cl` packs them.
+    pub(super) fn sum_dots(&self, dots: &Dots) -> Result<[Vec<u64>; 2]> {
+        let Dots { mask, left, right, .. } = dots;
+        let tiles = self.tiles(mask)?;
+        let program = self.dot_program(dots, Outcome::Reduced)?;
+        let grid = self.dot_grid(dots, &tiles)?;
+        let searched = self.partials(grid.groups)?;
+        let filtered = self.partials(grid.groups)?;
         program.launch(
             "search_dots",
-            groups,
-            &[&tiles, offsets, indices, left, right, &NO_BUFFER, &NO_BUFFER, &searched],
+            grid,
+            &[&tiles, &mask.offsets, &mask.indices, left, right, &NO_BUFFER, &NO_BUFFER, &searched],
         )?;
         program.launch(
             "filter_dots",
-            groups,
-            &[&tiles, offsets, indices, left, right, &filtered],
+            grid,
+            &[&tiles, &mask.offsets, &mask.indices, left, right, &filtered],
         )?;
-        let searched = self.join_partials(&searched, ring.add)?;
-        let filtered = self.join_partials(&filtered, ring.add)?;
-        Ok(ring.add.join(searched()?, filtered()?))
+        let searched = self.staging.read_later(&searched)?;
+        let filtered = self.staging.read_later(&filtered)?;
+        Ok([searched()?, filtered()?])
     }
 }

@@ -1,7 +1,8 @@
 //! The device's memory: a budget, and the idle buffers that are kept for reuse.
 
 use super::driver::{Driver, Handle};
-use super::{DeviceInfo, lock};
+use super::info::DeviceInfo;
+use crate::host::lock;
 use crate::{Error, Result};
 use opencl3::error_codes::CL_MEM_OBJECT_ALLOCATION_FAILURE;
 use std::collections::HashMap;
@@ -80,7 +81,8 @@ impl Pool {
     /// A buffer of at least this many bytes, and its size.
     pub fn lend(&self, bytes: u64) -> Result<(Handle, u64)> {
         self.check("one buffer", bytes, self.device.largest_buffer)?;
-        let (bytes, limit) = (size_class(bytes).min(self.device.largest_buffer), self.limit());
+        let bytes = size_class(bytes).min(self.device.largest_buffer);
+        let limit = self.limit();
         let mut stock = lock(&self.stock);
         self.check("the computation", stock.lent_bytes + bytes, limit)?;
         stock.lent_bytes += bytes;

@@ -1,10 +1,11 @@
 //! Printing types, operators and formulas as OpenCL C, to stand in front of a family of kernels.
 
-use super::Memory;
-use crate::algebra::node::{Node, Operator, Tree};
-use crate::algebra::scalar::{Primitive, ScalarKind};
-use crate::algebra::{Fold, MonoidKind, Ring, Scalar};
-use crate::backend::formula::{Plan, Source};
+use super::buffer::Buffer;
+use super::operands::{Fold, Function, Ring, buffer_of};
+use crate::algebra::MonoidKind;
+use crate::algebra::node::{Operator, Tree};
+use crate::algebra::scalar::ScalarKind;
+use crate::backend::seam::formula::{Plan, Source};
 use ScalarKind::{Bool, F32, F64, I32, I64, U32, U64};
 
 /// What specialises a program. Its text names the program in the cache, so no value that changes
@@ -14,11 +15,10 @@ pub struct Header<'a> {
     pub text: String,
     pub constants: Vec<u64>,
     /// The buffers that a formula reads, which travel as the last arguments.
-    pub inputs: Vec<Option<&'a Memory>>,
+    pub inputs: Vec<Option<&'a Buffer>>,
     /// Items in a work-group, if not the device's usual number.
     pub group: Option<usize>,
     pub needs_f64: bool,
-    pub needs_wide_atomics: bool,
     /// The statements of the function being printed.
     body: String,
     variables: usize,
@@ -44,9 +44,14 @@ fn candidates(plan: &Plan, inputs: &mut usize) -> String {
             format!("(input{0} ? input{0}[word] : ~0u)", *inputs - 1)
         }
         Plan::Map(operand, ..) | Plan::Select(operand, _) => candidates(operand, inputs),
-        Plan::LookUp { indices, .. } => (candidates(indices, inputs), *inputs += 2).0,
+        Plan::LookUp { indices, .. } => {
+            let of_indices = candidates(indices, inputs);
+            *inputs += 2;
+            of_indices
+        }
         Plan::Pair { left, right, union, .. } => {
-            let (left, right) = (candidates(left, inputs), candidates(right, inputs));
+            let left = candidates(left, inputs);
+            let right = candidates(right, inputs);
             format!("({left} {} {right})", if *union { '|' } else { '&' })
         }
     }
@@ -94,33 +99,30 @@ impl<'a> Header<'a> {
         from_word(kind, &format!("k.words[{}]", self.constants.len() - 1))
     }
 
-    pub fn constant<T: Scalar>(&mut self, name: &str, value: T) -> &mut Self {
-        let value = self.capture(T::KIND, value.to_word());
+    pub fn constant(&mut self, name: &str, kind: ScalarKind, word: u64) -> &mut Self {
+        let value = self.capture(kind, word);
         self.define(name, value)
     }
 
     /// Defines `T`, `IDENTITY` and `combine`.
-    pub fn fold<T: Scalar>(&mut self, fold: &Fold<impl Node<Out = T>>) -> &mut Self {
-        self.result_type(T::KIND).constant("IDENTITY", fold.identity);
-        self.operator("combine", &fold.combine, &[T::KIND, T::KIND])
+    pub fn fold(&mut self, fold: &Fold) -> &mut Self {
+        let kind = fold.scalar();
+        self.result_type(kind).constant("IDENTITY", kind, fold.identity);
+        self.operator("combine", &fold.combine, &[kind, kind])
     }
 
     /// Defines the monoid, `multiply`, and a name for the type of each of its operands.
-    pub fn ring<C: Node>(
-        &mut self,
-        ring: &Ring<C, impl Node>,
-        [left, right]: [(&str, ScalarKind); 2],
-    ) -> &mut Self {
+    pub fn ring(&mut self, ring: &Ring, [left, right]: [(&str, ScalarKind); 2]) -> &mut Self {
         self.fold(&ring.add).typedef(left.0, left.1).typedef(right.0, right.1);
         self.operator("multiply", &ring.multiply, &[left.1, right.1, U32])
     }
 
     /// Defines what `atomic_fold.cl` chooses its atomic by.
-    pub fn atomics<T: Scalar>(&mut self, fold: &Fold<impl Node<Out = T>>) -> &mut Self {
-        self.needs_wide_atomics |= T::KIND.is_wide() && fold.kind != MonoidKind::Any;
-        self.flag("T_IS_WIDE", T::KIND.is_wide())
-            .flag("T_IS_REAL", T::KIND.is_real())
-            .flag("T_IS_INTEGER", !T::KIND.is_real() && T::KIND != Bool)
+    pub fn atomics(&mut self, fold: &Fold) -> &mut Self {
+        let kind = fold.scalar();
+        self.flag("T_IS_WIDE", kind.is_wide())
+            .flag("T_IS_REAL", kind.is_real())
+            .flag("T_IS_INTEGER", !kind.is_real() && kind != Bool)
             .flag("MONOID_IS_ANY", fold.kind == MonoidKind::Any)
             .flag("MONOID_IS_PLUS", fold.kind == MonoidKind::Plus)
             .flag("MONOID_IS_MIN", fold.kind == MonoidKind::Min)
@@ -128,25 +130,27 @@ impl<'a> Header<'a> {
     }
 
     /// Defines `ACCUMULATES`, and `accumulate` if there is one.
-    pub fn accumulator<N: Node>(&mut self, accumulate: Option<N>) -> &mut Self {
-        if let Some(node) = accumulate {
-            self.operator("accumulate", &node, &[N::Out::KIND; 2]);
+    pub fn accumulator(&mut self, accumulate: Option<&Function>) -> &mut Self {
+        if let Some(function) = accumulate {
+            self.operator("accumulate", function, &[function.result; 2]);
         }
         self.flag("ACCUMULATES", accumulate.is_some())
     }
 
     /// Defines a macro that drops the arguments which the operator does not read, unevaluated.
-    pub fn operator<N: Node>(&mut self, name: &str, node: &N, kinds: &[ScalarKind]) -> &mut Self {
+    pub fn operator(&mut self, name: &str, function: &Function, kinds: &[ScalarKind]) -> &mut Self {
         let names: Vec<String> = (0..kinds.len()).map(|index| format!("a{index}")).collect();
-        let result = self.tree(&node.tree(), &names);
-        let (mut parameters, mut passed) = (String::new(), String::new());
+        let result = self.tree(&function.tree, &names);
+        let mut parameters = String::new();
+        let mut passed = String::new();
         for (index, argument) in
-            names.iter().enumerate().filter(|(index, _)| N::READS >> index & 1 != 0)
+            names.iter().enumerate().filter(|(index, _)| function.reads >> index & 1 != 0)
         {
             parameters += &format!(", {} {argument}", self.type_name(kinds[index]));
             passed += &format!(", {argument}");
         }
-        let (c_type, body) = (self.type_name(N::Out::KIND), std::mem::take(&mut self.body));
+        let c_type = self.type_name(function.result);
+        let body = std::mem::take(&mut self.body);
         self.text += &format!(
             "static inline {c_type} {name}_of(Constants k{parameters}) {{ {body}return {result}; }}\n"
         );
@@ -171,7 +175,8 @@ impl<'a> Header<'a> {
 
     fn variable(&mut self, kind: ScalarKind, value: &str) -> String {
         self.variables += 1;
-        let (c_type, name) = (self.type_name(kind), format!("v{}", self.variables));
+        let c_type = self.type_name(kind);
+        let name = format!("v{}", self.variables);
         self.body += &format!("{c_type} {name} = {value}; ");
         name
     }
@@ -221,13 +226,15 @@ impl<'a> Header<'a> {
         (wanted, at): (&str, &str),
         parameters: &mut String,
     ) -> (String, String, ScalarKind) {
-        let (kind, first) = (values.kind(), self.inputs.len());
-        let (data, bitmap) = (format!("input{first}"), format!("input{}", first + 1));
+        let kind = values.kind();
+        let first = self.inputs.len();
+        let data = format!("input{first}");
+        let bitmap = format!("input{}", first + 1);
         let c_type = self.type_name(kind);
         *parameters += &format!(
             ", global const {c_type}* restrict {data}, global const uint* restrict {bitmap}"
         );
-        self.inputs.extend([Some(values.on_device()), bits.map(|bits| bits.device().memory())]);
+        self.inputs.extend([Some(values.on_device().get()), bits.map(buffer_of)]);
         let test = format!("{wanted} && (!{bitmap} || {bitmap}[{at} / 32] >> {at} % 32 & 1)");
         let present = self.variable(Bool, &test);
         let value = self.variable(kind, &format!("{present} ? {data}[{at}] : 0"));
@@ -257,8 +264,10 @@ impl<'a> Header<'a> {
         operands: &[String],
     ) -> String {
         use Operator::*;
-        let (a, b) = (&operands[0], operands.get(1).map_or("", String::as_str));
-        let (c_type, is_signed) = (self.type_name(result), matches!(kind, I32 | I64));
+        let a = &operands[0];
+        let b = operands.get(1).map_or("", String::as_str);
+        let c_type = self.type_name(result);
+        let is_signed = matches!(kind, I32 | I64);
         // Signed overflow is undefined in C, so it happens in the unsigned type.
         let wrapping = |a: &str, sign: &str, b: &str| match is_signed {
             true => format!("as_{c_type}((u{c_type}){a} {sign} (u{c_type}){b})"),

@@ -1,158 +1,180 @@
 //! Vector-matrix products, pushed and pulled.
 
+use super::buffer::Buffer;
+use super::device::OpenCl;
+use super::grid::Grid;
+use super::operands::{Function, Ring, Rows, Vector, list_of};
+use super::print::Header;
 use super::program::family;
-use super::storage::list_of;
-use super::{Buffer, OpenCl, RANGE};
+use super::sizes::RANGE;
 use crate::Result;
-use crate::algebra::node::Node;
-use crate::algebra::scalar::ScalarKind;
-use crate::algebra::{MonoidKind, Scalar};
-use crate::backend::Store;
-use crate::backend::matrix::Pattern;
-use crate::backend::seam::{Onto, Product, Products, Survey};
-use crate::backend::vector::{Support, VectorData};
+use crate::algebra::MonoidKind;
+use crate::backend::seam::operations::{Onto, Survey};
+use crate::backend::seam::{MaskData, Opaque, Pattern, Support};
 
 /// The entries of a row that one item tries before it leaves the rest to teams.
 const PROBES: usize = 64;
 /// The bits of a bitmap that one item surveys.
 const SLICE: usize = 8;
+/// The most items that share a range, as in `kernels/ranges.cl`.
+const LARGEST_TEAM: usize = 32;
+/// With this many entries in the mean row, a pull's time goes to gathering from the vector.
+const LONG_ROW: usize = 8;
 
 /// Rows cut up as `kernels/ranges.cl` describes.
-pub struct Ranges {
-    pairs: Buffer<u32>,
+struct Ranges {
+    pairs: Buffer,
     count: usize,
 }
 
-impl<C: Node, M, X: Scalar, A: Scalar> Product<'_, C, M, X, A> {
-    fn operand_types(&self) -> [(&'static str, ScalarKind); 2] {
-        [("X", X::KIND), ("A", A::KIND)]
+pub struct Product<'a> {
+    pub ring: Ring,
+    pub vector: Vector<'a>,
+    pub matrix: Rows<'a>,
+    pub mask: Option<MaskData<'a>>,
+}
+
+impl Product<'_> {
+    fn header(&self) -> Header<'static> {
+        let mut header = Header::default();
+        header.ring(&self.ring, [("X", self.vector.values.kind), ("A", self.matrix.values.kind)]);
+        header
     }
 }
 
 impl OpenCl {
     /// Room for the ranges of up to `rows` rows of a pattern.
-    pub(super) fn room_for_ranges(&self, rows: usize, pattern: &Pattern) -> Result<Buffer<u32>> {
-        self.buffer(2 * (rows + pattern.entries / RANGE))
+    pub(super) fn room_for_ranges(&self, rows: usize, pattern: &Pattern) -> Result<Buffer> {
+        self.words(2 * (rows + pattern.entries / RANGE))
     }
 
-    fn probe<T: Scalar>(
-        &self,
-        out: &VectorData<T>,
-        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-    ) -> Result<()> {
-        let Product { ring, vector, matrix, mask } = product;
-        let program =
-            self.program(family!("probe", "fold", "atomic_fold", "ranges"), |header| {
-                header
-                    .ring(ring, product.operand_types())
-                    .atomics(&ring.add)
-                    .define("PROBES", PROBES);
-                header.constant("TERMINAL", ring.add.terminal.unwrap_or(T::ZERO))
-            })?;
-        let (pattern, deferred) = (matrix.pattern, self.counters(1)?);
-        let ranges = self.room_for_ranges(pattern.entries / PROBES, pattern)?;
-        let (x, x_bits) = (&vector.values, &vector.support.bits_unless_full());
-        let (rows, values, bits) = (pattern.rows, &out.values, &out.support.bits);
-        program.launch(
-            "probe",
-            rows.div_ceil(self.sizes.group).clamp(1, 1 << 15),
-            &[&rows, x, x_bits, matrix, mask, values, bits, &ranges, &deferred],
-        )?;
-        let groups = self.groups_for(pattern.entries);
-        program.launch("probe_rest", groups, &[x, x_bits, matrix, values, bits, &ranges, &deferred])
-    }
-}
-
-impl Products for OpenCl {
-    fn survey(&self, selected: &Support, pattern: &Pattern) -> Result<Survey> {
-        let (pairs, totals) = (self.room_for_ranges(pattern.rows, pattern)?, self.counters(3)?);
+    pub(super) fn survey_rows(&self, selected: &Support, pattern: &Pattern) -> Result<Survey> {
+        let pairs = self.room_for_ranges(pattern.rows, pattern)?;
+        let totals = self.counters(3)?;
         let slices = selected.len.div_ceil(SLICE);
-        self.program(family!("survey", "ranges"), |header| header.define("SLICE", SLICE))?.launch(
+        let grid = selected.listed().map_or(self.over(slices).times(SLICE), |rows| self.over(rows));
+        let mut header = Header::default();
+        header.define("SLICE", SLICE);
+        self.program(family!("survey", "ranges"), header)?.launch(
             "survey",
-            self.groups_for(selected.listed().unwrap_or(slices)),
+            grid,
             &[&selected.bits, &slices, &list_of(selected), &pattern.offsets, &pairs, &totals],
         )?;
         let [count, rows, entries] = self.read_counters(&totals)?;
-        Ok(Survey { rows, entries, work: Store::Device(Ranges { pairs, count }) })
+        Ok(Survey { rows, entries, work: Some(Opaque::new(Ranges { pairs, count })) })
     }
 
-    fn push<T: Scalar>(
-        &self,
-        out: &mut VectorData<T>,
-        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-        survey: &Survey,
-    ) -> Result<()> {
+    pub(super) fn push_rows(&self, out: Vector, product: &Product, survey: &Survey) -> Result<()> {
         let Product { ring, vector, matrix, mask } = product;
-        let program = self.program(family!("push", "atomic_fold", "ranges"), |header| {
-            header.ring(ring, product.operand_types()).atomics(&ring.add)
-        })?;
+        let mut header = product.header();
+        header.atomics(&ring.add);
+        let program = self.program(family!("push", "atomic_fold", "ranges"), header)?;
         if ring.add.kind != MonoidKind::Any {
-            self.fill(out.values.device(), ring.add.identity)?;
+            self.fill(out.values, ring.add.identity)?;
         }
-        let Ranges { pairs, count } = survey.work.device();
-        let (bits, added) = (&out.support.bits, list_of(&out.support));
+        let Ranges { pairs, count } = survey.work.as_ref().expect("a survey has its ranges").get();
+        // An entry claims a bit, and then adds to a value.
+        let grid = self.over(count * LARGEST_TEAM).with_work(2 * survey.entries as u64);
+        let added = list_of(out.support);
         program.launch(
             "push",
-            self.groups_for(count * 32),
+            grid,
             &[
                 pairs,
                 count,
                 &survey.entries,
-                &vector.values,
+                vector.values,
                 matrix,
                 mask,
-                &out.values,
-                bits,
+                out.values,
+                out.bits(),
                 &added,
             ],
         )
     }
 
-    fn pull<T: Scalar>(
+    pub(super) fn pull_rows(
         &self,
-        out: &mut VectorData<T>,
-        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-        onto: Onto<T, impl Node<Out = T>>,
+        out: Vector,
+        product: &Product,
+        onto: Onto<u64, Function>,
     ) -> Result<()> {
         let Product { ring, vector, matrix, mask } = product;
-        if ring.add.exits_early() {
+        if ring.add.exits_early {
             return self.probe(out, product);
         }
-
-        let gathers_much = ring.reads_left() && matrix.pattern.entries >= 8 * matrix.pattern.rows;
-        let program = self.program(family!("pull", "fold", "tiles"), |header| {
-            header.ring(ring, product.operand_types()).flag("X_IS_FULL", vector.support.is_full());
-            header.group = gathers_much.then_some(self.sizes.gathering_group);
-            match onto {
-                Onto::Nothing => header,
-                Onto::Old(node) => header.accumulator(Some(node)),
-                Onto::Constant(start) => {
-                    header.flag("STARTS_FROM_CONSTANT", true).constant("START", start)
-                }
+        let mut header = product.header();
+        header.flag("X_IS_FULL", vector.support.is_full());
+        if ring.reads_left() && matrix.pattern.entries >= LONG_ROW * matrix.pattern.rows {
+            header.group = Some(self.sizes.gathering_group);
+        }
+        match onto {
+            Onto::Nothing => &mut header,
+            Onto::Old(accumulate) => header.accumulator(Some(&accumulate)),
+            Onto::Constant(start) => {
+                header.flag("STARTS_FROM_CONSTANT", true).constant("START", out.values.kind, start)
             }
-        })?;
+        };
+        let program = self.program(family!("pull", "fold", "tiles"), header)?;
         let tiles = self.tiles(matrix.pattern)?;
-        let (heads, tails) = (self.partials(tiles.count)?, self.partials(tiles.count)?);
-        let (values, bits) = (&out.values, &out.support.bits);
+        let heads = self.partials(tiles.count)?;
+        let tails = self.partials(tiles.count)?;
         program.launch(
             "pull",
-            tiles.groups(),
+            tiles.grid(),
             &[
                 &tiles,
-                &vector.values,
-                &vector.support.bits,
+                vector.values,
+                vector.bits(),
                 matrix,
                 mask,
-                values,
-                bits,
+                out.values,
+                out.bits(),
                 &heads,
                 &tails,
             ],
         )?;
         program.launch(
             "join_tiles",
-            self.groups_for(tiles.count),
-            &[&tiles, &matrix.pattern.offsets, mask, values, bits, &heads, &tails],
+            self.over(tiles.count),
+            &[&tiles, &matrix.pattern.offsets, mask, out.values, out.bits(), &heads, &tails],
+        )
+    }
+
+    /// Pulls a product that exits early.
+    fn probe(&self, out: Vector, product: &Product) -> Result<()> {
+        // Rows differ much in cost, so there is an item for each, up to this many groups.
+        const MOST_GROUPS: usize = 1 << 15;
+
+        let Product { ring, vector, matrix, mask } = product;
+        let mut header = product.header();
+        header.atomics(&ring.add).define("PROBES", PROBES);
+        header.constant("TERMINAL", out.values.kind, ring.add.terminal.unwrap_or(0));
+        let program = self.program(family!("probe", "fold", "atomic_fold", "ranges"), header)?;
+
+        let Pattern { rows, entries, .. } = *matrix.pattern;
+        let deferred = self.counters(1)?;
+        let ranges = self.room_for_ranges(entries / PROBES, matrix.pattern)?;
+        let x_bits = vector.bits_unless_full();
+        program.launch(
+            "probe",
+            Grid::elastic(rows.div_ceil(self.sizes.group).clamp(1, MOST_GROUPS), rows + entries),
+            &[
+                &rows,
+                vector.values,
+                &x_bits,
+                matrix,
+                mask,
+                out.values,
+                out.bits(),
+                &ranges,
+                &deferred,
+            ],
+        )?;
+        program.launch(
+            "probe_rest",
+            self.over(entries),
+            &[vector.values, &x_bits, matrix, out.values, out.bits(), &ranges, &deferred],
         )
     }
 }

@@ -1,13 +1,12 @@
-//! Programs, specialised on first use and cached, and the launching of their kernels.
+//! Programs, specialised on first use and cached.
 
-use super::arguments::Argument;
-use super::driver::{Handle, Value};
+use super::driver::{Driver, Handle};
+use super::info::DeviceInfo;
 use super::print::Header;
-use super::{OpenCl, RANGE, lock};
+use super::sizes::{RANGE, Sizes};
+use crate::host::lock;
 use crate::{Error, Result};
-use opencl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex};
 
 /// The kernels of one operation: its own file, after the files of the helpers that it uses.
@@ -31,84 +30,71 @@ macro_rules! family {
 }
 pub(super) use family;
 
-struct Built {
-    kernels: Mutex<HashMap<&'static str, Kernel>>,
+/// Changes whenever a kernel does, even within one version of the crate.
+pub fn kernels_checksum() -> u32 {
+    // Between them, these have every file.
+    let families = [
+        family!("align", "atomic_fold", "check", "dots", "entries", "fold", "pattern", "probe"),
+        family!("product_pattern", "product_values", "pull", "push", "ranges", "reduce", "relax"),
+        family!("scan", "storage", "survey", "tiles", "transpose", "write"),
+    ];
+    crc32fast::hash(families.map(|family| family.files.concat()).concat().as_bytes())
+}
+
+pub struct Built {
+    pub kernels: Mutex<HashMap<&'static str, Kernel>>,
     program: Handle,
     /// It lacks the definition of `GROUP`.
     source: String,
     group: usize,
 }
 
-struct Kernel {
-    handle: Handle,
+pub struct Kernel {
+    pub handle: Handle,
     /// The items in a work-group that it was built for.
-    group: usize,
+    pub group: usize,
 }
 
 /// The operation, the size of a group and the header's text.
 type Key = (&'static str, usize, String);
 
-#[derive(Default)]
-pub struct Cache(Mutex<HashMap<Key, Arc<Built>>>);
-
-/// A built program, with the constants and inputs of one call.
-pub struct Program<'a> {
-    device: &'a OpenCl,
-    operation: &'static str,
-    built: Arc<Built>,
-    header: Header<'a>,
+pub struct Programs {
+    driver: Arc<Driver>,
+    device: &'static DeviceInfo,
+    sizes: Sizes,
+    cache: Mutex<HashMap<Key, Arc<Built>>>,
 }
 
-impl OpenCl {
-    /// A family whose kernels serve every type.
-    pub(super) fn plain_program(&self, family: Family) -> Result<Program<'_>> {
-        self.program(family, |header| header)
+impl Programs {
+    pub fn new(driver: Arc<Driver>, device: &'static DeviceInfo, sizes: Sizes) -> Self {
+        Self { driver, device, sizes, cache: Mutex::default() }
     }
 
-    pub(super) fn program<'a>(
-        &'a self,
-        family: Family,
-        specialise: impl for<'h> FnOnce(&'h mut Header<'a>) -> &'h mut Header<'a>,
-    ) -> Result<Program<'a>> {
-        let mut header = Header::default();
-        specialise(&mut header);
-        self.program_with(family, header)
-    }
-
-    fn program_with<'a>(&'a self, family: Family, mut header: Header<'a>) -> Result<Program<'a>> {
-        // A struct may not be empty.
-        header.constants.push(0);
+    /// The family's program for a header, whose text it takes.
+    pub fn get(&self, family: &Family, header: &mut Header) -> Result<Arc<Built>> {
         let group = header.group.unwrap_or(self.sizes.group);
         let key = (family.operation, group, std::mem::take(&mut header.text));
-        let cached = lock(&self.programs.0).get(&key).cloned();
-        let built = match cached {
-            Some(built) => built,
-            // Other threads go on meanwhile. Two may build the same program, and one is kept.
-            None => {
-                let built = Arc::new(self.build(self.source(&family, &header, &key.2)?, group)?);
-                lock(&self.programs.0).entry(key).or_insert(built).clone()
-            }
-        };
-        Ok(Program { device: self, operation: family.operation, built, header })
+        if let Some(built) = lock(&self.cache).get(&key) {
+            return Ok(built.clone());
+        }
+        // Other threads go on meanwhile. Two may build the same program, and one is kept.
+        let built = self.build(self.source(family, header, &key.2)?, group)?;
+        Ok(lock(&self.cache).entry(key).or_insert(Arc::new(built)).clone())
     }
 
     fn source(&self, family: &Family, header: &Header, text: &str) -> Result<String> {
-        let lacks =
-            |feature| Err(Error::Unsupported { device: self.description.name.clone(), feature });
-        if header.needs_f64 && !self.description.supports_f64 {
-            return lacks("f64");
-        }
-        if header.needs_wide_atomics && !self.description.supports_64_bit_atomics {
-            return lacks("64-bit atomics");
+        if header.needs_f64 && !self.device.supports_f64 {
+            return Err(Error::Unsupported { device: self.device.name.clone(), feature: "f64" });
         }
         let f64_pragma =
             if header.needs_f64 { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable" } else { "" };
         let preamble = format!(
             "#pragma OPENCL FP_CONTRACT OFF\n{f64_pragma}\n\
              #define TILE {}\n#define RANGE {RANGE}\n#define ADDS_F64_IN_PTX {}\n\
-             typedef struct {{ ulong words[{}]; }} Constants;\n",
+             typedef struct {{ uint groups, first_group, group_step, unused; ulong words[{}]; }} \
+             Constants;\n",
             self.sizes.tile,
-            u8::from(self.description.adds_f64_in_ptx),
+            u8::from(self.device.adds_f64_in_ptx),
             header.constants.len(),
         );
         Ok(preamble + text + &family.files.concat())
@@ -119,49 +105,12 @@ impl OpenCl {
         Ok(Built { program, source, group, kernels: Mutex::default() })
     }
 
-    fn kernel(&self, built: &Built, name: &str) -> Result<Kernel> {
+    pub fn kernel(&self, built: &Built, name: &str) -> Result<Kernel> {
         Ok(Kernel { handle: self.driver.kernel(&built.program, name)?, group: built.group })
     }
-}
 
-impl Program<'_> {
-    /// Queues a kernel. It gets the constants first and a formula's inputs last.
-    pub fn launch(
-        &self,
-        name: &'static str,
-        groups: usize,
-        arguments: &[&dyn Argument],
-    ) -> Result<()> {
-        let mut values = Vec::with_capacity(32);
-        values.push(Value::Struct(&self.header.constants));
-        arguments.iter().for_each(|argument| argument.add_to(&mut values));
-        self.header.inputs.iter().for_each(|input| input.add_to(&mut values));
-
-        let (device, mut kernels) = (self.device, lock(&self.built.kernels));
-        let kernel = match kernels.entry(name) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(device.kernel(&self.built, name)?),
-        };
-        loop {
-            let (label, sizes) = ((self.operation, name), [groups, kernel.group]);
-            // SAFETY: kernels and launches are this module's own. Each launch sizes its buffers for
-            // its kernel, from operands whose shapes and indices were checked when they were made.
-            let launch = || unsafe { device.driver.launch(&kernel.handle, label, &values, sizes) };
-            let Err(error) = device.pool.with_room(launch) else { return Ok(()) };
-            // A kernel's own limit can be below its device's. Only a refusal prompts the question,
-            // since a driver may state less than it runs.
-            let Error::Driver { code: CL_INVALID_WORK_GROUP_SIZE | CL_OUT_OF_RESOURCES, .. } =
-                error
-            else {
-                return Err(error);
-            };
-            match device.driver.group_limit(&kernel.handle) {
-                Ok(limit) if (1..kernel.group).contains(&limit) => {
-                    let smaller = device.build(self.built.source.clone(), 1 << limit.ilog2())?;
-                    *kernel = device.kernel(&smaller, name)?;
-                }
-                _ => return Err(error),
-            }
-        }
+    /// The same kernel, built anew for groups of at most `limit` items.
+    pub fn smaller_kernel(&self, built: &Built, name: &str, limit: usize) -> Result<Kernel> {
+        self.kernel(&self.build(built.source.clone(), 1 << limit.ilog2())?, name)
     }
 }

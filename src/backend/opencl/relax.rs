@@ -1,54 +1,74 @@
 //! Queuing the steps of a relaxation.
 
-use super::OpenCl;
+use super::device::OpenCl;
+use super::operands::{Ring, Rows, Vector, buffer_of};
+use super::print::Header;
 use super::program::family;
-use crate::algebra::Scalar;
-use crate::algebra::node::Node;
-use crate::backend::seam::{Relaxation, Relaxing};
-use crate::backend::vector::{Support, VectorData};
-use crate::{Result, cancellation};
+use crate::Result;
+use crate::backend::seam::Support;
+use crate::base::cancellation;
 
 /// The counters of one step, as `kernels/relax.cl` names them.
 const STEP_COUNTERS: usize = 8;
-/// Steps between two looks at the pending count. Those after the end are wasted launches.
+/// Steps between two looks at the pending count, at first and at most. Those after the end are
+/// wasted launches.
+const FIRST_STEPS_QUEUED: u64 = 4;
 const MOST_STEPS_QUEUED: u64 = 16;
 
-impl Relaxing for OpenCl {
-    fn relax<T: Scalar, A: Scalar>(
+/// As the seam has it.
+pub struct Relaxation<'a> {
+    pub ring: Ring,
+    pub matrix: Rows<'a>,
+    pub closed: Option<&'a Support>,
+    pub descending: bool,
+    pub bound: u64,
+    pub unbeatable: u64,
+    pub max_rounds: Option<u64>,
+}
+
+impl OpenCl {
+    pub(super) fn relax_in_steps(
         &self,
-        out: &mut VectorData<T>,
-        pending: &mut Support,
-        relaxation: &Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>,
+        out: Vector,
+        pending: &Support,
+        relaxation: &Relaxation,
     ) -> Result<()> {
-        let Relaxation { ring, matrix, descending, bound, max_rounds, .. } = relaxation;
-        let program = self.program(family!("relax", "atomic_fold", "ranges"), |header| {
-            header.ring(ring, [("X", T::KIND), ("A", A::KIND)]).atomics(&ring.add);
-            header.constant("BOUND", *bound).constant("UNBEATABLE", relaxation.unbeatable());
-            let least_work = 2 * self.sizes.full_launch * self.sizes.group;
-            header.flag("DESCENDING", *descending).define("LEAST_WORK", least_work)
-        })?;
-        let (len, values, bits) = (out.support.len, &out.values, &out.support.bits);
-        let (pending, closed) = (&pending.bits, relaxation.closed.map(|closed| &closed.bits));
-        let (mut listed, mut waiting) = (self.buffer::<u32>(len)?, self.buffer::<u32>(len)?);
+        let Relaxation { ref ring, ref matrix, descending, bound, unbeatable, max_rounds, .. } =
+            *relaxation;
+        let kind = out.values.kind;
+        let mut header = Header::default();
+        header.ring(ring, [("X", kind), ("A", matrix.values.kind)]).atomics(&ring.add);
+        header.constant("BOUND", kind, bound).constant("UNBEATABLE", kind, unbeatable);
+        let least_work = 2 * self.sizes.full_launch * self.sizes.group;
+        header.flag("DESCENDING", descending).define("LEAST_WORK", least_work);
+        let program = self.program(family!("relax", "atomic_fold", "ranges"), header)?;
+
+        let len = out.support.len;
+        let values = out.values;
+        let bits = out.bits();
+        let offsets = &matrix.pattern.offsets;
+        let pending = &pending.bits;
+        let closed = relaxation.closed.map(|closed| buffer_of(&closed.bits));
+        let mut listed = self.words(len)?;
+        let mut waiting = self.words(len)?;
         let ranges = self.room_for_ranges(len, matrix.pattern)?;
-        let snapshot = max_rounds.map(|_| self.buffer::<T>(len)).transpose()?;
-        let (snapshot, offsets) = (snapshot.as_ref(), &matrix.pattern.offsets);
-        let (row_groups, entry_groups) =
-            (self.groups_for(len), self.groups_for(matrix.pattern.entries));
+        let snapshot = max_rounds.map(|_| self.buffer(kind, len)).transpose()?;
+        let snapshot = snapshot.as_ref();
 
         let mut last = self.counters(STEP_COUNTERS)?;
         program.launch(
             "begin",
-            row_groups,
+            self.over(len),
             &[&len, values, bits, &closed, pending, &listed, &last],
         )?;
-        let (mut steps_left, mut batch) = (max_rounds.unwrap_or(u64::MAX), 4);
+        let mut steps_left = max_rounds.unwrap_or(u64::MAX);
+        let mut batch = FIRST_STEPS_QUEUED;
         while steps_left > 0 {
             for _ in 0..batch.min(steps_left) {
                 let next = self.counters(STEP_COUNTERS)?;
                 program.launch(
                     "split",
-                    row_groups,
+                    self.over(len),
                     &[
                         values, &snapshot, offsets, pending, &listed, &waiting, &ranges, &last,
                         &next,
@@ -56,11 +76,12 @@ impl Relaxing for OpenCl {
                 )?;
                 program.launch(
                     "expand",
-                    entry_groups,
+                    self.over(matrix.pattern.entries),
                     &[values, bits, &snapshot, matrix, pending, &waiting, &ranges, &next],
                 )?;
                 std::mem::swap(&mut listed, &mut waiting);
-                (last, steps_left) = (next, steps_left - 1);
+                last = next;
+                steps_left -= 1;
             }
             if self.read_counters(&last)? == [0] {
                 break;
@@ -68,6 +89,6 @@ impl Relaxing for OpenCl {
             cancellation::check()?;
             batch = MOST_STEPS_QUEUED.min(batch * 2);
         }
-        program.launch("end", self.groups_for(len / 32), &[&len, values, bits, &closed])
+        program.launch("end", self.over(len / 32).times(32), &[&len, values, bits, &closed])
     }
 }

@@ -1,83 +1,97 @@
 //! Products without a mask, row by row.
 
+use super::buffer::Buffer;
+use super::device::OpenCl;
+use super::grid::{Grid, SEARCH};
+use super::operands::Dots;
+use super::print::Header;
 use super::program::family;
 use super::structure::Summand;
-use super::{Buffer, OpenCl};
 use crate::Result;
-use crate::algebra::Scalar;
-use crate::algebra::node::Node;
-use crate::backend::matrix::Pattern;
-use crate::backend::seam::{Dots, RowProducts, Structure};
-use crate::backend::vector::words_for;
-use crate::backend::{Array, Store};
+use crate::backend::seam::Pattern;
+use crate::host::bits::words_for;
+
+/// The items that share a row: about its mean length.
+fn team_for(pattern: &Pattern) -> usize {
+    (pattern.entries / pattern.rows.max(1)).next_power_of_two().min(32)
+}
 
 impl OpenCl {
-    /// The items that share a row: about its mean length.
-    fn team_for(&self, pattern: &Pattern) -> usize {
-        (pattern.entries / pattern.rows.max(1)).next_power_of_two().min(32)
+    /// The work of making every product, if each takes `per_product`.
+    fn products_in(&self, left: &Pattern, right: &Pattern, per_product: usize) -> Result<u64> {
+        let most_steps = left.entries as f64 * right.columns.min(right.entries) as f64;
+        self.work_of_walks(left, None, right, most_steps, per_product)
     }
 
     /// `results` are the lengths, or the offsets and the indices.
-    fn find_columns(
-        &self,
-        [a, b]: [&Pattern; 2],
-        results: [Option<&Buffer<u32>>; 3],
-    ) -> Result<()> {
-        let (words, [lengths, offsets, indices]) = (words_for(b.columns), &results);
-        let most_words = (self.pool.memory().limit / 256).min(1 << 27) as usize;
+    fn find_columns(&self, [a, b]: [&Pattern; 2], results: [Option<&Buffer>; 3]) -> Result<()> {
+        // Each group has a bitmap of the columns. Together they take at most a 64th of the memory.
+        const MOST_WORDS: u64 = 1 << 27;
+
+        let [lengths, offsets, indices] = &results;
+        let words = words_for(b.columns);
+        let most_words = (self.pool.memory().limit / 64 / 4).min(MOST_WORDS) as usize;
         let groups = a.rows.min(most_words / words.max(1)).clamp(1, self.sizes.full_launch);
-        let (team, marks) = (self.team_for(b), self.filled(groups * words, 0u32)?);
+        let marks = self.zeros(groups * words)?;
+        // A product sets its mark, and clears it.
+        let grid = Grid::elastic(groups, 0).with_work(a.rows as u64 + self.products_in(a, b, 2)?);
         self.plain_program(family!("product_pattern"))?.launch(
             "find_columns",
-            groups,
+            grid,
             &[
-                &a.rows, &a.offsets, &a.indices, &b.offsets, &b.indices, &team, &marks, &words,
-                lengths, offsets, indices,
+                &a.rows,
+                &a.offsets,
+                &a.indices,
+                &b.offsets,
+                &b.indices,
+                &team_for(b),
+                &marks,
+                &words,
+                lengths,
+                offsets,
+                indices,
             ],
         )
     }
-}
 
-impl RowProducts for OpenCl {
-    fn product_lengths(&self, left: &Pattern, right: &Pattern) -> Result<Array<u32>> {
-        let lengths = self.buffer(left.rows)?;
+    pub(super) fn count_columns(&self, left: &Pattern, right: &Pattern) -> Result<Buffer> {
+        let lengths = self.words(left.rows)?;
         self.find_columns([left, right], [Some(&lengths), None, None])?;
-        Ok(Store::Device(lengths))
+        Ok(lengths)
     }
 
-    fn product_pattern(
+    /// The offsets and the sorted indices.
+    pub(super) fn list_columns(
         &self,
         [left, right]: [&Pattern; 2],
-        lengths: &Array<u32>,
+        lengths: &Buffer,
         entries: usize,
-    ) -> Result<(Array<u32>, Array<u32>)> {
-        let offsets = self.prefix_sums(lengths.device(), Summand::Value)?;
-        let indices = self.buffer(entries)?;
+    ) -> Result<[Buffer; 2]> {
+        let offsets = self.prefix_sums(lengths, Summand::Value)?;
+        let indices = self.words(entries)?;
         self.find_columns([left, right], [None, Some(&offsets), Some(&indices)])?;
         // Transposing takes rows in any order and gives them sorted.
-        let transposed = |shape, arrays| {
-            self.transpose(&Pattern::new(&left.backend, shape, entries, arrays, false))
+        let transposed = |shape, [offsets, indices]: [Buffer; 2]| {
+            let arrays = (offsets.into_array(), indices.into_array());
+            self.transpose_pattern(&Pattern::new(&left.backend, shape, entries, arrays, false))
         };
-        let unsorted = (Store::Device(offsets), Store::Device(indices));
-        transposed((right.columns, left.rows), transposed((left.rows, right.columns), unsorted)?)
+        let by_column = transposed((left.rows, right.columns), [offsets, indices])?;
+        transposed((right.columns, left.rows), by_column)
     }
 
-    fn product_values<T: Scalar>(
-        &self,
-        product: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-    ) -> Result<Array<T>> {
+    pub(super) fn add_products(&self, product: &Dots) -> Result<Buffer> {
         let Dots { ring, mask, left, right } = product;
-        let program = self
-            .program(family!("product_values", "atomic_fold", "tiles"), |header| {
-                header.ring(ring, product.operand_types()).atomics(&ring.add)
-            })?;
-        let (tiles, team) = (self.tiles(left.pattern)?, self.team_for(right.pattern));
-        let values = self.filled(mask.entries, ring.add.identity)?;
+        let mut header = Header::default();
+        header.ring(ring, product.operand_types()).atomics(&ring.add);
+        let program = self.program(family!("product_values", "atomic_fold", "tiles"), header)?;
+        let tiles = self.tiles(left.pattern)?;
+        let values = self.buffer(ring.add.scalar(), mask.entries)?;
+        self.fill(&values, ring.add.identity)?;
         program.launch(
             "add_products",
-            tiles.groups(),
-            &[&tiles, left, right, &team, &mask.offsets, &mask.indices, &values],
+            tiles.grid().with_work(self.products_in(left.pattern, right.pattern, SEARCH)?),
+            &[&tiles, left, right, &team_for(right.pattern), &mask.offsets, &mask.indices, &values],
         )?;
-        Ok(Store::Device(values))
+        Ok(values)
     }
 }

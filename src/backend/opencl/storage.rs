@@ -1,122 +1,95 @@
 //! Arrays and vector storage on the device.
 
+use super::buffer::Buffer;
 use super::counters::Counters;
-use super::program::{Program, family};
-use super::{Buffer, OpenCl};
+use super::device::OpenCl;
+use super::launch::Program;
+use super::operands::{List, Vector, buffer_of, list_of};
+use super::program::family;
 use crate::Result;
-use crate::algebra::Scalar;
-use crate::backend::cpu::bits::within;
-use crate::backend::seam::Storage;
-use crate::backend::vector::{self, Support, VectorData};
-use crate::backend::{Array, Store};
-use std::borrow::Cow;
-use std::ops::Range;
-
-/// A list of indices whose length only the device knows.
-pub struct List {
-    pub(super) indices: Buffer<u32>,
-    pub(super) length: Counters,
-}
-
-/// A vector's list, if its form has one.
-pub(super) fn list_of(support: &Support) -> Option<&List> {
-    support.listed().map(|_| support.list.device())
-}
+use crate::algebra::scalar::ScalarKind;
+use crate::backend::seam::{Opaque, Support};
+use crate::host::bits::within;
 
 impl OpenCl {
     fn storage(&self) -> Result<Program<'_>> {
         self.plain_program(family!("storage"))
     }
 
-    pub(super) fn fill<T: Scalar>(&self, buffer: &Buffer<T>, value: T) -> Result<()> {
-        self.fill_words(buffer, value, u32::MAX)
+    /// `count` counters at zero.
+    pub(super) fn counters(&self, count: usize) -> Result<Counters> {
+        self.counters.take(count, |len| self.zeros(len))
     }
 
-    pub(super) fn filled<T: Scalar>(&self, len: usize, value: T) -> Result<Buffer<T>> {
-        let buffer = self.buffer(len)?;
-        self.fill(&buffer, value).map(|()| buffer)
+    /// Waits for the first `N` of some counters.
+    pub(super) fn read_counters<const N: usize>(&self, counters: &Counters) -> Result<[usize; N]> {
+        let values = self.staging.read::<u32>(&counters.slab, counters.slot..counters.slot + N)?;
+        Ok(std::array::from_fn(|index| values[index] as usize))
     }
 
-    fn fill_words<T: Scalar>(&self, buffer: &Buffer<T>, value: T, last_mask: u32) -> Result<()> {
-        let (word, count) = (value.to_word(), buffer.len() * Buffer::<T>::WIDTH);
-        let pair = if Buffer::<T>::WIDTH == 1 { word << 32 | word } else { word };
+    pub(super) fn fill(&self, buffer: &Buffer, word: u64) -> Result<()> {
+        self.fill_words(buffer, word, u32::MAX)
+    }
+
+    /// A buffer of `u32`s at zero.
+    pub(super) fn zeros(&self, len: usize) -> Result<Buffer> {
+        let buffer = self.words(len)?;
+        self.fill(&buffer, 0)?;
+        Ok(buffer)
+    }
+
+    fn fill_words(&self, buffer: &Buffer, word: u64, last_mask: u32) -> Result<()> {
+        let count = buffer.len * buffer.width();
+        let pair = if buffer.width() == 1 { word << 32 | word } else { word };
         self.storage()?.launch(
             "fill",
-            self.groups_for(count),
+            self.over(count),
             &[buffer, &(count as u64), &pair, &last_mask],
         )
     }
-}
 
-impl Storage for OpenCl {
-    fn array<T: Scalar>(&self, len: usize) -> Result<Array<T>> {
-        self.buffer(len).map(Store::Device)
+    /// A copy, cut short or padded with zeros.
+    pub(super) fn copy_padded(&self, old: &Buffer, len: usize) -> Result<Buffer> {
+        let new = self.buffer(old.kind, len)?;
+        let [count, kept] = [len, old.len].map(|len| (len * old.width()) as u64);
+        self.storage()?.launch("copy_padded", self.over(len), &[&new, &count, old, &kept])?;
+        Ok(new)
     }
 
-    fn check_room(&self, _: &'static str, count: u64, bytes_each: u64) -> Result<()> {
-        self.pool.check_room("the result", count.saturating_mul(bytes_each))
+    pub(super) fn new_list(&self, capacity: usize) -> Result<Opaque> {
+        Ok(Opaque::new(List { indices: self.words(capacity)?, length: self.counters(1)? }))
     }
 
-    fn resized<T: Scalar>(&self, array: &Array<T>, len: usize) -> Result<Array<T>> {
-        let resized = self.array(len)?;
-        let [count, kept] =
-            [len, array.device().len()].map(|len| (len * Buffer::<T>::WIDTH) as u64);
-        self.storage()?.launch(
-            "copy_padded",
-            self.groups_for(len),
-            &[&resized, &count, array, &kept],
-        )?;
-        Ok(resized)
-    }
-
-    fn upload<T: Scalar>(&self, values: Cow<[T]>) -> Result<Array<T>> {
-        self.send(&values).map(Store::Device)
-    }
-
-    fn download<'a, T: Scalar>(
-        &self,
-        array: &'a Array<T>,
-        range: Range<usize>,
-    ) -> Result<Cow<'a, [T]>> {
-        self.read(array.device(), range).map(Cow::Owned)
-    }
-
-    fn wait(&self) -> Result<()> {
-        self.driver.finish()
-    }
-
-    fn empty_list(&self, capacity: usize) -> Result<vector::List> {
-        Ok(Store::Device(List { indices: self.buffer(capacity)?, length: self.counters(1)? }))
-    }
-
-    fn reset(&self, support: &mut Support, present: bool) -> Result<()> {
-        support.list.device_mut().length = self.counters(1)?;
+    pub(super) fn reset_support(&self, support: &mut Support, present: bool) -> Result<()> {
+        support.list.device_mut().get_mut::<List>().length = self.counters(1)?;
         let last_mask = within(support.len.saturating_sub(1) / 32, support.len.max(1));
-        self.fill_words(support.bits.device(), if present { u32::MAX } else { 0 }, last_mask)
+        let word = if present { u32::MAX } else { 0 };
+        self.fill_words(buffer_of(&support.bits), word.into(), last_mask)
     }
 
-    fn count(&self, support: &Support) -> Result<usize> {
+    pub(super) fn count_present(&self, support: &Support) -> Result<usize> {
         if let Some(list) = list_of(support) {
             return self.read_counters(&list.length).map(|[length]| length);
         }
-        let (words, total) = (support.bits.device(), self.counters(1)?);
-        self.storage()?.launch(
-            "count_bits",
-            self.groups_for(words.len()),
-            &[words, &words.len(), &total],
-        )?;
+        let words = buffer_of(&support.bits);
+        let total = self.counters(1)?;
+        self.storage()?.launch("count_bits", self.over(words.len), &[words, &words.len, &total])?;
         self.read_counters(&total).map(|[total]| total)
     }
 
-    fn insert<T: Scalar>(&self, out: &mut VectorData<T>, entries: &[(u32, T)]) -> Result<()> {
-        let pairs: Vec<u64> =
-            entries.iter().flat_map(|&(index, value)| [index.into(), value.to_word()]).collect();
-        let (pairs, count) = (self.send(&pairs)?, entries.len());
-        let (bits, added, width) = (&out.support.bits, list_of(&out.support), Buffer::<T>::WIDTH);
+    /// An entry is its index and the bits of its value.
+    pub(super) fn insert_entries(&self, out: Vector, entries: &[[u64; 2]]) -> Result<()> {
+        let pairs = self.staging.send(entries.as_flattened())?;
+        let added = list_of(out.support);
         self.storage()?.launch(
             "insert",
-            self.groups_for(count),
-            &[&out.values, bits, &added, &pairs, &count, &width],
+            self.over(entries.len()),
+            &[out.values, out.bits(), &added, &pairs, &entries.len(), &out.values.width()],
         )
+    }
+
+    /// Room for the partial results that `kernels/fold.cl` packs.
+    pub(super) fn partials(&self, count: usize) -> Result<Buffer> {
+        self.buffer(ScalarKind::U64, 2 * count)
     }
 }

@@ -1,239 +1,130 @@
-//! Operations on patterns: cutting tiles, transposing and selecting.
+//! Measuring a matrix's rows, and mapping and selecting its entries.
 
-use super::arguments::Argument;
-use super::driver::Value;
-use super::program::{Program, family};
-use super::{Buffer, OpenCl};
+use super::buffer::Buffer;
+use super::device::OpenCl;
+use super::launch::Program;
+use super::operands::{Function, Rows, Vector};
+use super::print::Header;
+use super::program::family;
 use crate::Result;
-use crate::algebra::Scalar;
-use crate::algebra::node::Node;
-use crate::algebra::scalar::{Primitive, ScalarKind};
-use crate::backend::matrix::{Pattern, Rows, cached};
-use crate::backend::seam::{Compacted, Structure};
-use crate::backend::vector::{VectorData, words_for};
-use crate::backend::{Array, Store};
-
-const DIGIT_BITS: usize = 4;
-
-/// A pattern cut up as `kernels/tiles.cl` describes.
-pub(super) struct Tiles<'a> {
-    first_rows: &'a Buffer<u32>,
-    pattern: &'a Pattern,
-    pub count: usize,
-}
-
-impl Tiles<'_> {
-    /// A group for each tile, which lets the device balance tiles of unequal cost.
-    pub fn groups(&self) -> usize {
-        self.count.clamp(1, 1 << 17)
-    }
-}
-
-impl Argument for Tiles<'_> {
-    fn add_to<'a>(&'a self, values: &mut Vec<Value<'a>>) {
-        self.first_rows.add_to(values);
-        for size in [&self.count, &self.pattern.rows, &self.pattern.entries] {
-            size.add_to(values);
-        }
-    }
-}
+use crate::algebra::scalar::ScalarKind;
+use crate::backend::seam::Pattern;
+use crate::host::bits::words_for;
 
 /// What a prefix sum adds up.
 #[derive(PartialEq)]
-pub(super) enum Summand {
+pub enum Summand {
     Value,
     SetBits,
 }
 
+/// An operator of each entry's row, column, value, row's key and column's key.
+pub struct EntryOperator<'a> {
+    pub matrix: Rows<'a>,
+    pub keys: Option<[Vector<'a>; 2]>,
+    pub function: Function,
+}
+
+/// The offsets and the indices of the entries that were kept, and their values.
+pub type Kept = ([Buffer; 2], Option<Buffer>);
+
 impl OpenCl {
-    fn patterns(&self) -> Result<Program<'_>> {
-        self.plain_program(family!("pattern"))
-    }
-
-    fn transposing(&self) -> Result<Program<'_>> {
-        self.program(family!("transpose", "tiles"), |header| {
-            header.define("DIGIT_BITS", DIGIT_BITS)
-        })
-    }
-
-    fn entry_program<A: Scalar, K: Scalar, N: Node>(&self, operator: N) -> Result<Program<'_>> {
-        self.program(family!("entries", "tiles"), |header| {
-            let arguments = [ScalarKind::U32, ScalarKind::U32, A::KIND, K::KIND, K::KIND];
-            header.typedef("A", A::KIND).typedef("K", K::KIND).typedef("T", N::Out::KIND);
-            header.operator("apply", &operator, &arguments)
-        })
-    }
-
-    pub(super) fn tiles<'a>(&self, pattern: &'a Pattern) -> Result<Tiles<'a>> {
-        let count = (pattern.rows + pattern.entries).div_ceil(self.sizes.tile);
-        let first_rows = cached(&pattern.tiles, || {
-            let (first_rows, groups) = (self.buffer(count + 1)?, self.groups_for(count + 1));
-            let program = self.patterns()?;
-            program.launch(
-                "cut_tiles",
-                groups,
-                &[&pattern.offsets, &pattern.rows, &count, &first_rows],
-            )?;
-            Ok(first_rows)
-        })?;
-        Ok(Tiles { first_rows, pattern, count })
-    }
-
     /// The sum before each element, and then the total.
-    pub(super) fn prefix_sums(
-        &self,
-        elements: &Buffer<u32>,
-        summand: Summand,
-    ) -> Result<Buffer<u32>> {
-        let (program, count) = (self.plain_program(family!("scan"))?, elements.len());
-        let (groups, of_bits) = (self.groups_for(count + 1), summand == Summand::SetBits);
-        let share = (count + 1).div_ceil(groups).next_multiple_of(self.sizes.group);
-        let (totals, prefixes) = (self.buffer::<u32>(groups)?, self.buffer(count + 1)?);
-        program.launch("sum_shares", groups, &[elements, &count, &of_bits, &share, &totals])?;
+    pub(super) fn prefix_sums(&self, elements: &Buffer, summand: Summand) -> Result<Buffer> {
+        let program = self.plain_program(family!("scan"))?;
+        let count = elements.len;
+        let of_bits = summand == Summand::SetBits;
+        let grid = self.over(count + 1).fixed();
+        let share = (count + 1).div_ceil(grid.groups).next_multiple_of(self.sizes.group);
+        let totals = self.words(grid.groups)?;
+        let prefixes = self.words(count + 1)?;
+        program.launch("sum_shares", grid, &[elements, &count, &of_bits, &share, &totals])?;
         program.launch(
             "scan_shares",
-            groups,
+            grid,
             &[elements, &count, &of_bits, &share, &totals, &prefixes],
         )?;
         Ok(prefixes)
     }
 
-    /// One pass of a stable radix sort, on the digit at `shift`.
-    fn sort_by_digit(
-        &self,
-        [keys, payload]: [&Buffer<u32>; 2],
-        shift: usize,
-    ) -> Result<[Buffer<u32>; 2]> {
-        // More strips would scatter to more places at once than a cache holds.
-        const MOST_STRIPS: usize = 1 << 15;
-
-        let (program, entries) = (self.transposing()?, keys.len());
-        let length = entries.div_ceil(MOST_STRIPS).max(64);
-        let strips = entries.div_ceil(length);
-        let (groups, counts) = (self.groups_for(strips), self.buffer(strips << DIGIT_BITS)?);
-        program.launch(
-            "count_digits",
-            groups,
-            &[keys, &entries, &strips, &length, &shift, &counts],
-        )?;
-        let starts = self.prefix_sums(&counts, Summand::Value)?;
-        let sorted = [self.buffer(entries)?, self.buffer(entries)?];
-        program.launch(
-            "scatter_digits",
-            groups,
-            &[keys, &entries, &strips, &length, &shift, &starts, payload, &sorted[0], &sorted[1]],
-        )?;
-        Ok(sorted)
-    }
-}
-
-impl Structure for OpenCl {
-    fn row_lengths(&self, pattern: &Pattern) -> Result<Array<u32>> {
-        let (lengths, groups) = (self.buffer(pattern.rows)?, self.groups_for(pattern.rows));
-        self.patterns()?.launch(
+    pub(super) fn measure_rows(&self, pattern: &Pattern) -> Result<Buffer> {
+        let lengths = self.words(pattern.rows)?;
+        self.plain_program(family!("pattern"))?.launch(
             "row_lengths",
-            groups,
+            self.over(pattern.rows),
             &[&pattern.offsets, &pattern.rows, &lengths],
         )?;
-        Ok(Store::Device(lengths))
+        Ok(lengths)
     }
 
-    fn transpose(&self, pattern: &Pattern) -> Result<(Array<u32>, Array<u32>)> {
-        let (program, tiles) = (self.transposing()?, self.tiles(pattern)?);
-        let mut rows = self.buffer(pattern.entries)?;
-        program.launch("list_rows", tiles.groups(), &[&tiles, &pattern.offsets, &rows])?;
-        let mut columns;
-        [columns, rows] = self.sort_by_digit([pattern.indices.device(), &rows], 0)?;
-        let column_bits = pattern.columns.next_power_of_two().ilog2() as usize;
-        for shift in (DIGIT_BITS..column_bits).step_by(DIGIT_BITS) {
-            [columns, rows] = self.sort_by_digit([&columns, &rows], shift)?;
-        }
-        let (offsets, groups) =
-            (self.buffer(pattern.columns + 1)?, self.groups_for(pattern.columns));
-        program.launch(
-            "find_offsets",
-            groups,
-            &[&columns, &pattern.entries, &pattern.columns, &offsets],
-        )?;
-        Ok((Store::Device(offsets), Store::Device(rows)))
-    }
-
-    fn transpose_values<T: Scalar>(&self, matrix: Rows<T>, onto: &Pattern) -> Result<Array<T>> {
-        let (tiles, values) = (self.tiles(onto)?, self.buffer(onto.entries)?);
-        self.transposing()?.launch(
-            "mirror_values",
-            tiles.groups(),
-            &[&tiles, &onto.offsets, &onto.indices, &matrix, &Buffer::<T>::WIDTH, &values],
-        )?;
-        Ok(Store::Device(values))
-    }
-
-    fn test_entries<A: Scalar, K: Scalar>(
+    fn entry_program(
         &self,
-        matrix: Rows<A>,
-        keys: Option<[&VectorData<K>; 2]>,
-        predicate: impl Node<Out = bool>,
-    ) -> Result<Array<u32>> {
-        let program = self.entry_program::<A, K, _>(predicate)?;
-        let tiles = self.tiles(matrix.pattern)?;
-        let passed = self.filled(words_for(matrix.pattern.entries), 0)?;
-        let values = |side: usize| keys.map(|keys| &keys[side].values);
-        let bits = |side: usize| keys.and_then(|keys| keys[side].support.bits_unless_full());
+        EntryOperator { matrix, keys, function }: &EntryOperator,
+    ) -> Result<Program<'_>> {
+        let value = matrix.values.kind;
+        let key = keys.map_or(ScalarKind::U32, |[by_row, _]| by_row.values.kind);
+        let mut header = Header::default();
+        header.typedef("A", value).typedef("K", key).typedef("T", function.result);
+        header.operator("apply", function, &[ScalarKind::U32, ScalarKind::U32, value, key, key]);
+        self.program(family!("entries", "tiles"), header)
+    }
+
+    /// A bit for each entry that passes.
+    pub(super) fn test_each(&self, test: &EntryOperator) -> Result<Buffer> {
+        let program = self.entry_program(test)?;
+        let tiles = self.tiles(test.matrix.pattern)?;
+        let passed = self.zeros(words_for(test.matrix.pattern.entries))?;
+        let values = |side: usize| test.keys.map(|keys| keys[side].values);
+        let bits = |side: usize| test.keys.and_then(|keys| keys[side].bits_unless_full());
         program.launch(
             "test_entries",
-            tiles.groups(),
-            &[&tiles, &matrix, &values(0), &bits(0), &values(1), &bits(1), &passed],
+            tiles.grid().times(2),
+            &[&tiles, &test.matrix, &values(0), &bits(0), &values(1), &bits(1), &passed],
         )?;
-        Ok(Store::Device(passed))
+        Ok(passed)
     }
 
-    fn map_entries<A: Scalar, K: Scalar, T: Scalar>(
-        &self,
-        matrix: Rows<A>,
-        keys: Option<[&VectorData<K>; 2]>,
-        operator: impl Node<Out = T>,
-    ) -> Result<Array<T>> {
-        let (tiles, values) = (self.tiles(matrix.pattern)?, self.buffer(matrix.pattern.entries)?);
-        let [row_keys, column_keys] = [0, 1].map(|side| keys.map(|keys| &keys[side].values));
-        self.entry_program::<A, K, _>(operator)?.launch(
+    pub(super) fn map_each(&self, map: &EntryOperator) -> Result<Buffer> {
+        let tiles = self.tiles(map.matrix.pattern)?;
+        let values = self.buffer(map.function.result, map.matrix.pattern.entries)?;
+        let keys = |side: usize| map.keys.map(|keys| keys[side].values);
+        self.entry_program(map)?.launch(
             "map_entries",
-            tiles.groups(),
-            &[&tiles, &matrix, &row_keys, &column_keys, &values],
+            tiles.grid().times(2),
+            &[&tiles, &map.matrix, &keys(0), &keys(1), &values],
         )?;
-        Ok(Store::Device(values))
+        Ok(values)
     }
 
-    fn compact<T: Scalar>(
+    /// The entries whose bit is set.
+    pub(super) fn keep_marked(
         &self,
         pattern: &Pattern,
-        values: Option<&Array<T>>,
-        kept: &Array<u32>,
-    ) -> Result<Compacted<T>> {
-        let ranks = self.prefix_sums(kept.device(), Summand::SetBits)?;
-        let entries = self.read(&ranks, ranks.len() - 1..ranks.len())?[0] as usize;
-        let few = Compacted {
-            entries,
-            offsets: Store::Device(self.buffer(pattern.rows + 1)?),
-            indices: Store::Device(self.buffer(entries)?),
-            values: values.map(|_| self.buffer(entries).map(Store::Device)).transpose()?,
-        };
-        self.patterns()?.launch(
+        values: Option<&Buffer>,
+        marks: &Buffer,
+    ) -> Result<Kept> {
+        let ranks = self.prefix_sums(marks, Summand::SetBits)?;
+        let entries = self.staging.read::<u32>(&ranks, ranks.len - 1..ranks.len)?[0] as usize;
+        let offsets = self.words(pattern.rows + 1)?;
+        let indices = self.words(entries)?;
+        let kept_values = values.map(|values| self.buffer(values.kind, entries)).transpose()?;
+        self.plain_program(family!("pattern"))?.launch(
             "compact",
-            self.groups_for(pattern.entries.max(pattern.rows)),
+            self.over(pattern.entries.max(pattern.rows)),
             &[
-                kept,
+                marks,
                 &ranks,
                 &pattern.rows,
                 &pattern.entries,
                 &pattern.offsets,
                 &pattern.indices,
                 &values,
-                &Buffer::<T>::WIDTH,
-                &few.offsets,
-                &few.indices,
-                &few.values.as_ref(),
+                &values.map_or(0, Buffer::width),
+                &offsets,
+                &indices,
+                &kept_values.as_ref(),
             ],
         )?;
-        Ok(few)
+        Ok(([offsets, indices], kept_values))
     }
 }

@@ -2,11 +2,12 @@
 
 use crate::input::Input;
 use crate::output::Destination;
+use crate::parameters;
 use bytesize::ByteSize;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Subcommand};
 use semira::Device;
-use semira::algorithms::{Distance, PageRankOptions, Precision};
-use std::num::{NonZeroU32, ParseFloatError};
+use semira::analysis::Description;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 /// Each line of `calls` is what follows `semira`.
@@ -14,88 +15,36 @@ fn examples(calls: &str) -> String {
     calls.lines().fold("Examples:".into(), |text, call| format!("{text}\n  semira {call}"))
 }
 
-fn distance(text: &str) -> Result<Distance, ParseFloatError> {
-    text.parse().map(Distance::Integer).or_else(|_| text.parse().map(Distance::Real))
+/// A subcommand for each algorithm, and then the others.
+pub fn grammar() -> clap::Command {
+    let algorithms = semira::algorithms::descriptions().iter();
+    let with_algorithms = clap::Command::new("semira")
+        .subcommands(algorithms.map(|algorithm| subcommand_for(&algorithm.description())));
+    Command::augment_subcommands(with_algorithms)
+        .about("Graph analytics on sparse linear algebra, on any OpenCL device and on the CPU")
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .after_help(examples(
+            "pagerank karate\n\
+             pagerank snap:soc-LiveJournal1 --top 20\n\
+             bfs flights.csv --source Lima --output levels.csv\n\
+             triangles kron:22 --device gpu",
+        ))
 }
 
-/// Graph analytics on sparse linear algebra, on any OpenCL device and on the CPU.
-#[derive(Parser)]
-#[command(name = "semira", version, after_help = examples(
-    "pagerank karate\n\
-     pagerank snap:soc-LiveJournal1 --top 20\n\
-     bfs flights.csv --source Lima --output levels.csv\n\
-     triangles kron:22 --device gpu"
-))]
-pub struct Arguments {
-    #[command(subcommand)]
-    pub command: Command,
+fn subcommand_for(description: &Description) -> clap::Command {
+    let Description { name, meaning, .. } = description;
+    let calls: Vec<_> = description.examples.iter().map(|rest| format!("{name} {rest}")).collect();
+    Query::augment_args(clap::Command::new(name))
+        .about(description.summary)
+        .args(description.parameters.iter().map(parameters::argument_for))
+        .after_help(format!("{meaning}\n\n{}", examples(&calls.join("\n"))))
 }
 
+/// The subcommands that are no algorithm.
 #[derive(Subcommand)]
 pub enum Command {
-    /// Count the edges from a source to each vertex
-    #[command(after_help = examples(
-        "bfs flights.csv --source Lima\nbfs snap:wiki-Vote --source 2565 --output levels.csv"
-    ))]
-    Bfs {
-        #[command(flatten)]
-        search: Search,
-        /// Leave out the vertices beyond this level
-        #[arg(long, value_name = "N")]
-        max_depth: Option<u32>,
-    },
-    /// Find the least total weight from a source to each vertex
-    #[command(after_help = examples(
-        "sssp flights.csv --source Lima --target Oslo --columns from,to,km\nsssp rome99.gr --output -"
-    ))]
-    Sssp {
-        #[command(flatten)]
-        search: Search,
-        /// Leave out the vertices that are farther than this
-        #[arg(long, value_name = "D", allow_negative_numbers = true, value_parser = distance)]
-        max_distance: Option<Distance>,
-    },
-    /// Rank the vertices
-    #[command(after_help = examples(
-        "pagerank snap:web-Google --top 20\npagerank links.txt.gz --output ranks.jsonl"
-    ))]
-    Pagerank(PageRank),
-    /// Count the triangles, ignoring directions and loops
-    #[command(after_help = examples("triangles snap:com-Orkut\ntriangles kron:20 --json"))]
-    Triangles(Query),
-    /// Find the weakly connected components
-    #[command(after_help = examples("components snap:email-Enron --top 5\ncomponents links.csv --output parts.csv"))]
-    Components(Query),
-    /// Find the share of each vertex's neighbours that are linked
-    #[command(after_help = examples("clustering karate\nclustering snap:wiki-Vote --undirected --output -"))]
-    Clustering(Query),
-    /// Find communities by label propagation
-    #[command(after_help = examples("communities karate --iterations 5 --output -"))]
-    Communities {
-        #[command(flatten)]
-        query: Query,
-        /// Propagate the labels N times [default: 10]
-        #[arg(long, value_name = "N")]
-        iterations: Option<u32>,
-    },
-    /// Find each vertex's core number, ignoring directions and loops
-    #[command(after_help = examples("cores snap:com-Orkut --top 10"))]
-    Cores(Query),
-    /// Rank the vertices by the shortest paths through them, ignoring weights
-    #[command(after_help = examples("betweenness karate\nbetweenness snap:web-Google --samples 256"))]
-    Betweenness {
-        #[command(flatten)]
-        query: Query,
-        /// Estimate from N random sources [default: all, which is exact]
-        #[arg(long, value_name = "N")]
-        samples: Option<NonZeroU32>,
-        /// Chooses the sample
-        #[arg(long, default_value = "0", requires = "samples")]
-        seed: u64,
-    },
-    /// Find a minimum spanning forest, ignoring directions
-    #[command(after_help = examples("spanning-forest rome99.gr --output forest.csv"))]
-    SpanningForest(Query),
     /// Describe a graph and how it was read
     #[command(after_help = examples("info flights.csv\ninfo snap:email-Enron --plot degrees.svg"))]
     Info {
@@ -177,77 +126,4 @@ pub struct Query {
     /// Write the result's rows to a .csv, .tsv or .jsonl file, or - for CSV on standard output
     #[arg(long, value_name = "FILE", value_parser = Destination::parser())]
     pub output: Option<Destination>,
-}
-
-impl Query {
-    pub fn device(&self) -> Device {
-        self.run.device.clone()
-    }
-}
-
-#[derive(Args)]
-pub struct Search {
-    #[command(flatten)]
-    pub query: Query,
-    /// The vertex to start from; repeat it for the nearest of several [default: the one of greatest
-    /// out-degree]
-    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
-    pub source: Vec<String>,
-    /// Show a shortest path to this vertex
-    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
-    pub target: Option<String>,
-    /// Add each vertex's parent in a tree of shortest paths to the output
-    #[arg(long, requires = "output")]
-    pub parents: bool,
-}
-
-#[derive(Args)]
-pub struct PageRank {
-    #[command(flatten)]
-    pub query: Query,
-    /// Follow an edge in proportion to its weight
-    #[arg(long)]
-    pub weighted: bool,
-    /// Jump only to this vertex; repeat it for several [default: to any]
-    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
-    pub source: Vec<String>,
-    /// The probability of following an edge [default: 0.85]
-    #[arg(long, value_name = "D", allow_negative_numbers = true)]
-    damping: Option<f64>,
-    /// Stop once the ranks change by less than this in all [default: 1e-8, or 1e-6 in f32]
-    #[arg(long, value_name = "T", allow_negative_numbers = true)]
-    tolerance: Option<f64>,
-    /// Stop after N iterations at the latest [default: 200]
-    #[arg(long, value_name = "N", conflicts_with = "iterations")]
-    max_iterations: Option<u32>,
-    /// Run exactly N iterations
-    #[arg(long, value_name = "N")]
-    pub iterations: Option<u32>,
-    /// The type to compute in [default: f64 on a device that has it]
-    #[arg(long)]
-    precision: Option<Width>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Width {
-    F32,
-    F64,
-}
-
-impl PageRank {
-    pub fn options(&self) -> PageRankOptions {
-        let precision = self.precision.map(|width| match width {
-            Width::F32 => Precision::F32,
-            Width::F64 => Precision::F64,
-        });
-        let mut options = PageRankOptions::default().device(self.query.device());
-        if self.weighted {
-            options = options.weighted();
-        }
-        options = self.damping.into_iter().fold(options, PageRankOptions::damping);
-        options = self.tolerance.into_iter().fold(options, PageRankOptions::tolerance);
-        options = self.max_iterations.into_iter().fold(options, PageRankOptions::max_iterations);
-        options = self.iterations.into_iter().fold(options, PageRankOptions::iterations);
-        precision.into_iter().fold(options, PageRankOptions::precision)
-    }
 }

@@ -2,23 +2,26 @@
 
 use crate::failure::Failure;
 use crate::progress::Status;
-use crate::self_test::{SelfTest, Verdict};
 use crate::summary::Summary;
 use bytesize::ByteSize;
-use semira::{Device, DeviceInfo};
+use semira::analysis::{Verdict, self_test};
+use semira::{Device, DeviceInfo, Error};
 use serde_json::{Value, json};
 use std::io;
 
-const HOW_TO_GET_A_DRIVER: [&str; 2] = [
+const HOW_TO_GET_A_DRIVER: [&str; 3] = [
     "to use a GPU, install its maker's OpenCL driver: NVIDIA's and Apple's come with the graphics \
      driver, as AMD's and Intel's do on Windows",
     "on Debian or Ubuntu, install ocl-icd-libopencl1, and intel-opencl-icd for Intel, \
      mesa-opencl-icd for AMD or Mali, or pocl-opencl-icd to try OpenCL on the CPU",
+    "Mesa's driver, rusticl, lists a GPU only if the variable RUSTICL_ENABLE names its kind, as in \
+     RUSTICL_ENABLE=radeonsi",
 ];
 
 fn describe(summary: &mut Summary, label: &str, device: &DeviceInfo) -> Value {
     let DeviceInfo { name, platform, compute_units, memory, supports_f64, .. } = device;
-    let (kind, size) = (format!("{:?}", device.kind).to_lowercase(), ByteSize(*memory));
+    let kind = format!("{:?}", device.kind).to_lowercase();
+    let size = ByteSize(*memory);
     let lacks =
         [(*supports_f64, ", no f64"), (device.supports_64_bit_atomics, ", no 64-bit atomics")];
     let lacks: String = lacks.iter().filter(|(has, _)| !has).map(|(_, words)| *words).collect();
@@ -39,7 +42,8 @@ fn report(summary: &mut Summary, verdicts: &[(&str, Verdict)]) -> Value {
         let (outcome, cause) = match verdict {
             Verdict::Passed => ("passed", None),
             Verdict::Unsupported(cause) => ("unsupported", Some(cause)),
-            Verdict::Failed(cause) => ("failed", Some(cause)),
+            Verdict::Wrong(cause) | Verdict::Failed(cause) => ("failed", Some(cause)),
+            _ => ("failed", None),
         };
         let reason = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
         summary.line("", format!("{name} {outcome}{reason}"));
@@ -48,19 +52,34 @@ fn report(summary: &mut Summary, verdicts: &[(&str, Verdict)]) -> Value {
     entries.collect()
 }
 
+/// The self-test's verdicts, or the one of a device that cannot be opened.
+fn check(device: &Device) -> semira::Result<Vec<(&'static str, Verdict)>> {
+    let _status = Status::of("checking");
+    match device.open() {
+        Ok(context) => self_test(&context),
+        Err(cause @ Error::Unsupported { .. }) => {
+            Ok(vec![("opening", Verdict::Unsupported(cause.to_string()))])
+        }
+        Err(cause) => Ok(vec![("opening", Verdict::Failed(cause.to_string()))]),
+    }
+}
+
 pub fn list(checks: bool, as_json: bool) -> Result<(), Failure> {
-    let (threads, mut summary) = (rayon::current_num_threads(), Summary::default());
+    let threads = rayon::current_num_threads();
+    let mut summary = Summary::default();
     let mut listed = vec![json!({"device": "cpu", "name": "cpu", "threads": threads})];
     summary.line("cpu", format!("the built-in back end, {threads} threads"));
-    let (test, mut failed) = (checks.then(SelfTest::new).transpose()?, Vec::new());
+    let mut failed = Vec::new();
     for (index, info) in semira::devices().iter().enumerate() {
         let device = Device::OpenClIndex(index);
         let mut fields = describe(&mut summary, &device.to_string(), info);
-        if let Some(test) = &test {
-            let _status = Status::of("checking");
-            let verdicts = test.run(&device);
+        if checks {
+            let verdicts = check(&device)?;
             fields["checks"] = report(&mut summary, &verdicts);
-            if verdicts.iter().any(|(_, verdict)| matches!(verdict, Verdict::Failed(_))) {
+            if verdicts
+                .iter()
+                .any(|(_, verdict)| matches!(verdict, Verdict::Wrong(_) | Verdict::Failed(_)))
+            {
                 failed.push(device.to_string());
             }
         }

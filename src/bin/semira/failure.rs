@@ -33,7 +33,10 @@ impl Failure {
 
     pub fn status(&self) -> ExitCode {
         match self {
-            Self::Library(semira::Error::InvalidArgument { name: "weight" | "cache", .. }) => 1,
+            Self::Library(semira::Error::InvalidArgument {
+                name: "weight" | "cache" | "graph",
+                ..
+            }) => 1,
             Self::WrongCall(_) | Self::Library(semira::Error::InvalidArgument { .. }) => 2,
             _ => 1,
         }

@@ -6,6 +6,7 @@ use crate::job::Job;
 use crate::output::{OutputFile, has_extension};
 use crate::progress::Status;
 use crate::{plot, reading};
+use semira::analysis::trusted_gpu;
 use semira::{Context, Device, WriteOptions};
 use std::path::Path;
 
@@ -17,7 +18,11 @@ pub fn info(input: &Input, plot: Option<&Path>, device: Option<Device>) -> Resul
     let (mut job, graph) = Job::load(input, None)?;
     reading::details(&mut job.summary, &graph);
     if let Some(device) = device {
-        let context = match device.open().and_then(|context| graph.adjacency(&context)) {
+        let opened = match device {
+            Device::Auto => trusted_gpu().map(|gpu| gpu.unwrap_or_else(Context::cpu)),
+            _ => device.open(),
+        };
+        let context = match opened.and_then(|context| graph.adjacency(&context)) {
             Err(cause) if device == Device::Auto && cause.is_device_failure() => {
                 job.note_fallback(&cause);
                 Context::cpu()

@@ -121,12 +121,27 @@ impl Input {
             Merge::Sum => Repeats::Sum,
             Merge::First => Repeats::First,
         });
-        options = orientation.into_iter().fold(options, ReadOptions::orientation);
-        options = format.into_iter().fold(options, ReadOptions::format);
-        options = self.columns.clone().into_iter().fold(options, ReadOptions::columns);
-        options = self.separator.into_iter().fold(options, ReadOptions::separator);
-        options = header.into_iter().fold(options, ReadOptions::header);
-        options = ids.into_iter().fold(options, ReadOptions::ids);
-        decimal.into_iter().fold(options, ReadOptions::decimal_mark)
+        if let Some(orientation) = orientation {
+            options = options.orientation(orientation);
+        }
+        if let Some(format) = format {
+            options = options.format(format);
+        }
+        if let Some(columns) = &self.columns {
+            options = options.columns(columns.clone());
+        }
+        if let Some(separator) = self.separator {
+            options = options.separator(separator);
+        }
+        if let Some(header) = header {
+            options = options.header(header);
+        }
+        if let Some(ids) = ids {
+            options = options.ids(ids);
+        }
+        if let Some(mark) = decimal {
+            options = options.decimal_mark(mark);
+        }
+        options
     }
 }

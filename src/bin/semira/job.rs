@@ -1,22 +1,21 @@
 //! The stages that every command on a graph goes through, timed.
 
-use crate::arguments::{Query, Run};
+use crate::arguments::Run;
 use crate::failure::Failure;
 use crate::input::Input;
-use crate::output::{Cell, Destination, Sink, Style, write_rows};
+use crate::output::{Destination, Sink, Style, write_rows};
 use crate::progress::Status;
 use crate::runs::Runs;
 use crate::summary::Summary;
 use crate::{reading, screen};
-use semira::algorithms::Prepared;
-use semira::{Graph, KernelTime, VertexValues, datasets};
+use semira::analysis::{Prepared, Table};
+use semira::{Graph, KernelTime, datasets};
 use std::io;
 use std::time::{Duration, Instant};
 
 pub struct Job {
     pub summary: Summary,
     sink: Option<Sink>,
-    pub top: Option<usize>,
     as_json: bool,
     rows_take_standard_output: bool,
     timings: Vec<(&'static str, Duration)>,
@@ -29,11 +28,6 @@ fn timed<R>(work: impl FnOnce() -> semira::Result<R>) -> semira::Result<(R, Dura
 }
 
 impl Job {
-    pub fn start(query: &Query) -> Result<(Self, Graph), Failure> {
-        let (job, graph) = Self::load(&query.input, query.output.as_ref())?;
-        Ok((Self { top: query.top, ..job }, graph))
-    }
-
     pub fn load(
         input: &Input,
         destination: Option<&Destination>,
@@ -48,7 +42,6 @@ impl Job {
         let mut job = Self {
             summary: Summary::default(),
             sink,
-            top: None,
             as_json: input.json,
             rows_take_standard_output: false,
             timings: vec![("load", load)],
@@ -102,47 +95,19 @@ impl Job {
         Ok(answer)
     }
 
-    pub fn list_top<V: PartialOrd + Into<Cell>>(
-        &mut self,
-        column: &str,
-        default: Option<usize>,
-        values: &VertexValues<V>,
-    ) {
-        if let Some(count) = self.top.or(default) {
-            let rows = values.top(count).into_iter().map(|(id, value)| [value.into(), id.into()]);
-            self.summary.top([column, "vertex"], rows);
-        }
-    }
-
     /// Writes the rows, if that was asked for.
-    pub fn write<const N: usize>(
-        &mut self,
-        header: [&str; N],
-        mut rows: impl Iterator<Item = [Cell; N]>,
-    ) -> Result<(), Failure> {
+    pub fn write(&mut self, table: &Table) -> Result<(), Failure> {
         match self.sink.take() {
             None => Ok(()),
             Some(Sink::StandardOutput) => {
-                write_rows(&mut self.take_standard_output(), Style::CSV, header, &mut rows)
+                write_rows(&mut self.take_standard_output(), Style::CSV, table)
                     .map_err(Failure::on_standard_output)
             }
             Some(Sink::File(file, style)) => {
                 let _status = Status::of("writing");
-                file.finish(|out| write_rows(out, style, header, &mut rows))
+                file.finish(|out| write_rows(out, style, table))
             }
         }
-    }
-
-    /// Reports a result with one value a vertex.
-    pub fn finish_with<V: PartialOrd + Into<Cell>>(
-        mut self,
-        column: &str,
-        default_top: Option<usize>,
-        values: &VertexValues<V>,
-    ) -> Result<(), Failure> {
-        self.list_top(column, default_top, values);
-        self.write(["vertex", column], values.all().map(|(id, value)| [id.into(), value.into()]))?;
-        self.finish()
     }
 
     pub fn finish(mut self) -> Result<(), Failure> {

@@ -1,9 +1,8 @@
 //! The subcommands that list the datasets and the completions.
 
-use crate::arguments::Arguments;
+use crate::arguments;
 use crate::failure::Failure;
 use crate::summary::Summary;
-use clap::CommandFactory;
 use semira::Orientation;
 use semira::datasets::{Dataset, catalogue};
 use serde_json::{Value, json};
@@ -31,8 +30,8 @@ fn describe(summary: &mut Summary, dataset: &Dataset) -> Result<(), Failure> {
 
 pub fn datasets(name: Option<&str>, as_json: bool) -> Result<(), Failure> {
     let named = name.map(|name| Dataset::named(name.trim_start_matches("snap:"))).transpose()?;
-    let (listed, mut summary) =
-        (named.map_or(catalogue(), std::slice::from_ref), Summary::default());
+    let listed = named.map_or(catalogue(), std::slice::from_ref);
+    let mut summary = Summary::default();
     let fields = |dataset: &Dataset| {
         let Dataset { name, description, vertices, edges, columns, sha256, citation, .. } =
             *dataset;
@@ -49,8 +48,8 @@ pub fn datasets(name: Option<&str>, as_json: bool) -> Result<(), Failure> {
     } else {
         summary.line(format!("{:28}", "name"), " vertices       edges  direction");
         for dataset @ Dataset { name, vertices, edges, description, .. } in listed {
-            let (direction, mark) =
-                (direction(dataset), if is_cached(dataset) { " (cached)" } else { "" });
+            let direction = direction(dataset);
+            let mark = if is_cached(dataset) { " (cached)" } else { "" };
             let facts = format!("{vertices:9} {edges:11}  {direction:10}  {description}{mark}");
             summary.line(format!("snap:{name:23}"), facts);
         }
@@ -61,6 +60,6 @@ pub fn datasets(name: Option<&str>, as_json: bool) -> Result<(), Failure> {
 pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "semira", &mut script);
+    clap_complete::generate(shell, &mut arguments::grammar(), "semira", &mut script);
     io::stdout().write_all(&script).map_err(Failure::on_standard_output)
 }

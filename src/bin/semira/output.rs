@@ -5,8 +5,7 @@ use crate::failure::Failure;
 use atomic_write_file::AtomicWriteFile;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use semira::VertexId;
-use semira::algorithms::Distance;
-use serde_json::Value;
+use semira::analysis::{Column, Table, Value};
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -100,78 +99,51 @@ fn write_id(out: &mut impl Write, id: &VertexId) -> io::Result<()> {
     }
 }
 
-/// One value of a row.
-pub enum Cell {
-    Id(VertexId),
-    /// A number, or null for an empty cell.
-    Figure(Value),
-}
-
-macro_rules! cells {
-    ($($type:ty: |$value:ident| $cell:expr;)*) => {$(
-        impl From<$type> for Cell {
-            fn from($value: $type) -> Self {
-                $cell
-            }
-        }
-    )*};
-}
-
-cells! {
-    VertexId: |id| Self::Id(id);
-    u32: |number| Self::Figure(number.into());
-    u64: |number| Self::Figure(number.into());
-    f64: |number| Self::Figure(number.into());
-    Distance: |distance| match distance {
-        Distance::Integer(integer) => Self::Figure(integer.into()),
-        Distance::Real(real) => real.into(),
-    };
-}
-
-impl<V: Into<Self>> From<Option<V>> for Cell {
-    fn from(value: Option<V>) -> Self {
-        value.map_or(Self::Figure(Value::Null), V::into)
+pub fn json(value: &Value) -> serde_json::Value {
+    let id = |id: &VertexId| id.as_number().map_or_else(|| id.as_text().into(), Into::into);
+    match value {
+        Value::Absent => serde_json::Value::Null,
+        &Value::Flag(flag) => flag.into(),
+        &Value::Integer(integer) => serde_json::Number::from_i128(integer).into(),
+        &Value::Real(real) => real.into(),
+        Value::Vertex(vertex) => id(vertex),
+        Value::Vertices(vertices) => vertices.iter().map(id).collect(),
+        other => other.to_string().into(),
     }
 }
 
-impl From<Cell> for Value {
-    fn from(cell: Cell) -> Self {
-        match cell {
-            Cell::Id(id) => id.as_number().map_or_else(|| id.as_text().into(), Self::from),
-            Cell::Figure(figure) => figure,
-        }
-    }
-}
-
-pub fn write_rows<const N: usize>(
-    out: &mut dyn Write,
-    style: Style,
-    header: [&str; N],
-    rows: &mut dyn Iterator<Item = [Cell; N]>,
-) -> io::Result<()> {
+pub fn write_rows(out: &mut dyn Write, style: Style, table: &Table) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
-    let Style::Separated(separator) = style else {
-        for row in rows {
-            for (number, (name, cell)) in header.into_iter().zip(row).enumerate() {
-                write!(
-                    out,
-                    r#"{}"{name}":{}"#,
-                    if number == 0 { '{' } else { ',' },
-                    Value::from(cell)
-                )?;
-            }
-            writeln!(out, "}}")?;
-        }
-        return out.flush();
-    };
-    writeln!(out, "{}", header.join(&separator.to_string()))?;
-    for (number, cell) in rows.flatten().enumerate() {
-        match cell {
-            Cell::Id(id) => write_id(&mut out, &id)?,
-            Cell::Figure(Value::Null) => {}
-            Cell::Figure(figure) => write!(out, "{figure}")?,
-        }
-        write!(out, "{}", if number % N == N - 1 { '\n' } else { separator })?;
+    match style {
+        Style::Separated(separator) => write_separated(&mut out, separator, table)?,
+        Style::JsonLines => write_json_lines(&mut out, table)?,
     }
     out.flush()
+}
+
+fn write_separated(out: &mut impl Write, separator: char, table: &Table) -> io::Result<()> {
+    let names: Vec<_> = table.columns().iter().map(Column::name).collect();
+    writeln!(out, "{}", names.join(&separator.to_string()))?;
+    for row in 0..table.rows() {
+        for (number, column) in (1..).zip(table.columns()) {
+            match column.get(row) {
+                Value::Absent => {}
+                Value::Vertex(id) => write_id(out, &id)?,
+                figure => write!(out, "{}", json(&figure))?,
+            }
+            write!(out, "{}", if number == names.len() { '\n' } else { separator })?;
+        }
+    }
+    Ok(())
+}
+
+fn write_json_lines(out: &mut impl Write, table: &Table) -> io::Result<()> {
+    for row in 0..table.rows() {
+        for (number, column) in table.columns().iter().enumerate() {
+            let start = if number == 0 { '{' } else { ',' };
+            write!(out, r#"{start}"{}":{}"#, column.name(), json(&column.get(row)))?;
+        }
+        writeln!(out, "}}")?;
+    }
+    Ok(())
 }

@@ -11,7 +11,8 @@ use std::path::Path;
 type Counts = BTreeMap<u32, u32>;
 
 fn counts(matrix: &Matrix<bool>) -> semira::Result<Counts> {
-    let (mut counts, degrees) = (Counts::new(), matrix.row_lengths()?.read()?);
+    let mut counts = Counts::new();
+    let degrees = matrix.row_lengths()?.read()?;
     for (_, degree) in degrees.entries().filter(|&(_, degree)| degree > 0) {
         *counts.entry(degree).or_default() += 1;
     }

@@ -27,7 +27,8 @@ const SPINNER: &str = "{spinner} {msg} ({elapsed})";
 impl Status {
     pub fn of(stage: &'static str) -> Self {
         let bar = ProgressBar::hidden().with_style(style(SPINNER)).with_message(stage);
-        let (shown, (stop, stopped)) = (bar.clone(), mpsc::channel());
+        let shown = bar.clone();
+        let (stop, stopped) = mpsc::channel();
         let tick = move || {
             let goes_on = |pause| stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
             if goes_on(DELAY) {

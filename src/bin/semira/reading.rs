@@ -8,14 +8,16 @@ use std::path::Path;
 
 /// For every command.
 pub fn outline(summary: &mut Summary, name: &Path, graph: &Graph) {
-    let (vertices, edges, is_directed) =
-        (graph.vertex_count(), graph.edge_count(), graph.is_directed());
+    let vertices = graph.vertex_count();
+    let edges = graph.edge_count();
+    let is_directed = graph.is_directed();
     let orientation = if is_directed { "directed" } else { "undirected" };
     let size = format!("{}: {orientation}, {vertices} vertices, {edges} edges", name.display());
     summary.line("graph", size);
     summary.field("directed", is_directed).field("vertices", vertices).field("edges", edges);
 
-    let (loops, merged) = (graph.loop_count(), graph.merged_count());
+    let loops = graph.loop_count();
+    let merged = graph.merged_count();
     let ids = if graph.id_kind() == IdKind::Text { "text" } else { "numbers" };
     summary.field("self_loops", loops).field("repeats_merged", merged).field("ids", ids);
     let Some(report) = graph.read_report() else { return };

@@ -1,7 +1,8 @@
 //! What a command reports, both for a person and as JSON.
 
-use crate::output::Cell;
+use crate::output;
 use crate::screen::escaped;
+use semira::analysis::{self, Column, Table};
 use semira::{Context, KernelTime};
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
@@ -18,15 +19,20 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e3
 }
 
-fn shown(name: &str, cell: &Cell) -> String {
-    let is_rounded = matches!(name, "rank" | "clustering" | "betweenness");
-    match cell {
-        Cell::Id(id) => id.to_string(),
-        Cell::Figure(figure) => match figure.as_f64().filter(|&real| is_rounded && real > 0.0) {
-            // Six significant digits.
-            Some(real) => format!("{real:.*}", (5.0 - real.log10().floor()).min(20.0) as usize),
-            None => figure.to_string(),
-        },
+/// A cell with its column's name, for a person.
+fn shown(column: &Column, row: usize) -> String {
+    const DIGITS: f64 = 6.0;
+
+    let name = column.name();
+    // The user's weights and their sums are shown in full.
+    let is_rounded = !matches!(name, "weight" | "distance");
+    match column.get(row) {
+        analysis::Value::Real(real) if is_rounded && real > 0.0 => {
+            let decimals = (DIGITS - 1.0 - real.log10().floor()).min(20.0) as usize;
+            format!("{name} {real:.decimals$}")
+        }
+        analysis::Value::Vertex(id) => format!("{name} {id}"),
+        figure => format!("{name} {}", output::json(&figure)),
     }
 }
 
@@ -50,20 +56,27 @@ impl Summary {
         self.hints.push(text.into());
     }
 
-    /// Each row is a figure, and then what has it.
-    pub fn top<const N: usize>(&mut self, names: [&str; N], rows: impl Iterator<Item = [Cell; N]>) {
+    pub fn result(&mut self, table: &Table) {
+        self.lines.extend_from_slice(table.lines());
+        for (name, figure) in table.figures() {
+            self.field(name, output::json(figure));
+        }
+    }
+
+    /// Lists the rows of a [`Table::top`].
+    pub fn top(&mut self, top: &Table) {
         let mut objects = Vec::new();
-        for row in rows {
-            let words: Vec<_> = names
-                .iter()
-                .zip(&row)
-                .map(|(&name, cell)| format!("{name} {}", shown(name, cell)))
-                .collect();
-            let label = if objects.is_empty() { "top" } else { "" };
-            self.line(label, format!("{} at {}", words[0], words[1..].join(", ")));
-            let mut fields: Vec<_> = names.into_iter().zip(row).collect();
-            fields.rotate_left(1);
-            objects.push(fields.into_iter().collect::<Value>());
+        if let Some((ranked, keys)) = top.columns().split_last() {
+            for row in 0..top.rows() {
+                let keys: Vec<_> = keys.iter().map(|key| shown(key, row)).collect();
+                let label = if row == 0 { "top" } else { "" };
+                self.line(label, format!("{} at {}", shown(ranked, row), keys.join(", ")));
+                let fields = top
+                    .columns()
+                    .iter()
+                    .map(|column| (column.name(), output::json(&column.get(row))));
+                objects.push(fields.collect::<Value>());
+            }
         }
         self.field("top", objects);
     }
@@ -81,7 +94,8 @@ impl Summary {
         }
         let mut rows = Vec::new();
         for &KernelTime { operation, kernel, launches, time, .. } in kernels {
-            let (label, time) = (if rows.is_empty() { "profile" } else { "" }, milliseconds(time));
+            let label = if rows.is_empty() { "profile" } else { "" };
+            let time = milliseconds(time);
             self.line(label, format!("{time:9.3} ms {launches:6} launches  {operation}/{kernel}"));
             rows.push(
                 json!({"operation": operation, "kernel": kernel, "launches": launches, "ms": time}),

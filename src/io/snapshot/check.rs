@@ -1,10 +1,10 @@
 //! What the arrays of a snapshot must satisfy.
 
 use crate::algebra::Scalar;
-use crate::backend::cpu::accelerated;
-use crate::backend::cpu::rows::for_batches_in;
-use crate::backend::cpu::tasks::{self, STREAM_TASK};
 use crate::graph::is_label;
+use crate::host::processor::accelerated;
+use crate::host::rows::for_batches_in;
+use crate::host::tasks::{self, STREAM_TASK};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
@@ -32,7 +32,8 @@ pub fn matrix<W: Scalar>(
     }
     let keys = [0, 1, 2].map(|number| RandomState::new().hash_one(number));
     let parts = tasks::map_ranges(columns.len(), STREAM_TASK, &|positions| {
-        let (mut is_sound, mut balance) = (true, 0u64);
+        let mut is_sound = true;
+        let mut balance = 0u64;
         for_batches_in(offsets, positions, |start, batch| {
             let own = &columns[start..start + batch.len()];
             is_sound &= start == offsets[batch[0] as usize] as usize || columns[start - 1] < own[0];

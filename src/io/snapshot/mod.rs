@@ -87,7 +87,8 @@ pub fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
         Weights::Real(_) => weights::F64,
         Weights::None | Weights::Unreadable(_) => weights::NONE,
     };
-    let (vertices, arcs) = (graph.vertex_count() as u64, columns.len() as u64);
+    let vertices = graph.vertex_count() as u64;
+    let arcs = columns.len() as u64;
 
     let mut writer = Writer { out, checksum: Hasher::new() };
     writer.array(MAGIC)?;

@@ -2,10 +2,10 @@
 
 use super::{MAGIC, PIECE, VERSION, check, flag, ids, swap_if_big_endian, weights};
 use crate::algebra::Scalar;
-use crate::backend::check_len;
-use crate::backend::cpu::zeroed;
-use crate::backend::matrix::Pattern;
+use crate::backend::seam::Pattern;
+use crate::base::checks::check_len;
 use crate::graph::{Ids, Ranged, Renumbering, SortedIds, Weights};
+use crate::host::memory::zeroed;
 use crate::io::lines::Lines;
 use crate::{Context, Error, Graph, Orientation, Result};
 use bytemuck::Pod;
@@ -76,15 +76,16 @@ impl Reader<'_> {
         (vertices, arcs, is_mirrored): (u64, u64, bool),
         variant: Option<fn(Ranged<W>) -> Weights>,
     ) -> Result<(Arc<Pattern>, Weights)> {
-        let (offsets, columns) = (self.array("vertices", vertices + 1)?, self.array("arcs", arcs)?);
+        let offsets = self.array("vertices", vertices + 1)?;
+        let columns = self.array("arcs", arcs)?;
         let values = self.array::<W>("weights", variant.map_or(0, |_| arcs))?;
         self.seal()?;
         let has_ended = self.file.source.fill_buf().map(<[u8]>::is_empty);
         self.require(has_ended.map_err(|cause| self.failure(cause))?, "more follows its end")?;
         check::matrix(&offsets, &columns, &values, is_mirrored).map_err(|why| self.refusal(why))?;
 
-        let (shape, arrays) =
-            ((vertices as usize, vertices as usize), (offsets.into(), columns.into()));
+        let shape = (vertices as usize, vertices as usize);
+        let arrays = (offsets.into(), columns.into());
         let pattern =
             Pattern::new(&Context::cpu().backend, shape, arcs as usize, arrays, is_mirrored);
         let weights = match variant.filter(|_| arcs > 0) {

@@ -81,7 +81,8 @@ impl Graph {
     /// # Errors
     /// The name has no known ending, the weight column could not be read, or [`Error::Write`].
     pub fn write(&self, path: impl AsRef<Path>) -> Result<WriteReport> {
-        let (path, options) = (path.as_ref(), WriteOptions::for_name(&path)?);
+        let path = path.as_ref();
+        let options = WriteOptions::for_name(path)?;
         self.weight_range()?;
         let write = || {
             let mut file = draft::of(path)?;

@@ -1,7 +1,7 @@
 //! The text formats. Each lists the edges by ascending id, so one graph always gives one file.
 
-use crate::backend::cpu::tasks::{self, TASK};
 use crate::graph::{SortedIds, Weights};
+use crate::host::tasks::{self, TASK};
 use crate::io::names::is_label;
 use crate::{Graph, IdKind};
 use std::fmt::{self, Display, Write as _};
@@ -123,7 +123,8 @@ pub fn snap(graph: &Graph, out: &mut dyn Write, vertices_left_out: usize) -> io:
 
 /// A comment for each label, or for each run of consecutive ids that are not the format's own.
 fn note_ids(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
-    let (mut out, mut expected) = (BufWriter::new(out), Some(1));
+    let mut out = BufWriter::new(out);
+    let mut expected = Some(1);
     for (row, id) in (1u64..).zip(graph.vertices()) {
         match id.as_number() {
             None => writeln!(out, "% row {row} is {id:?}")?,

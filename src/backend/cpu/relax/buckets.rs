@@ -43,7 +43,13 @@ impl Tally {
 
     /// Whether the buckets are so wide that sorting `pending` rows anew pays.
     pub fn is_wasteful(&self, pending: usize) -> bool {
-        self.redone > self.work / 8 + pending + 256
+        // Some repeated work is the price of buckets that are wide enough to share.
+        const TOLERATED_SHARE: usize = 8;
+        // Sorting visits every pending row, and every bucket about twice.
+        const COST_OF_THE_BUCKETS: usize = 2 * (FAR + 1);
+
+        let cost_of_sorting = pending + COST_OF_THE_BUCKETS;
+        self.redone > self.work / TOLERATED_SHARE + cost_of_sorting
     }
 }
 
@@ -87,16 +93,22 @@ impl Scale {
     /// the processor busy, and leave most in the far bucket, to be sorted over and over.
     pub fn next<T: Scalar>(self, (least, most): (f64, f64), tally: Tally, pending: usize) -> Self {
         const WORK_THAT_FILLS_A_BUCKET: usize = 1 << 14;
+        const WORK_THAT_REPAYS_A_BUCKET: usize = 8;
+        // With less than this share of the work repeated, buckets can afford to be wider.
+        const NEGLIGIBLE_SHARE: usize = 64;
+
+        // The width at which the buckets just span these keys.
         let spanning = (most - least) / FAR as f64;
+        let mostly_sorts = tally.work < 2 * pending;
+        let are_nearly_empty = tally.work < tally.visits * WORK_THAT_REPAYS_A_BUCKET;
+        let have_room = tally.work < tally.visits * WORK_THAT_FILLS_A_BUCKET;
         let width = if self.width == 0.0 {
             if spanning > 0.0 { spanning } else { least.abs() / FAR as f64 }
         } else if tally.is_wasteful(pending) {
             (self.width / 4.0).min(16.0 * spanning)
-        } else if tally.work < 2 * pending || tally.work < 8 * tally.visits {
+        } else if mostly_sorts || are_nearly_empty {
             self.width * 8.0
-        } else if tally.redone < tally.work / 64
-            && tally.work < tally.visits * WORK_THAT_FILLS_A_BUCKET
-        {
+        } else if have_room && tally.redone < tally.work / NEGLIGIBLE_SHARE {
             self.width * 2.0
         } else {
             self.width

@@ -3,13 +3,12 @@
 use super::buckets::{Buckets, Scale, Tally, Waiting};
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::cpu::bits::{bit, ones, pack};
-use crate::backend::cpu::memory::prefetch;
-use crate::backend::cpu::passes::SharedVector;
-use crate::backend::cpu::quads::{QUAD, Quads};
-use crate::backend::cpu::rows::{HostRows, stays_in_cache};
-use crate::backend::seam::Relaxation;
-use crate::backend::vector::words_for;
+use crate::backend::cpu::vectors::SharedVector;
+use crate::backend::seam::operations::Relaxation;
+use crate::host::bits::{bit, ones, pack, words_for};
+use crate::host::memory::prefetch;
+use crate::host::quads::{QUAD, Quads};
+use crate::host::rows::{HostRows, stays_in_cache};
 use std::ops::Range;
 
 /// The rows whose loads are started together.
@@ -123,7 +122,8 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
     #[inline(never)]
     fn follow(&self, lane: &mut Lane<T>, step: &Step, live: usize) {
         const AHEAD: usize = 6;
-        let (ring, matrix) = (self.relaxation.ring, self.matrix);
+        let ring = self.relaxation.ring;
+        let matrix = self.matrix;
         let load = |piece: &Piece<T>| {
             for at in [piece.start, piece.start + 16, piece.end.min(piece.start + 32)] {
                 prefetch(matrix.indices.as_ptr(), at as usize);
@@ -137,7 +137,8 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
         for slot in 0..live {
             lane.live[..loaded].get(slot + AHEAD).map(load);
             let Piece { row, start, end, value } = lane.live[slot];
-            let (mut at, end) = (start as usize, end as usize);
+            let mut at = start as usize;
+            let end = end as usize;
             if end - at > PIECE && step.cuts_long_rows {
                 let piece = |start| Piece {
                     row,
@@ -173,8 +174,10 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
     /// old values are read in a loop of their own, where many loads can be in flight.
     #[inline(always)]
     fn sift(&self, Offers { columns, values }: &mut Offers<T>, count: usize) -> usize {
-        let (add, out) = (self.relaxation.ring.add, self.out.values);
-        let (mut kept, mut improves) = (0, [0u8; OFFERS + 32]);
+        let add = self.relaxation.ring.add;
+        let out = self.out.values;
+        let mut kept = 0;
+        let mut improves = [0u8; OFFERS + 32];
         for ((flag, &column), &value) in improves.iter_mut().zip(&columns[..count]).zip(&*values) {
             let old = out.get(column as usize);
             let changes = add.combine.apply(old, value).to_word() != old.to_word();
@@ -192,11 +195,14 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
     #[inline(never)]
     fn settle(&self, lane: &mut Lane<T>, step: &Step, count: usize) {
         let Relaxation { ring, descending, bound, .. } = *self.relaxation;
-        let (Step { scale, bucket, is_alone, .. }, add, out) = (*step, ring.add, self.out);
+        let Step { scale, bucket, is_alone, .. } = *step;
+        let add = ring.add;
+        let out = self.out;
         let end_of_bucket = scale.end_of(bucket);
         let count = self.sift(&mut lane.offers, count);
         for (&row, &value) in lane.offers.columns[..count].iter().zip(&lane.offers.values) {
-            let (index, offer) = (row as usize, add.combine.apply(add.identity, value));
+            let index = row as usize;
+            let offer = add.combine.apply(add.identity, value);
             if if descending { offer < bound } else { offer > bound } {
                 continue;
             }

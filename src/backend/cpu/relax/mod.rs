@@ -4,56 +4,59 @@ mod buckets;
 mod lane;
 mod schedule;
 
-use super::bits::{self, bit, ones, within};
-use super::passes::SharedVector;
-use super::tasks::{self, STREAM_TASK};
-use super::{Cpu, accelerated};
+use super::vectors::{SharedVector, present_indices};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::seam::{Relaxation, Relaxing};
-use crate::backend::vector::{Support, VectorData};
+use crate::backend::seam::operations::Relaxation;
+use crate::backend::seam::{Support, VectorData};
+use crate::host::bits::{bit, ones, within};
+use crate::host::processor::accelerated;
+use crate::host::tasks::{self, STREAM_TASK};
 use buckets::Waiting;
 use lane::Follower;
 use schedule::Schedule;
 
-impl Relaxing for Cpu {
-    fn relax<T: Scalar, A: Scalar>(
-        &self,
-        out: &mut VectorData<T>,
-        pending: &mut Support,
-        relaxation: &Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>,
-    ) -> Result<()> {
-        let identity = relaxation.ring.add.identity;
-        fill_absent(out, identity);
-        let closed = relaxation.closed.map(bits::indices).unwrap_or_default();
-        let fill_closed = |out: &mut VectorData<T>, value| {
-            let values = &mut out.values.host_mut()[..];
-            closed.iter().for_each(|&index| values[index as usize] = value);
-        };
-        fill_closed(out, relaxation.unbeatable());
-        let waiting = |&row: &u32| Waiting { row, value: out.values.host()[row as usize] };
-        let seeds: Vec<_> = bits::indices(pending).iter().map(waiting).collect();
-        let words = pending.bits.host_mut();
-        words.fill(0);
+/// With at most this many entries in the mean row, a matrix is taken to be like a road network,
+/// whose neighbouring rows share columns.
+const SHORT_ROW: usize = 8;
 
-        let matrix = relaxation.matrix.on_host();
-        let follower =
-            Follower { out: SharedVector::new(out), matrix, quads: matrix.quads(), relaxation };
-        let mut schedule = Schedule::new(&follower, &seeds, relaxation.descending);
-        match relaxation.max_rounds {
-            None => schedule.run_to_the_end(matrix.indices.len() <= 8 * matrix.offsets.len())?,
-            Some(rounds) => {
-                let remaining = schedule.run_rounds(rounds)?.into_iter().map(|w| w.row as usize);
-                remaining.for_each(|row| words[row / 32] |= bit(row));
-            }
+pub fn relax<T: Scalar, A: Scalar>(
+    out: &mut VectorData<T>,
+    pending: &mut Support,
+    relaxation: &Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>,
+) -> Result<()> {
+    let identity = relaxation.ring.add.identity;
+    fill_absent(out, identity);
+    let closed = relaxation.closed.map(present_indices).unwrap_or_default();
+    let fill_closed = |out: &mut VectorData<T>, value| {
+        let values = &mut out.values.host_mut()[..];
+        closed.iter().for_each(|&index| values[index as usize] = value);
+    };
+    fill_closed(out, relaxation.unbeatable());
+    let waiting = |&row: &u32| Waiting { row, value: out.values.host()[row as usize] };
+    let seeds: Vec<_> = present_indices(pending).iter().map(waiting).collect();
+    let words = pending.bits.host_mut();
+    words.fill(0);
+
+    let matrix = relaxation.matrix.on_host();
+    let follower =
+        Follower { out: SharedVector::new(out), matrix, quads: matrix.quads(), relaxation };
+    let mut schedule = Schedule::new(&follower, &seeds, relaxation.descending);
+    match relaxation.max_rounds {
+        None => {
+            schedule.run_to_the_end(matrix.indices.len() <= SHORT_ROW * matrix.offsets.len())?
         }
-        if schedule.has_shared() {
-            fill_closed(out, identity);
-            mark_present(out, identity);
+        Some(rounds) => {
+            let remaining = schedule.run_rounds(rounds)?.into_iter().map(|w| w.row as usize);
+            remaining.for_each(|row| words[row / 32] |= bit(row));
         }
-        Ok(())
     }
+    if schedule.has_shared() {
+        fill_closed(out, identity);
+        mark_present(out, identity);
+    }
+    Ok(())
 }
 
 fn fill_absent<T: Scalar>(out: &mut VectorData<T>, identity: T) {

@@ -6,9 +6,10 @@
 
 use super::buckets::{FAR, Scale, Tally, Waiting};
 use super::lane::{CHUNK, Follow, Lane, Step};
+use crate::Result;
 use crate::algebra::Scalar;
-use crate::backend::cpu::tasks::{self, Shares};
-use crate::{Result, cancellation};
+use crate::base::cancellation;
+use crate::host::tasks::{self, Shares};
 use std::mem::{replace, take};
 use std::ops::Range;
 
@@ -34,13 +35,16 @@ impl<'a, T: Scalar> Schedule<'a, T> {
     pub fn new(follower: &'a dyn Follow<T>, seeds: &[Waiting<T>], descending: bool) -> Self {
         let mut lanes = vec![Lane::new()];
         lanes[0].buckets.put_back(FAR, seeds);
-        let (threads, scale) = (rayon::current_num_threads(), Scale::all_far(descending));
+        let threads = rayon::current_num_threads();
+        let scale = Scale::all_far(descending);
         Self { follower, lanes, shared: vec![Vec::new()], threads, scale }
     }
 
     /// Relaxes the best rows first, until none waits.
     pub fn run_to_the_end(&mut self, has_short_rows: bool) -> Result<()> {
-        let (mut tally, mut window, mut steps) = (Tally::default(), 1, 0usize);
+        let mut tally = Tally::default();
+        let mut window = 1;
+        let mut steps = 0usize;
         while let Some(first) = self.first_bucket() {
             cancellation::check()?;
             if first == FAR || tally.is_wasteful(self.pending()) {
@@ -48,7 +52,8 @@ impl<'a, T: Scalar> Schedule<'a, T> {
                 continue;
             }
             self.fit_lanes();
-            let (lanes, step) = (self.lanes.len(), self.step(first, true));
+            let lanes = self.lanes.len();
+            let step = self.step(first, true);
             let done = if lanes == 1 {
                 go_on(self.follower, &mut self.lanes[0], step, FAR, WORK_PER_STEP);
                 take(&mut self.lanes[0].tally)
@@ -104,7 +109,8 @@ impl<'a, T: Scalar> Schedule<'a, T> {
     }
 
     fn step(&self, bucket: usize, skips_stale: bool) -> Step {
-        let (is_alone, cuts_long_rows) = (self.lanes.len() == 1, self.threads > 1);
+        let is_alone = self.lanes.len() == 1;
+        let cuts_long_rows = self.threads > 1;
         Step { scale: self.scale, bucket, is_alone, cuts_long_rows, skips_stale }
     }
 
@@ -137,12 +143,14 @@ impl<'a, T: Scalar> Schedule<'a, T> {
     /// share few cache lines.
     fn regroup(&mut self) {
         const SAMPLES_PER_LANE: usize = 32;
-        let (mut all, mut ends) = (Vec::with_capacity(self.pending()), Vec::new());
+        let mut all = Vec::with_capacity(self.pending());
+        let mut ends = Vec::new();
         while let Some(bucket) = self.first_bucket() {
             self.lanes.iter_mut().for_each(|lane| lane.buckets.drain(bucket, &mut all));
             ends.push((bucket, all.len()));
         }
-        let (lanes, stride) = (self.lanes.len(), all.len() / self.lanes.len() / SAMPLES_PER_LANE);
+        let lanes = self.lanes.len();
+        let stride = all.len() / self.lanes.len() / SAMPLES_PER_LANE;
         let mut sample: Vec<_> = all.iter().step_by(stride.max(1)).map(|w| w.row).collect();
         sample.sort_unstable();
         let borders: Vec<_> = (1..lanes).map(|lane| sample[sample.len() * lane / lanes]).collect();
@@ -172,15 +180,18 @@ impl<'a, T: Scalar> Schedule<'a, T> {
 
     fn put_up_current(&mut self) {
         self.put_up(FAR);
-        let (follower, shared) = (self.follower, &mut self.shared[..self.lanes.len()]);
+        let follower = self.follower;
+        let shared = &mut self.shared[..self.lanes.len()];
         tasks::for_items(shared.iter_mut(), &|_, rows| rows.retain(|row| follower.is_current(row)));
     }
 
     /// Follows the rows that are put up. Each lane then goes on through its buckets before `end`.
     fn share(&mut self, step: Step, end: usize) -> Tally {
-        let (follower, shared) = (self.follower, &self.shared[..self.lanes.len()]);
+        let follower = self.follower;
+        let shared = &self.shared[..self.lanes.len()];
         let rows: usize = shared.iter().map(Vec::len).sum();
-        let (size, mut chunks) = ((rows / (4 * shared.len())).clamp(1, CHUNK), Vec::new());
+        let size = (rows / (4 * shared.len())).clamp(1, CHUNK);
+        let mut chunks = Vec::new();
         let shares = Shares::new(shared.iter().map(|rows| {
             chunks.extend(rows.chunks(size));
             chunks.len()
@@ -200,7 +211,8 @@ impl<'a, T: Scalar> Schedule<'a, T> {
             return Tally::default();
         }
         self.open_lanes(pieces.len());
-        let (follower, step) = (self.follower, self.step(bucket, skips_stale));
+        let follower = self.follower;
+        let step = self.step(bucket, skips_stale);
         let shares = Shares::new([pieces.len()]);
         on_each_lane(&mut self.lanes, &|_, lane| {
             shares.claims(0).for_each(|piece| follower.piece(lane, &step, pieces[piece]));
@@ -209,7 +221,8 @@ impl<'a, T: Scalar> Schedule<'a, T> {
 
     /// Sorts every waiting row anew, on a scale that starts at the best.
     fn rescale(&mut self, first: usize, tally: Tally) {
-        let (follower, old) = (self.follower, self.scale);
+        let follower = self.follower;
+        let old = self.scale;
         let keys = self.lanes.iter().flat_map(|lane| lane.buckets.rows(first));
         let range = keys.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), waiting| {
             let key = old.key(waiting.value);

@@ -1,7 +1,9 @@
 //! Creating buffers, and copying to and from them.
 
-use super::{Driver, Handle, lock, owned};
+use super::handle::{Handle, owned};
+use super::queue::Driver;
 use crate::Result;
+use crate::host::lock;
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 use opencl3::{command_queue as queue, event, memory};
 use std::ffi::c_void;
@@ -25,8 +27,10 @@ impl Driver {
     pub fn allocate_pinned(&self, bytes: usize) -> Result<(Handle, *mut c_void)> {
         let buffer =
             self.buffer(memory::CL_MEM_READ_WRITE | memory::CL_MEM_ALLOC_HOST_PTR, bytes)?;
-        let (access, mut start) = (memory::CL_MAP_READ | memory::CL_MAP_WRITE, null_mut());
-        let (on, raw) = (lock(&self.queue), buffer.raw);
+        let access = memory::CL_MAP_READ | memory::CL_MAP_WRITE;
+        let mut start = null_mut();
+        let on = lock(&self.queue);
+        let raw = buffer.raw;
         // SAFETY: the range is the whole buffer.
         let mapped = unsafe {
             queue::enqueue_map_buffer(

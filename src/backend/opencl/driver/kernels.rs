@@ -1,7 +1,9 @@
 //! Building programs, and launching their kernels.
 
-use super::{Driver, Handle, checked, lock, owned};
-use crate::backend::opencl::DeviceKind;
+use super::handle::{Handle, checked, owned};
+use super::queue::{Driver, Label};
+use crate::backend::opencl::info::DeviceKind;
+use crate::host::lock;
 use crate::{Error, Result};
 use opencl3::error_codes::{CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use opencl3::{event, kernel, program};
@@ -18,9 +20,6 @@ pub enum Value<'a> {
     Struct(&'a [u64]),
 }
 
-/// A kernel's operation and name.
-pub type Label = (&'static str, &'static str);
-
 impl Driver {
     /// `source` must not be empty, which OpenCL takes to mean that it ends in a NUL.
     pub fn build(&self, source: &str) -> Result<Handle> {
@@ -31,7 +30,8 @@ impl Driver {
             options += " -cl-fp32-correctly-rounded-divide-sqrt";
         }
         // On PoCL, tests take longer to compile their kernels than to run them.
-        if cfg!(debug_assertions) && self.device.kind == DeviceKind::Cpu {
+        let is_pocl = self.device.platform == "Portable Computing Language";
+        if cfg!(debug_assertions) && is_pocl && self.device.kind == DeviceKind::Cpu {
             options += " -cl-opt-disable";
         }
         let options = &CString::new(options).expect("no option has a NUL");
@@ -51,7 +51,8 @@ impl Driver {
 
     /// The most items that a group of this kernel may have.
     pub fn group_limit(&self, kernel: &Handle) -> Result<usize> {
-        let (id, name) = (self.device.id.id(), kernel::CL_KERNEL_WORK_GROUP_SIZE);
+        let id = self.device.id.id();
+        let name = kernel::CL_KERNEL_WORK_GROUP_SIZE;
         let limit = kernel::get_kernel_work_group_info(kernel.raw, id, name);
         checked("clGetKernelWorkGroupInfo", limit).map(usize::from)
     }
@@ -85,7 +86,8 @@ impl Driver {
             })?;
         }
         // opencl3 asks for an event with every launch, which slows a search of few rounds by a fifth.
-        let (items, mut event) = (groups * group, null_mut());
+        let items = groups * group;
+        let mut event = null_mut();
         let event_out = if on.profile.is_some() { &raw mut event } else { null_mut() };
         let status = cl3::load_library().as_ref().ok().and_then(|library| {
             library.clEnqueueNDRangeKernel(

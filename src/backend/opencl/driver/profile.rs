@@ -1,6 +1,8 @@
 //! Timing kernels.
 
-use super::{Driver, checked, lock, new_queue};
+use super::handle::checked;
+use super::queue::{Driver, new_queue};
+use crate::host::lock;
 use crate::{Error, Result};
 use opencl3::{command_queue as queue, event};
 use std::collections::BTreeMap;

@@ -1,6 +1,8 @@
 //! Objects that a program which uses opencl3 has too.
 
-use super::{DeviceInfo, Driver, Handle, checked, owned};
+use super::handle::{Handle, checked, owned};
+use super::queue::Driver;
+use crate::backend::opencl::info::DeviceInfo;
 use crate::{Error, Result};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;

@@ -1,0 +1,314 @@
+//! PageRank (Brin and Page, 1998): the share of time that a random walk spends at each vertex.
+//!
+//! The walk follows an edge with probability `damping`, and otherwise jumps anywhere. From a
+//! vertex without edges it always jumps. Power iteration finds the ranks, which sum to 1. Dividing
+//! each rank by its degree first leaves a product that reads no matrix values.
+
+mod options;
+
+pub use options::{PageRankOptions, Precision};
+
+use super::common;
+use common::options::invalid;
+use common::weights::{LeastOrNan, least_weight};
+use semira::algebra::{Max, Min, Plus, PlusFirst, PlusPair, PlusTimes, Scalar, Semiring, op};
+use semira::analysis::{Algorithm, Description, Prepared, Query, Settings, Stages, Table};
+use semira::{
+    Context, Convergence, Direction, Elementwise, Graph, Matrix, Pending, Result, Vector, VertexId,
+    VertexValues, WeightRange, Work,
+};
+use serde::{Deserialize, Serialize};
+use std::ops::Deref;
+
+/// `f32` or `f64`.
+pub trait Real: Scalar {
+    #[doc(hidden)]
+    const DEFAULT_TOLERANCE: f64;
+}
+
+impl Real for f32 {
+    const DEFAULT_TOLERANCE: f64 = 1e-6;
+}
+
+impl Real for f64 {
+    const DEFAULT_TOLERANCE: f64 = 1e-8;
+}
+
+/// Each vertex's rank. It dereferences to [`VertexValues`], for `get` and `top`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ranks {
+    values: VertexValues<f64>,
+    convergence: Convergence,
+}
+
+impl Ranks {
+    /// The iterations that ran.
+    pub fn iterations(&self) -> u32 {
+        self.convergence.iterations
+    }
+
+    /// Whether the last iteration changed the ranks by less than the tolerance.
+    pub fn converged(&self) -> bool {
+        self.convergence.converged
+    }
+}
+
+impl Deref for Ranks {
+    type Target = VertexValues<f64>;
+
+    fn deref(&self) -> &VertexValues<f64> {
+        &self.values
+    }
+}
+
+/// The ranks of an adjacency matrix's rows, on its device and in `T`. Jumps go to the rows of
+/// `teleport`, whose values must sum to 1, or else anywhere. Of the options, only the damping and
+/// the rule for stopping count.
+///
+/// # Errors
+/// A value of `teleport` is negative, infinite or NaN.
+pub fn pagerank_ranks<T: Real, A: Scalar>(
+    adjacency: &Matrix<A>,
+    teleport: Option<&Vector<T>>,
+    options: &PageRankOptions,
+) -> Result<(Vector<T>, Convergence)> {
+    let context = adjacency.context();
+    let n = adjacency.rows();
+    let degrees = adjacency.row_lengths()?;
+    let mut edges = Vector::<u32>::new(&context, n)?;
+    let dead_ends = zeros_of(&degrees)?;
+    let mut into_dead_ends = Vector::new(&context, n)?;
+    edges.mxv(PlusPair, adjacency, &dead_ends)?;
+    into_dead_ends.assign(edges.cast::<T>())?;
+    Walk { ring: PlusFirst, steps: adjacency, degrees, dead_ends, into_dead_ends }
+        .ranks(teleport, options)
+}
+
+/// Like [`pagerank_ranks`], but the walk follows an edge in proportion to its weight.
+///
+/// # Errors
+/// A weight is negative or NaN, or those of a row overflow `T`.
+pub fn weighted_pagerank_ranks<T: Real>(
+    weights: &Matrix<T>,
+    teleport: Option<&Vector<T>>,
+    options: &PageRankOptions,
+) -> Result<(Vector<T>, Convergence)> {
+    let context = weights.context();
+    let n = weights.rows();
+    let mut totals = Vector::new(&context, n)?;
+    let mut degrees = Vector::new(&context, n)?;
+    totals.fill(T::ZERO)?;
+    totals.accumulate(op::plus).reduce_rows(Plus, weights)?;
+    if least_weight(weights)? < T::ZERO || totals.reduce(Max)? == T::GREATEST {
+        return invalid("weight", "PageRank needs weights that are not negative, with finite sums");
+    }
+    let steps = weights.map_by_key(&totals, &totals, |_, _, weight, total, _| {
+        total.eq(T::ZERO).select(T::ZERO, weight / total)
+    })?;
+    degrees.assign(totals.map(|total| total.ne(T::ZERO).cast::<u32>()))?;
+    let dead_ends = zeros_of(&degrees)?;
+    let mut into_dead_ends = Vector::new(&context, n)?;
+    into_dead_ends.target().direction(Direction::Pull).mxv(PlusFirst, &steps, &dead_ends)?;
+    Walk { ring: PlusTimes, steps: &steps, degrees, dead_ends, into_dead_ends }
+        .ranks(teleport, options)
+}
+
+fn zeros_of(degrees: &Vector<u32>) -> Result<Vector<u32>> {
+    let mut zeros = Vector::new(&degrees.context(), degrees.dimension())?;
+    zeros.assign(degrees.select(|degree| degree.eq(0))).map(|()| zeros)
+}
+
+/// Rank moves by a product with `steps`, once it is divided by `degrees`.
+struct Walk<'a, S, A, T> {
+    ring: S,
+    steps: &'a Matrix<A>,
+    degrees: Vector<u32>,
+    dead_ends: Vector<u32>,
+    /// How much of a row's steps leads to those.
+    into_dead_ends: Vector<T>,
+}
+
+impl<S: Semiring<T, A, T>, A: Scalar, T: Real> Walk<'_, S, A, T> {
+    fn ranks(
+        &self,
+        teleport: Option<&Vector<T>>,
+        options: &PageRankOptions,
+    ) -> Result<(Vector<T>, Convergence)> {
+        options.validate()?;
+        teleport.map_or(Ok(()), check_teleport)?;
+        let damping = options.damping;
+        let n = self.steps.rows();
+        // Jumps go to every row evenly, or else as the teleport vector says.
+        let evenly = if teleport.is_some() { 0.0 } else { 1.0 / n as f64 };
+        let add_teleport = |ranks: &mut Vector<T>, jumps: f64| match teleport {
+            Some(to) => ranks.accumulate(op::plus).assign(to.map(|part| part * jumps.cast::<T>())),
+            None => Ok(()),
+        };
+        let jumps_to_dead_ends = match teleport {
+            Some(to) => to.intersect(&self.dead_ends, op::first).reduce(Plus)?.cast(),
+            None => self.dead_ends.count()? as f64 * evenly,
+        };
+        let has_edges_to_dead_ends = !self.into_dead_ends.is_empty()?;
+
+        let mut shares = Vector::new(&self.steps.context(), n)?;
+        let mut ranks = Vector::new(&self.steps.context(), n)?;
+        ranks.fill(evenly.cast())?;
+        add_teleport(&mut ranks, 1.0)?;
+        // The rank at the dead ends, all of which jumps.
+        let mut stranded = jumps_to_dead_ends;
+        let step = |ranks: &Vector<T>, next: &mut Vector<T>| {
+            shares.assign(ranks.intersect(&self.degrees, |rank, degree| {
+                rank * damping.cast::<T>() / degree.max(1).cast::<T>()
+            }))?;
+            let to_dead_ends = shares.intersect(&self.into_dead_ends, op::times);
+            let to_dead_ends =
+                has_edges_to_dead_ends.then(|| to_dead_ends.reduce_later(Plus)).transpose()?;
+            // next = jumps + shares plus.first A
+            let jumps = 1.0 - damping + damping * stranded;
+            next.vxm_from((jumps * evenly).cast(), self.ring, &shares, self.steps)?;
+            add_teleport(next, jumps)?;
+            let walked = to_dead_ends.map_or(Ok(T::ZERO), Pending::get)?;
+            stranded = jumps_to_dead_ends * jumps + walked.cast::<f64>();
+            Ok(())
+        };
+        let iteration = ranks.iteration(options.tolerance.unwrap_or(T::DEFAULT_TOLERANCE));
+        let convergence = match options.stops_early {
+            true => iteration.at_most(options.max_iterations, step)?,
+            false => iteration.exactly(options.max_iterations, step)?,
+        };
+        Ok((ranks, convergence))
+    }
+}
+
+fn check_teleport<T: Real>(teleport: &Vector<T>) -> Result<()> {
+    // A NaN fails the first comparison.
+    match teleport.reduce(LeastOrNan)? >= T::ZERO && teleport.reduce(Plus)? < T::GREATEST {
+        true => Ok(()),
+        false => invalid("teleport", "its values must be finite, and not negative"),
+    }
+}
+
+/// Ranks the vertices, ignoring weights. An iteration takes O(vertices + edges), and one device
+/// gives the same bits on every run.
+///
+/// # Errors
+/// The device fails. Running out of iterations is no error; see [`Ranks::converged`].
+///
+/// ```
+/// use semira::{Graph, Orientation, pagerank};
+///
+/// let ranks = pagerank(&Graph::from_edges(Orientation::Directed, [(0, 1), (1, 2)])?)?;
+/// assert!(ranks.converged() && (ranks.get(2).unwrap() - 0.4744).abs() < 1e-4);
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn pagerank(graph: &Graph) -> Result<Ranks> {
+    pagerank_with(graph, &PageRankOptions::default())
+}
+
+/// [`pagerank()`] with options.
+pub fn pagerank_with(graph: &Graph, options: &PageRankOptions) -> Result<Ranks> {
+    prepare_pagerank(graph, options)?.compute()?.fetch()
+}
+
+/// The first stage of [`pagerank_with`].
+pub fn prepare_pagerank<'g>(
+    graph: &'g Graph,
+    options: &PageRankOptions,
+) -> Result<Prepared<'g, Ranks>> {
+    query(graph, options.clone())?.prepare(&options.device)
+}
+
+fn query(graph: &Graph, options: PageRankOptions) -> Result<Query<'_, Ranks>> {
+    const USUAL_ITERATIONS: u32 = 30;
+
+    options.validate()?;
+    let most = if options.stops_early { USUAL_ITERATIONS } else { u32::MAX };
+    let work = Work::Passes(options.max_iterations.min(most).into());
+    Ok(Query::new(graph, work, move |context| {
+        let native = if context.supports_f64() { Precision::F64 } else { Precision::F32 };
+        match options.precision.unwrap_or(native) {
+            Precision::F32 => place::<f32>(graph, context, options.clone()),
+            Precision::F64 => place::<f64>(graph, context, options.clone()),
+        }
+    }))
+}
+
+fn place<'g, T: Real>(
+    graph: &'g Graph,
+    context: &Context,
+    options: PageRankOptions,
+) -> Result<Stages<'g, Ranks>> {
+    let adjacency = graph.adjacency(context)?;
+    adjacency.transpose()?;
+    if options.weighted
+        && size_of::<T>() == 4
+        && matches!(graph.weight_range()?, WeightRange::Real(..))
+    {
+        let positive =
+            graph.weights::<f64>(&Context::cpu())?.select(|_, _, weight| weight.gt(0.0))?;
+        if positive.reduce(Min)? < f32::MIN_POSITIVE.into() {
+            return invalid("weight", "one is too small for PageRank in f32");
+        }
+    }
+    let weights = options.weighted.then(|| graph.weights::<T>(context)).transpose()?;
+    let normalised = |listed: &Vec<(VertexId, f64)>| {
+        let total: f64 = listed.iter().map(|(_, weight)| weight).sum();
+        let entries =
+            listed.iter().map(|(id, weight)| Ok((graph.row(id)?, (weight / total).cast())));
+        let entries = entries.collect::<Result<Vec<_>>>()?;
+        Vector::<T>::from_tuples(context, graph.vertex_count(), &entries, op::plus)
+    };
+    let teleport = options.teleport.as_ref().map(normalised).transpose()?;
+    let compute = move || match &weights {
+        Some(weights) => weighted_pagerank_ranks(weights, teleport.as_ref(), &options),
+        None => pagerank_ranks(&adjacency, teleport.as_ref(), &options),
+    };
+    Ok(Stages::new(compute, |(ranks, convergence)| {
+        Ok(Ranks { values: graph.fetch(ranks, T::cast)?, convergence })
+    }))
+}
+
+pub(crate) struct PageRank;
+
+impl Algorithm for PageRank {
+    fn description(&self) -> Description {
+        let description = Description::new("pagerank", "Rank the vertices")
+            .meaning(
+                "Unweighted unless asked. The rank of a vertex without edges goes where the jumps \
+                 do, and ranks sum to 1. It stops when the L1 change falls below the tolerance, or \
+                 after the most iterations, and says which. One device gives the same bits on \
+                 every run.",
+            )
+            .example("snap:web-Google --top 20")
+            .example("links.txt.gz --output ranks.jsonl")
+            .ranking();
+        PageRankOptions::describe(description)
+    }
+
+    fn check(&self, settings: &Settings) -> Result<()> {
+        PageRankOptions::of(settings).validate()
+    }
+
+    fn uses_weights(&self, settings: &Settings) -> bool {
+        settings.flag("weighted")
+    }
+
+    fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
+        let options = PageRankOptions::of(settings);
+        let should_converge = options.stops_early;
+        Ok(query(graph, options)?.map(move |ranks| {
+            let Convergence { iterations, converged, .. } = ranks.convergence;
+            let outcome = if converged { "converged" } else { "not converged" };
+            let table = Table::by_vertex(graph)
+                .with_values("rank", &ranks)?
+                .with_line("result", format!("{outcome} after {iterations} iterations"))
+                .with_figure("iterations", iterations)
+                .with_figure("converged", converged);
+            Ok(match should_converge && !converged {
+                true => table.with_warning("the ranks have not converged; raise --max-iterations"),
+                false => table,
+            })
+        }))
+    }
+}

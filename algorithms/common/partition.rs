@@ -1,0 +1,60 @@
+//! A division of the vertices into parts.
+
+use super::options::{checked, invalid};
+use semira::analysis::{Table, Value};
+use semira::{Graph, Result, VertexId, VertexValues};
+use serde::{Deserialize, Deserializer, Serialize};
+use std::cmp::Reverse;
+use std::ops::Deref;
+
+/// Each vertex's label, which is the id of a vertex. It dereferences to [`VertexValues`], for `get`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Partition(#[serde(deserialize_with = "labels")] pub(crate) VertexValues<VertexId>);
+
+fn labels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<VertexValues<VertexId>, D::Error> {
+    checked(deserializer, |labels: &VertexValues<VertexId>| {
+        match labels.all().all(|(_, label)| label.is_some_and(|id| labels.vertex(id).is_some())) {
+            true => Ok(()),
+            false => invalid("labels", "each vertex needs the id of a vertex"),
+        }
+    })
+}
+
+impl Partition {
+    /// Each label with its number of vertices: the largest part first, and the least label among
+    /// equals.
+    pub fn sizes(&self) -> Vec<(VertexId, usize)> {
+        let mut labels: Vec<_> = self.iter().map(|(_, label)| label).collect();
+        labels.sort_unstable();
+        let parts = labels.chunk_by(VertexId::eq).map(|part| (part[0].clone(), part.len()));
+        let mut sizes: Vec<_> = parts.collect();
+        sizes.sort_by_key(|&(_, size)| Reverse(size));
+        sizes
+    }
+
+    /// The labels, the number of parts and the largest's size, given the word for a part and its
+    /// plural.
+    pub(crate) fn table(&self, graph: &Graph, [one, many]: [&str; 2]) -> Result<Table> {
+        let table = Table::by_vertex(graph).with_values(one, self)?;
+        let parts = table.top(usize::MAX);
+        let count = parts.rows();
+        let largest = match parts.column("size") {
+            Some(sizes) if count > 0 => sizes.get(0),
+            _ => Value::from(0),
+        };
+        let noun = if count == 1 { one } else { many };
+        Ok(table
+            .with_line("result", format!("{count} {noun}, with up to {largest} vertices"))
+            .with_figure(many, count)
+            .with_figure(&format!("largest_{one}"), largest))
+    }
+}
+
+impl Deref for Partition {
+    type Target = VertexValues<VertexId>;
+
+    fn deref(&self) -> &VertexValues<VertexId> {
+        &self.0
+    }
+}

@@ -1,0 +1,121 @@
+//! Communities by label propagation, as LDBC Graphalytics defines it (Iosup et al., 2016).
+//!
+//! Every vertex starts with its own id as its label. In an iteration, all at once take the label
+//! that most of their neighbours have, and the least among equals. A neighbour that is linked both
+//! ways counts twice, and loops are ignored. The tally is a product with the matrix that has an
+//! entry for each vertex at its label.
+
+use super::common::neighbours::arcs_between;
+use super::common::options::options;
+use super::common::partition::Partition;
+use semira::algebra::{Max, PlusFirst, Scalar, op};
+use semira::analysis::{
+    Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
+};
+use semira::{Elementwise, Graph, Matrix, Result, Vector, Work};
+
+options! {
+    /// Options for [`communities_with`].
+    CommunityOptions { iterations: u32 = 10 }
+}
+
+impl CommunityOptions {
+    /// The default is 10. Labels may go on alternating for ever, so the result depends on it.
+    pub fn iterations(self, iterations: u32) -> Self {
+        Self { iterations, ..self }
+    }
+}
+
+/// The labels of an adjacency matrix's rows after some iterations. They must be below the number
+/// of rows.
+pub fn community_labels<A: Scalar>(
+    adjacency: &Matrix<A>,
+    start: &Vector<u32>,
+    iterations: u32,
+) -> Result<Vector<u32>> {
+    const VOTE: u64 = 1 << 32;
+    let context = adjacency.context();
+    let n = adjacency.rows();
+    let votes = arcs_between::<A, u32>(adjacency)?;
+    let mut labels = start.copy()?;
+    let mut winners = Vector::new(&context, n)?;
+    let mut changed = Vector::new(&context, n)?;
+    for _ in 0..iterations {
+        let tally = Matrix::product(PlusFirst, &votes, &Matrix::selection(&labels, n)?)?;
+        // More votes rank higher, and then a lesser label.
+        let ranked = tally
+            .map_indexed(|_, label, votes| votes.cast::<u64>() * VOTE + (!label).cast::<u64>())?;
+        winners.target().reduce_rows(Max, &ranked)?;
+        let chosen = winners.map(|rank| !(rank & (VOTE - 1)).cast::<u32>());
+        labels.accumulate(op::second).assign_and_report(chosen, &mut changed)?;
+        if changed.is_empty()? {
+            break;
+        }
+    }
+    Ok(labels)
+}
+
+/// Labels each vertex by ten iterations of label propagation, each in O(vertices + edges log edges).
+///
+/// # Errors
+/// The device fails.
+///
+/// ```
+/// use semira::{Graph, Orientation, communities};
+///
+/// let clique = |first: u64| (first..first + 5).flat_map(move |b| (first..b).map(move |a| (a, b)));
+/// let edges = clique(1).chain(clique(6)).chain([(5, 10)]);
+/// let labels = communities(&Graph::from_edges(Orientation::Undirected, edges)?)?;
+/// assert_eq!(labels.sizes(), [(1.into(), 5), (6.into(), 5)]);
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn communities(graph: &Graph) -> Result<Partition> {
+    communities_with(graph, &CommunityOptions::default())
+}
+
+/// [`communities()`] with options.
+pub fn communities_with(graph: &Graph, options: &CommunityOptions) -> Result<Partition> {
+    prepare_communities(graph, options)?.compute()?.fetch()
+}
+
+/// The first stage of [`communities_with`].
+pub fn prepare_communities<'g>(
+    graph: &'g Graph,
+    options: &CommunityOptions,
+) -> Result<Prepared<'g, Partition>> {
+    query(graph, options.iterations).prepare(&options.device)
+}
+
+fn query(graph: &Graph, iterations: u32) -> Query<'_, Partition> {
+    const PASSES_PER_ITERATION: f64 = 10.0;
+
+    Query::new(graph, Work::Passes(PASSES_PER_ITERATION * f64::from(iterations)), move |context| {
+        let adjacency = graph.adjacency(context)?;
+        let positions = graph.positions(context)?;
+        let compute = move || community_labels(&adjacency, &positions, iterations);
+        Ok(Stages::new(compute, |labels| graph.fetch_vertices(labels).map(Partition)))
+    })
+}
+
+pub(crate) struct LabelPropagation;
+
+impl Algorithm for LabelPropagation {
+    fn description(&self) -> Description {
+        let iterations =
+            Parameter::new("iterations", ParameterKind::Count, "Propagate the labels N times");
+        Description::new("communities", "Find communities by label propagation")
+            .meaning(
+                "As in LDBC Graphalytics: every vertex at once takes its neighbours' most frequent \
+                 label, and the least among equals. A neighbour that is linked both ways counts \
+                 twice, and loops are ignored.",
+            )
+            .example("karate --iterations 5 --output -")
+            .parameter(iterations.default("10"))
+    }
+
+    fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
+        let iterations =
+            settings.integer("iterations").unwrap_or(CommunityOptions::default().iterations);
+        Ok(query(graph, iterations).map(|labels| labels.table(graph, ["community", "communities"])))
+    }
+}

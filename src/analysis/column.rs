@@ -1,0 +1,193 @@
+//! A named, typed column of a table.
+
+use super::value::Value;
+use crate::algebra::Sealed;
+use crate::graph::Ids;
+use crate::{Error, Result, VertexId};
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+/// A column's values. Where a row has none, the slice has zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Values<'a> {
+    /// Levels, small counts and the like.
+    U32(&'a [u32]),
+    /// Large counts.
+    U64(&'a [u64]),
+    /// Sums of integer weights.
+    I64(&'a [i64]),
+    /// Reals.
+    F64(&'a [f64]),
+    /// Vertices, by their position among the graph's [`vertices`](crate::Graph::vertices).
+    Vertices(&'a [u32]),
+}
+
+#[derive(Clone)]
+pub enum Stored {
+    U32(Vec<u32>),
+    U64(Vec<u64>),
+    I64(Vec<i64>),
+    F64(Vec<f64>),
+    Vertices(Vec<u32>),
+}
+
+/// What a column can hold: `u32`, `u64`, `i64`, `f64` or [`VertexId`].
+pub trait Cell: Sized + Sealed {
+    #[doc(hidden)]
+    fn store(cells: impl Iterator<Item = Option<Self>>, locate: &Locate) -> Result<Stored>;
+}
+
+/// Finds a vertex's position.
+type Locate<'a> = dyn Fn(VertexId) -> Result<u32> + 'a;
+
+macro_rules! numbers {
+    ($($type:ty => $variant:ident),*) => {$(
+        impl Cell for $type {
+            fn store(cells: impl Iterator<Item = Option<Self>>, _: &Locate) -> Result<Stored> {
+                Ok(Stored::$variant(cells.map(Option::unwrap_or_default).collect()))
+            }
+        }
+    )*};
+}
+numbers!(u32 => U32, u64 => U64, i64 => I64, f64 => F64);
+
+impl Sealed for VertexId {}
+
+impl Cell for VertexId {
+    fn store(cells: impl Iterator<Item = Option<Self>>, locate: &Locate) -> Result<Stored> {
+        cells.map(|id| id.map_or(Ok(0), locate)).collect::<Result<_>>().map(Stored::Vertices)
+    }
+}
+
+/// A column of a [`Table`](super::Table).
+#[derive(Clone)]
+pub struct Column {
+    name: String,
+    ids: Arc<Ids>,
+    stored: Stored,
+    /// None if every row has a value.
+    present: Option<Vec<bool>>,
+}
+
+impl Column {
+    pub(super) fn full(name: &str, ids: &Arc<Ids>, stored: Stored) -> Self {
+        Self { name: name.into(), ids: ids.clone(), stored, present: None }
+    }
+
+    pub(super) fn of<C: Cell>(
+        name: &str,
+        ids: &Arc<Ids>,
+        cells: impl Iterator<Item = Option<C>>,
+    ) -> Result<Self> {
+        let locate = |id| match ids.sorted.position(&id) {
+            Some(position) => Ok(position as u32),
+            None => Err(Error::UnknownVertex { id }),
+        };
+        let mut present = Vec::new();
+        let stored = C::store(cells.inspect(|cell| present.push(cell.is_some())), &locate)?;
+        Ok(Self {
+            present: present.contains(&false).then_some(present),
+            ..Self::full(name, ids, stored)
+        })
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its values.
+    pub fn values(&self) -> Values<'_> {
+        match &self.stored {
+            Stored::U32(values) => Values::U32(values),
+            Stored::U64(values) => Values::U64(values),
+            Stored::I64(values) => Values::I64(values),
+            Stored::F64(values) => Values::F64(values),
+            Stored::Vertices(positions) => Values::Vertices(positions),
+        }
+    }
+
+    /// Which rows have a value, unless all have.
+    pub fn present(&self) -> Option<&[bool]> {
+        self.present.as_deref()
+    }
+
+    /// A row's value. Past the last row there is none.
+    pub fn get(&self, row: usize) -> Value {
+        if !self.has(row) {
+            return Value::Absent;
+        }
+        match self.values() {
+            Values::U32(values) => values[row].into(),
+            Values::U64(values) => values[row].into(),
+            Values::I64(values) => values[row].into(),
+            Values::F64(values) => values[row].into(),
+            Values::Vertices(positions) => self.ids.sorted.at(positions[row] as usize).into(),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        match self.values() {
+            Values::U32(values) | Values::Vertices(values) => values.len(),
+            Values::U64(values) => values.len(),
+            Values::I64(values) => values.len(),
+            Values::F64(values) => values.len(),
+        }
+    }
+
+    pub(super) fn has(&self, row: usize) -> bool {
+        row < self.len() && self.present().is_none_or(|present| present[row])
+    }
+
+    /// The rows of the `count` greatest values, the greatest first, and the first among equals.
+    pub(super) fn greatest_rows(&self, count: usize) -> Vec<usize> {
+        match self.values() {
+            Values::U32(values) | Values::Vertices(values) => self.greatest_of(values, count),
+            Values::U64(values) => self.greatest_of(values, count),
+            Values::I64(values) => self.greatest_of(values, count),
+            Values::F64(values) => self.greatest_of(values, count),
+        }
+    }
+
+    fn greatest_of<T: PartialOrd>(&self, values: &[T], count: usize) -> Vec<usize> {
+        let is_comparable =
+            |&row: &usize| self.has(row) && values[row].partial_cmp(&values[row]).is_some();
+        let order = |&a: &usize, &b: &usize| {
+            values[b].partial_cmp(&values[a]).unwrap_or(Ordering::Equal).then(a.cmp(&b))
+        };
+        let mut rows: Vec<usize> = (0..values.len()).filter(is_comparable).collect();
+        if count < rows.len() {
+            rows.select_nth_unstable_by(count, order);
+            rows.truncate(count);
+        }
+        rows.sort_unstable_by(order);
+        rows
+    }
+
+    /// A column of only these rows.
+    pub(super) fn at_rows(&self, rows: &[usize]) -> Self {
+        fn picked<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| values[row]).collect()
+        }
+        let stored = match self.values() {
+            Values::U32(values) => Stored::U32(picked(values, rows)),
+            Values::U64(values) => Stored::U64(picked(values, rows)),
+            Values::I64(values) => Stored::I64(picked(values, rows)),
+            Values::F64(values) => Stored::F64(picked(values, rows)),
+            Values::Vertices(positions) => Stored::Vertices(picked(positions, rows)),
+        };
+        let present = self.present().map(|present| picked(present, rows));
+        Self {
+            present: present.filter(|present| present.contains(&false)),
+            ..Self::full(&self.name, &self.ids, stored)
+        }
+    }
+}
+
+impl fmt::Debug for Column {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Column({:?}, {} rows)", self.name, self.len())
+    }
+}

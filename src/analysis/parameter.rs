@@ -1,0 +1,113 @@
+//! An option of an algorithm, described so that any front end can offer it.
+
+use super::value::Value;
+
+/// What an option takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// It is on or off.
+    Flag,
+    /// A flag that only adds a column to the rows.
+    ExtraColumn,
+    /// A `u32`.
+    Count,
+    /// A `u32` above zero.
+    PositiveCount,
+    /// A `u64`.
+    Seed,
+    /// A real.
+    Real,
+    /// An `i64`, which stays exact, or a real.
+    Number,
+    /// One of these words.
+    Choice(&'static [&'static str]),
+    /// A vertex of the graph.
+    Vertex,
+    /// Any number of vertices of the graph.
+    Vertices,
+}
+
+impl ParameterKind {
+    /// What the kind takes, in words, unless it takes this value.
+    pub(super) fn objection_to(self, value: &Value) -> Option<String> {
+        let is_from = |least: i128, most: u64| matches!(*value, Value::Integer(integer) if (least..=most.into()).contains(&integer));
+        let (fits, wanted) = match self {
+            Self::Flag | Self::ExtraColumn => {
+                (matches!(value, Value::Flag(_)), "true or false".into())
+            }
+            Self::Count => (is_from(0, u32::MAX.into()), "a whole number below 2^32".into()),
+            Self::PositiveCount => {
+                (is_from(1, u32::MAX.into()), "a whole number from 1 to 2^32 - 1".into())
+            }
+            Self::Seed => (is_from(0, u64::MAX), "a whole number below 2^64".into()),
+            Self::Real | Self::Number => {
+                (matches!(value, Value::Integer(_) | Value::Real(_)), "a number".into())
+            }
+            Self::Choice(words) => {
+                (matches!(value, Value::Text(word) if words.contains(&&**word)), words.join(" or "))
+            }
+            Self::Vertex => (matches!(value, Value::Vertex(_)), "a vertex's id".into()),
+            Self::Vertices => {
+                (matches!(value, Value::Vertices(_)), "a list of vertices' ids".into())
+            }
+        };
+        (!fits).then_some(wanted)
+    }
+}
+
+/// An option of an algorithm.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[must_use]
+pub struct Parameter {
+    /// As on the command line, without the dashes in front: `max-depth`.
+    pub name: &'static str,
+    /// What it takes.
+    pub kind: ParameterKind,
+    /// What it does, in a line.
+    pub help: &'static str,
+    /// The word that stands for its value in the help.
+    pub placeholder: &'static str,
+    /// What holds if it is not given, in words.
+    pub default: Option<&'static str>,
+    /// An option without which it makes no sense.
+    pub requires: Option<&'static str>,
+    /// An option that cannot be given with it.
+    pub conflicts_with: Option<&'static str>,
+}
+
+impl Parameter {
+    /// An option that stands by itself.
+    pub fn new(name: &'static str, kind: ParameterKind, help: &'static str) -> Self {
+        let placeholder = match kind {
+            ParameterKind::Flag | ParameterKind::ExtraColumn => "",
+            ParameterKind::Count | ParameterKind::PositiveCount => "N",
+            ParameterKind::Seed => "S",
+            ParameterKind::Real | ParameterKind::Number => "X",
+            ParameterKind::Choice(_) => "CHOICE",
+            ParameterKind::Vertex | ParameterKind::Vertices => "ID",
+        };
+        Self { name, kind, help, placeholder, default: None, requires: None, conflicts_with: None }
+    }
+
+    /// Sets the word that stands for its value.
+    pub fn placeholder(self, placeholder: &'static str) -> Self {
+        Self { placeholder, ..self }
+    }
+
+    /// Says what holds if it is not given.
+    pub fn default(self, default: &'static str) -> Self {
+        Self { default: Some(default), ..self }
+    }
+
+    /// Refuses it without another option.
+    pub fn requires(self, other: &'static str) -> Self {
+        Self { requires: Some(other), ..self }
+    }
+
+    /// Refuses it beside another option.
+    pub fn conflicts_with(self, other: &'static str) -> Self {
+        Self { conflicts_with: Some(other), ..self }
+    }
+}

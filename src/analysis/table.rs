@@ -1,0 +1,176 @@
+//! An algorithm's answer, in the one shape that every front end takes.
+
+use super::column::{Cell, Column, Stored, Values};
+use super::value::Value;
+use crate::base::checks::check_shape;
+use crate::graph::Ids;
+use crate::{Graph, Result, VertexId, VertexValues};
+use std::fmt;
+use std::sync::Arc;
+
+/// Named, typed columns, and a few figures that sum them up.
+///
+/// The first columns are the keys: `vertex`, or `source` and `target`. A table that is only a
+/// summary has no columns.
+#[derive(Clone)]
+#[must_use]
+pub struct Table {
+    ids: Arc<Ids>,
+    key_count: usize,
+    columns: Vec<Column>,
+    figures: Vec<(String, Value)>,
+    lines: Vec<(String, String)>,
+    warnings: Vec<String>,
+}
+
+impl Table {
+    fn keyed_by(ids: &Arc<Ids>, keys: Vec<Column>) -> Self {
+        Self {
+            ids: ids.clone(),
+            key_count: keys.len(),
+            columns: keys,
+            figures: Vec::new(),
+            lines: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// A table without rows.
+    pub fn summary(graph: &Graph) -> Self {
+        Self::keyed_by(&graph.ids, Vec::new())
+    }
+
+    /// A table with a row for each vertex, by ascending id.
+    pub fn by_vertex(graph: &Graph) -> Self {
+        let positions = Stored::Vertices((0..graph.vertex_count() as u32).collect());
+        Self::keyed_by(&graph.ids, vec![Column::full("vertex", &graph.ids, positions)])
+    }
+
+    /// A table with a row for each of some edges, or of any other pairs of vertices.
+    ///
+    /// # Errors
+    /// A vertex is not in the graph.
+    pub fn by_pair(
+        graph: &Graph,
+        pairs: impl Iterator<Item = (VertexId, VertexId)> + Clone,
+    ) -> Result<Self> {
+        let sources =
+            Column::of("source", &graph.ids, pairs.clone().map(|(source, _)| Some(source)))?;
+        let targets = Column::of("target", &graph.ids, pairs.map(|(_, target)| Some(target)))?;
+        Ok(Self::keyed_by(&graph.ids, vec![sources, targets]))
+    }
+
+    /// Adds a column.
+    ///
+    /// # Errors
+    /// There is not one cell for each row, or a vertex is not in the graph.
+    pub fn with_column<C: Cell>(
+        mut self,
+        name: &str,
+        cells: impl IntoIterator<Item = Option<C>>,
+    ) -> Result<Self> {
+        let column = Column::of(name, &self.ids, cells.into_iter())?;
+        check_shape("a column's length", self.rows(), column.len())?;
+        self.columns.push(column);
+        Ok(self)
+    }
+
+    /// Adds a column to a table [`by_vertex`](Self::by_vertex).
+    pub fn with_values<C: Cell>(self, name: &str, values: &VertexValues<C>) -> Result<Self> {
+        self.with_column(name, values.by_position())
+    }
+
+    /// Adds a figure, which is a field of the command's JSON.
+    pub fn with_figure(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.figures.push((name.into(), value.into()));
+        self
+    }
+
+    /// Adds a line for a person to read, under a short label such as `result`.
+    pub fn with_line(mut self, label: &str, text: impl Into<String>) -> Self {
+        self.lines.push((label.into(), text.into()));
+        self
+    }
+
+    /// Adds a reason to doubt the answer.
+    pub fn with_warning(mut self, text: impl Into<String>) -> Self {
+        self.warnings.push(text.into());
+        self
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, Column::len)
+    }
+
+    /// Every column, the keys first.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The columns that say what a row is about.
+    pub fn keys(&self) -> &[Column] {
+        &self.columns[..self.key_count]
+    }
+
+    /// The column of this name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name() == name)
+    }
+
+    /// Each figure with its name.
+    pub fn figures(&self) -> &[(String, Value)] {
+        &self.figures
+    }
+
+    /// Each line with its label.
+    pub fn lines(&self) -> &[(String, String)] {
+        &self.lines
+    }
+
+    /// The reasons to doubt the answer.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The keys and the first other column, for the `count` rows where that is greatest. Among
+    /// equals the earlier row comes first.
+    ///
+    /// If that column holds vertices, they are the labels of parts. The result then has the labels
+    /// of the largest parts, and each one's `size`.
+    pub fn top(&self, count: usize) -> Self {
+        let Some(ranked) = self.columns.get(self.key_count) else {
+            return Self::keyed_by(&self.ids, Vec::new());
+        };
+        if let Values::Vertices(labels) = ranked.values() {
+            return self.part_sizes(ranked, labels).top(count);
+        }
+        let rows = ranked.greatest_rows(count);
+        let mut top =
+            Self::keyed_by(&self.ids, self.keys().iter().map(|key| key.at_rows(&rows)).collect());
+        top.columns.push(ranked.at_rows(&rows));
+        top
+    }
+
+    /// A row for each label that is in use, by ascending id.
+    fn part_sizes(&self, column: &Column, labels: &[u32]) -> Self {
+        let mut sizes = vec![0; self.ids.sorted.count()];
+        for row in (0..labels.len()).filter(|&row| column.has(row)) {
+            sizes[labels[row] as usize] += 1;
+        }
+        let (labels, sizes) = (0..).zip(sizes).filter(|&(_, size)| size > 0).unzip();
+        let labels = Column::full(column.name(), &self.ids, Stored::Vertices(labels));
+        let mut table = Self::keyed_by(&self.ids, vec![labels]);
+        table.columns.push(Column::full("size", &self.ids, Stored::U64(sizes)));
+        table
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Table")
+            .field("columns", &self.columns)
+            .field("figures", &self.figures)
+            .finish()
+    }
+}

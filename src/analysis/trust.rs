@@ -1,0 +1,105 @@
+//! Remembering which devices have passed the self-test.
+//!
+//! A record is a small text file in the cache folder. It names the device, its driver and this
+//! version of semira, and has the outcome on its last line. Only answers are recorded: a test that
+//! could not run, as for want of memory, is tried again.
+
+use super::self_test::{self, Verdict};
+use crate::backend::opencl::kernels_checksum;
+use crate::base::cache;
+use crate::host::lock;
+use crate::io::draft;
+use crate::sparse::device::is_gpu;
+use crate::{Context, Device, DeviceInfo, Error, Result, devices};
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::{fs, io};
+
+const PASSED: &str = "passed";
+const FAILED: &str = "failed: ";
+
+/// Each subject's outcome, for this process. It serves where the cache folder cannot be written.
+static OUTCOMES: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
+
+/// Runs small searches, rankings and products on a device and on the CPU, and gives each test's
+/// name and verdict. A GPU's outcome is remembered in the cache folder, for [`Device::Auto`].
+///
+/// # Errors
+/// The call is cancelled, or the CPU cannot do its part.
+pub fn self_test(context: &Context) -> Result<Vec<(&'static str, Verdict)>> {
+    let verdicts = self_test::run(context)?;
+    let is_wrong = |(_, verdict): &&(_, Verdict)| matches!(verdict, Verdict::Wrong(_));
+    let outcome = match verdicts.iter().find(is_wrong) {
+        Some(wrong) => {
+            failure_in(std::slice::from_ref(wrong)).map(|cause| format!("{FAILED}{cause}"))
+        }
+        None => failure_in(&verdicts).is_none().then(|| PASSED.into()),
+    };
+    if let Some(device) = context.info().filter(|device| is_gpu(device))
+        && let Some(outcome) = outcome
+    {
+        remember(subject(device), outcome);
+    }
+    Ok(verdicts)
+}
+
+/// Fails unless the device at an index has passed the self-test, now or earlier.
+pub(super) fn check_trust(index: usize) -> Result<()> {
+    let device = &devices()[index];
+    let failure = match recall(&subject(device)) {
+        Some(outcome) => outcome.strip_prefix(FAILED).map(String::from),
+        None => failure_in(&self_test(&Device::OpenClIndex(index).open_as_named()?)?),
+    };
+    failure
+        .map_or(Ok(()), |cause| Err(Error::FailedSelfTest { device: device.name.clone(), cause }))
+}
+
+/// The first test that did not go well, and why.
+fn failure_in(verdicts: &[(&str, Verdict)]) -> Option<String> {
+    verdicts.iter().find_map(|(name, verdict)| match verdict {
+        Verdict::Wrong(cause) | Verdict::Failed(cause) => Some(format!("{name}: {cause}")),
+        Verdict::Passed | Verdict::Unsupported(_) => None,
+    })
+}
+
+/// All that an outcome depends on, as the start of a record.
+fn subject(device: &DeviceInfo) -> String {
+    let DeviceInfo { name, platform, driver_version, .. } = device;
+    let version = env!("CARGO_PKG_VERSION");
+    let kernels = kernels_checksum();
+    format!("{name}\n{platform}, {driver_version}\nsemira {version}, kernels {kernels:08x}\n")
+}
+
+fn path_for(subject: &str) -> Result<PathBuf> {
+    let name = format!("{:08x}.txt", crc32fast::hash(subject.as_bytes()));
+    Ok(cache::folder()?.join("self-tests").join(name))
+}
+
+fn recall(subject: &str) -> Option<String> {
+    if let Some(outcome) = lock(&OUTCOMES).get(subject) {
+        return Some(outcome.clone());
+    }
+    let record = fs::read_to_string(path_for(subject).ok()?).ok()?;
+    let outcome = record.strip_prefix(subject)?.trim_end();
+    if outcome != PASSED && !outcome.starts_with(FAILED) {
+        return None;
+    }
+    lock(&OUTCOMES).insert(subject.into(), outcome.into());
+    Some(outcome.into())
+}
+
+fn remember(subject: String, outcome: String) {
+    let write = || {
+        let path = path_for(&subject).map_err(io::Error::other)?;
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let mut file = draft::of(&path)?;
+        writeln!(file, "{subject}{outcome}")?;
+        file.commit()
+    };
+    if let Err(cause) = write() {
+        log::warn!("cannot record the self-test, so the next process runs it again: {cause}");
+    }
+    lock(&OUTCOMES).insert(subject, outcome);
+}

@@ -1,0 +1,57 @@
+//! Listing a vector's entries, and adding to them.
+
+use crate::algebra::Scalar;
+use crate::backend::seam::{Support, VectorData};
+use crate::host::bits::{self, list_ones};
+use crate::host::shared::Shared;
+use crate::host::tasks;
+use std::borrow::Cow;
+
+/// A vector that tasks write side by side.
+#[derive(Clone, Copy)]
+pub(super) struct SharedVector<'a, T> {
+    pub values: Shared<'a, T>,
+    pub bits: Shared<'a, u32>,
+}
+
+impl<'a, T: Scalar> SharedVector<'a, T> {
+    pub fn new(vector: &'a mut VectorData<T>) -> Self {
+        let bits = Shared::new(vector.support.bits.host_mut());
+        Self { values: Shared::new(vector.values.host_mut()), bits }
+    }
+}
+
+/// The present indices.
+pub fn present_indices(support: &Support) -> Cow<'_, [u32]> {
+    if support.listed().is_some() {
+        return support.list.host().into();
+    }
+    let words = support.bits.host();
+    let parts = tasks::map_ranges(words.len(), 8 * tasks::WORDS_PER_TASK, &|range| {
+        let mut indices = Vec::new();
+        range.for_each(|word| list_ones(&mut indices, word, words[word]));
+        indices
+    });
+    parts.concat().into()
+}
+
+pub(super) fn insert_each<T: Scalar>(
+    out: &mut VectorData<T>,
+    entries: impl Iterator<Item = (u32, T)> + Clone,
+) {
+    let values = &mut out.values.host_mut()[..];
+    let words = &mut out.support.bits.host_mut()[..];
+    for (index, value) in entries.clone() {
+        values[index as usize] = value;
+        words[index as usize / 32] |= bits::bit(index as usize);
+    }
+    list_new_indices(&mut out.support, entries.map(|(index, _)| index));
+}
+
+/// Adds indices that have just become present to a vector's list, if it keeps one.
+pub(super) fn list_new_indices(support: &mut Support, indices: impl Iterator<Item = u32>) {
+    if support.listed().is_some() {
+        support.list.host_mut().extend(indices);
+        support.learn_count(support.list.host().len());
+    }
+}

@@ -1,0 +1,135 @@
+//! How a matrix is stored, on either back end: compressed sparse rows.
+
+use super::place::{Array, Backend, Opaque, Store};
+use crate::Result;
+use crate::algebra::Scalar;
+use crate::base::checks::check_shape;
+use crate::host::rows::{HostRows, span};
+use std::sync::{Arc, OnceLock};
+
+/// Where a matrix has entries. Each row's indices ascend strictly.
+pub struct Pattern {
+    pub backend: Backend,
+    pub rows: usize,
+    pub columns: usize,
+    pub entries: usize,
+    pub offsets: Array<u32>,
+    pub indices: Array<u32>,
+    pub symmetric: bool,
+    /// What the back end has worked out about the pattern, and wants to keep.
+    pub notes: OnceLock<Opaque>,
+    pub transposed: OnceLock<Arc<Pattern>>,
+}
+
+/// Fills a cache without holding a lock. A rayon thread that waits inside `make` may pick up a
+/// job that wants the same cache, and would deadlock on one.
+pub fn cached<T>(cache: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cache.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cache.get_or_init(|| value)),
+    }
+}
+
+impl Pattern {
+    /// The arrays must make a sound pattern, since inner loops index by them unchecked. Whatever
+    /// comes from outside is checked before it gets here. A debug build checks all on the host.
+    pub fn new(
+        backend: &Backend,
+        (rows, columns): (usize, usize),
+        entries: usize,
+        (offsets, indices): (Array<u32>, Array<u32>),
+        symmetric: bool,
+    ) -> Arc<Self> {
+        let pattern = Self {
+            backend: backend.clone(),
+            rows,
+            columns,
+            entries,
+            offsets,
+            indices,
+            symmetric,
+            notes: OnceLock::new(),
+            transposed: OnceLock::new(),
+        };
+        debug_assert_eq!(pattern.flaw(), None);
+        Arc::new(pattern)
+    }
+
+    /// The first rule that a pattern on the host breaks.
+    fn flaw(&self) -> Option<&'static str> {
+        let (Store::Host(offsets), Store::Host(indices)) = (&self.offsets, &self.indices) else {
+            return None;
+        };
+        if offsets.len() != self.rows + 1 || indices.len() != self.entries {
+            return Some("an array has the wrong length");
+        }
+        if offsets[0] != 0 || offsets[self.rows] as usize != self.entries || !offsets.is_sorted() {
+            return Some("the offsets do not rise from 0 to the number of entries");
+        }
+        if indices.iter().any(|&column| column as usize >= self.columns) {
+            return Some("a column is out of bounds");
+        }
+        let ascends = |row| indices[span(offsets, row)].is_sorted_by(|a, b| a < b);
+        (!(0..self.rows).all(ascends)).then_some("a row's columns do not ascend strictly")
+    }
+
+    /// Checks that this can be an operand beside `like`.
+    pub fn check(&self, like: &Self) -> Result<()> {
+        like.backend.check_is(&self.backend)?;
+        check_shape("an operand's row count", like.rows, self.rows)?;
+        check_shape("an operand's column count", like.columns, self.columns)
+    }
+
+    pub fn has_transpose(&self) -> bool {
+        self.symmetric || self.transposed.get().is_some()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// One value stands for every entry.
+    Uniform,
+    PerEntry,
+    /// A value for each entry, and the transpose has the same ones.
+    Symmetric,
+}
+
+/// A matrix as a kernel reads it.
+#[derive(Clone, Copy)]
+pub struct Rows<'a, T> {
+    pub pattern: &'a Pattern,
+    pub values: &'a Array<T>,
+    /// And-ed with an entry's position to find its value: zero for a uniform matrix.
+    pub value_mask: u32,
+}
+
+impl<'a, T: Scalar> Rows<'a, T> {
+    pub fn on_host(&self) -> HostRows<'a, T> {
+        HostRows {
+            offsets: self.pattern.offsets.host(),
+            indices: self.pattern.indices.host(),
+            values: self.values.host(),
+            value_mask: self.value_mask as usize,
+        }
+    }
+}
+
+#[cfg(all(test, debug_assertions))]
+mod tests {
+    use super::*;
+
+    fn is_accepted(offsets: &[u32], indices: &[u32]) -> bool {
+        let arrays = || (offsets.to_vec().into(), indices.to_vec().into());
+        std::panic::catch_unwind(|| Pattern::new(&Backend::HOST, (2, 3), 3, arrays(), false))
+            .is_ok()
+    }
+
+    #[test]
+    fn an_unsound_pattern_is_caught_where_it_is_made() {
+        assert!(is_accepted(&[0, 2, 3], &[0, 2, 1]));
+        assert!(!is_accepted(&[0, 3], &[0, 1, 2]));
+        assert!(!is_accepted(&[0, 4, 3], &[0, 2, 1]));
+        assert!(!is_accepted(&[0, 2, 3], &[0, 3, 1]));
+        assert!(!is_accepted(&[0, 2, 3], &[2, 2, 1]));
+    }
+}

@@ -1,0 +1,69 @@
+//! An algorithm's described options, as arguments of the command line.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use semira::analysis::{Parameter, ParameterKind, Settings, Value};
+use semira::{IdKind, VertexId};
+use std::num::{NonZeroU32, ParseFloatError};
+
+fn number(text: &str) -> Result<Value, ParseFloatError> {
+    text.parse::<i64>().map(Value::from).or_else(|_| text.parse().map(Value::Real))
+}
+
+/// Flags parse to `bool`, vertices to `String`, and all else to `Value`.
+pub fn argument_for(parameter: &Parameter) -> Arg {
+    let help = match parameter.default {
+        Some(default) => format!("{} [default: {default}]", parameter.help),
+        None => parameter.help.into(),
+    };
+    let mut plain = Arg::new(parameter.name).long(parameter.name).help(help);
+    if let Some(other) = parameter.requires {
+        plain = plain.requires(other);
+    }
+    if let Some(other) = parameter.conflicts_with {
+        plain = plain.conflicts_with(other);
+    }
+    let valued = plain.clone().value_name(parameter.placeholder);
+    let signed = valued.clone().allow_negative_numbers(true);
+    match parameter.kind {
+        ParameterKind::Flag => plain.action(ArgAction::SetTrue),
+        ParameterKind::ExtraColumn => plain.action(ArgAction::SetTrue).requires("output"),
+        ParameterKind::Count => valued.value_parser(value_parser!(u32).map(Value::from)),
+        ParameterKind::PositiveCount => valued.value_parser(|text: &str| {
+            text.parse().map(|count: NonZeroU32| Value::from(count.get()))
+        }),
+        ParameterKind::Seed => valued.value_parser(value_parser!(u64).map(Value::from)),
+        ParameterKind::Real => signed.value_parser(|text: &str| text.parse().map(Value::Real)),
+        ParameterKind::Choice(words) => {
+            valued.value_parser(PossibleValuesParser::new(words).map(Value::Text))
+        }
+        ParameterKind::Vertex => signed,
+        ParameterKind::Vertices => signed.action(ArgAction::Append),
+        _ => signed.value_parser(number),
+    }
+}
+
+/// Adds what the command line gives. `ids` says how its vertices are spelt.
+pub fn with_arguments(
+    mut settings: Settings,
+    parameters: &[Parameter],
+    matches: &ArgMatches,
+    ids: IdKind,
+) -> Settings {
+    let id = |text: &String| match text.parse::<u64>() {
+        Ok(number) if ids == IdKind::Numbers => VertexId::from(number),
+        _ => text.trim().into(),
+    };
+    for &Parameter { name, kind, .. } in parameters {
+        let value: Value = match kind {
+            ParameterKind::Flag | ParameterKind::ExtraColumn => matches.get_flag(name).into(),
+            ParameterKind::Vertex => matches.get_one(name).map(id).into(),
+            ParameterKind::Vertices => {
+                matches.get_many(name).map(|all| all.map(id).collect::<Vec<_>>()).into()
+            }
+            _ => matches.get_one::<Value>(name).cloned().into(),
+        };
+        settings = settings.set(name, value);
+    }
+    settings
+}

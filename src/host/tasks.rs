@@ -1,0 +1,200 @@
+//! Splitting work into tasks. They take `dyn` closures, so that this is compiled once and not once
+//! for each operator. Task boundaries never depend on the thread count, so neither do sums.
+
+use super::crew;
+use super::rows::{prefetch_ahead, span};
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+/// The elements or entries that repay a fork.
+pub const TASK: usize = 1 << 14;
+pub const WORDS_PER_TASK: usize = TASK / 32;
+/// The same for a pass that only streams through arrays.
+pub const STREAM_TASK: usize = 4 * TASK;
+
+/// Numbered tasks, of which each seat has a run. A seat that takes the same ones in every step
+/// finds their data in its cache.
+pub struct Shares(Vec<Run>);
+
+/// On cache lines of its own.
+#[repr(align(128))]
+struct Run {
+    next: AtomicUsize,
+    end: usize,
+}
+
+impl Shares {
+    /// `ends` has the number that follows each seat's last task.
+    pub fn new(ends: impl IntoIterator<Item = usize>) -> Self {
+        let mut start = 0;
+        let run = |end| Run { next: std::mem::replace(&mut start, end).into(), end };
+        Self(ends.into_iter().map(run).collect())
+    }
+
+    /// Claims a seat's own tasks, and then whatever the others have left.
+    pub fn claims(&self, seat: usize) -> impl Iterator<Item = usize> {
+        let (before, from) = self.0.split_at(seat % self.0.len());
+        from.iter().chain(before).flat_map(|Run { next, end }| {
+            std::iter::from_fn(move || {
+                let number = (next.load(Relaxed) < *end).then(|| next.fetch_add(1, Relaxed));
+                number.filter(|number| number < end)
+            })
+        })
+    }
+}
+
+pub fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    let seats = if count > 1 { rayon::current_num_threads().min(count) } else { 1 };
+    if seats == 1 {
+        return (0..count).for_each(task);
+    }
+    let shares = Shares::new((1..=seats).map(|seat| count * seat / seats));
+    crew::run(seats, &|seat| shares.claims(seat).for_each(task));
+}
+
+/// Calls `task` with each item and its number.
+pub fn for_items<I: Send>(items: impl Iterator<Item = I>, task: &(dyn Fn(usize, I) + Sync)) {
+    let items: Vec<_> = items.map(|item| Mutex::new(Some(item))).collect();
+    for_each(items.len(), &|number| {
+        let item = items[number].lock().unwrap_or_else(PoisonError::into_inner).take();
+        item.into_iter().for_each(|item| task(number, item));
+    });
+}
+
+pub fn map<R: Send>(count: usize, task: &(dyn Fn(usize) -> R + Sync)) -> Vec<R> {
+    if count <= 1 {
+        return (0..count).map(task).collect();
+    }
+    let mut results: Vec<_> = (0..count).map(|_| None).collect();
+    for_items(results.iter_mut(), &|number, result| *result = Some(task(number)));
+    results.into_iter().flatten().collect()
+}
+
+pub fn map_ranges<R: Send>(
+    len: usize,
+    per_task: usize,
+    task: &(dyn Fn(Range<usize>) -> R + Sync),
+) -> Vec<R> {
+    map(len.div_ceil(per_task), &|number| task(number * per_task..len.min((number + 1) * per_task)))
+}
+
+/// Calls `task` with each chunk of a slice and the index at which it starts.
+pub fn for_chunks<T: Send>(
+    slice: &mut [T],
+    per_task: usize,
+    task: &(dyn Fn(usize, &mut [T]) + Sync),
+) {
+    if slice.len() <= per_task {
+        return task(0, slice);
+    }
+    for_items(slice.chunks_mut(per_task), &|number, chunk| task(number * per_task, chunk));
+}
+
+/// Cuts a slice into consecutive parts that stop at `ends`.
+pub fn cut<T>(
+    mut slice: &mut [T],
+    ends: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = &mut [T]> {
+    let mut start = 0;
+    ends.map(move |end| {
+        let len = end - std::mem::replace(&mut start, end);
+        slice.split_off_mut(..len).expect("the ends are within the slice")
+    })
+}
+
+/// Fills a slice with a function of the index.
+pub fn tabulate<T: Send>(slice: &mut [T], value: impl Fn(usize) -> T + Sync) {
+    for_chunks(slice, TASK, &|start, chunk| {
+        chunk.iter_mut().zip(start..).for_each(|(element, index)| *element = value(index));
+    });
+}
+
+/// The first row at which the rows and entries so far number at least `work`.
+fn row_at(offsets: &[u32], work: usize) -> usize {
+    let mut low = 0;
+    let mut high = offsets.len() - 1;
+    while low < high {
+        let middle = low + (high - low) / 2;
+        if middle + (offsets[middle] as usize) < work { low = middle + 1 } else { high = middle }
+    }
+    low
+}
+
+/// Runs `task` on `count` ranges of rows with about equal rows and entries. Each starts at a
+/// multiple of 32, and so owns its words of a bitmap.
+pub fn map_row_shares<R: Send>(
+    offsets: &[u32],
+    count: usize,
+    task: &(dyn Fn(Range<usize>) -> R + Sync),
+) -> Vec<Option<R>> {
+    let rows = offsets.len() - 1;
+    let share = (rows + offsets[rows] as usize).div_ceil(count.max(1));
+    let start = |number: usize| row_at(offsets, number * share).next_multiple_of(32).min(rows);
+    map(count, &|number| Some(start(number)..start(number + 1)).filter(|r| !r.is_empty()).map(task))
+}
+
+/// [`map_row_shares`] with shares of one task's size, or more where finding so many would tell.
+pub fn map_rows<R: Send>(
+    offsets: &[u32],
+    task: &(dyn Fn(Range<usize>) -> R + Sync),
+) -> Vec<Option<R>> {
+    let rows = offsets.len() - 1;
+    map_row_shares(offsets, (rows + offsets[rows] as usize).div_ceil(TASK).min(512), task)
+}
+
+/// Scratch that a task borrows, so that there is only one for each thread at work.
+pub struct Spares<S>(Mutex<Vec<S>>);
+
+impl<S> Spares<S> {
+    pub fn new() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+
+    pub fn with<R>(&self, make: impl FnOnce() -> S, work: impl FnOnce(&mut S) -> R) -> R {
+        let spares = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = spares().pop();
+        let mut spare = spare.unwrap_or_else(make);
+        let result = work(&mut spare);
+        spares().push(spare);
+        result
+    }
+
+    pub fn into_all(self) -> Vec<S> {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Calls `visit` with a thread's state, a position in `rows`, and some of that row's entries, and
+/// returns the states. Long rows are split between tasks. `entries` is the rows' total.
+pub fn spread<S: Send>(
+    (rows, entries): (&[u32], usize),
+    (offsets, indices): (&[u32], &[u32]),
+    make: impl Fn() -> S + Sync,
+    visit: impl Fn(&mut S, usize, Range<usize>) + Sync,
+) -> Vec<S> {
+    const SHARE: usize = TASK / 2;
+    let states = Spares::new();
+    let rows_per_task = rows.len().div_ceil((entries / SHARE).max(1));
+    let pieces = map_ranges(rows.len(), rows_per_task.max(1), &|slots| {
+        let mut pieces = Vec::new();
+        states.with(&make, |state| {
+            for (slot, span) in slots.map(|slot| (slot, span(offsets, rows[slot] as usize))) {
+                prefetch_ahead(rows, slot, offsets, indices);
+                if span.len() <= 2 * SHARE {
+                    visit(state, slot, span);
+                } else {
+                    let piece = |start: usize| (slot, start..span.end.min(start + SHARE));
+                    pieces.extend(span.clone().step_by(SHARE).map(piece));
+                }
+            }
+        });
+        pieces
+    });
+    let pieces = pieces.concat();
+    for_each(pieces.len(), &|number| {
+        let (slot, piece) = pieces[number].clone();
+        states.with(&make, |state| visit(state, slot, piece));
+    });
+    states.into_all()
+}

@@ -1,0 +1,12 @@
+//! `Matrix`, `Vector`, masks and their operations, and the devices that hold them.
+
+pub mod context;
+pub mod device;
+pub mod interop;
+pub mod mask;
+pub mod matrix;
+pub mod matrix_data;
+pub mod ops;
+mod serial;
+pub mod vector;
+mod vector_data;

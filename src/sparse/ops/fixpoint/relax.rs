@@ -1,0 +1,123 @@
+//! The fixpoint that accumulates products until none improves a value.
+
+use super::Fixpoint;
+use crate::algebra::node::Node;
+use crate::algebra::{Fold, Monoid, MonoidKind, Ring, Scalar, Semiring, Term, Var};
+use crate::backend::dispatch::dispatch;
+use crate::backend::seam::Support;
+use crate::backend::seam::formula::{Everywhere, Pair, Read};
+use crate::backend::seam::operations::Relaxation;
+use crate::sparse::ops::product::combines_in_place;
+use crate::sparse::ops::{Accumulate, Target};
+use crate::{Error, Operand, Result, Vector};
+
+impl<T: Scalar> Fixpoint<'_, T> {
+    /// Accumulates products until none improves a value.
+    ///
+    /// ```text
+    /// out.accumulate(add).assign(frontier), and the frontier takes out's values
+    /// while the frontier has entries:
+    ///     out.accumulate(add).assign_and_report(frontier × matrix, frontier)
+    /// ```
+    ///
+    /// The multiply must be monotone: a better operand never gives a worse product. Without
+    /// [`max_rounds`](Self::max_rounds), better values go first, which saves work and changes no
+    /// result; a cycle that keeps improving values then runs until they saturate.
+    ///
+    /// It takes the loop's own steps, which is much slower, if the monoid is not plainly a minimum
+    /// or a maximum, or if the values have 64 bits and the device has no atomics of that width.
+    ///
+    /// # Errors
+    /// The monoid is not of kind min, max or or, or the operands do not match.
+    pub fn relax<'m, A: Scalar>(
+        self,
+        semiring: impl Semiring<T, A, T>,
+        matrix: impl Into<Operand<'m, A>>,
+    ) -> Result<()> {
+        self.relax_within(semiring.monoid().identity(), semiring, matrix)
+    }
+
+    /// Like [`relax`](Self::relax), but drops each product that is worse than `bound`.
+    pub fn relax_within<'m, A: Scalar>(
+        self,
+        bound: T,
+        semiring: impl Semiring<T, A, T>,
+        matrix: impl Into<Operand<'m, A>>,
+    ) -> Result<()> {
+        let is_declared =
+            matches!(semiring.monoid().kind(), MonoidKind::Min | MonoidKind::Max | MonoidKind::Or);
+        self.relax_outside(None, bound, (Ring::of(semiring), is_declared), matrix.into())
+    }
+
+    /// The indices in `closed` are absent from the result, and stay so. Only a monoid that plainly
+    /// picks the better operand, in a type that has atomics, may come with them.
+    pub(super) fn relax_outside<C: Node<Out = T>, M: Node<Out = T>, A: Scalar>(
+        mut self,
+        closed: Option<&Support>,
+        bound: T,
+        (ring, is_declared): (Ring<C, M>, bool),
+        matrix: Operand<A>,
+    ) -> Result<()> {
+        self.check(matrix)?;
+        if !(Fold::<C>::PICKS_THE_BETTER || is_declared) {
+            return Err(Error::invalid("semiring", "relax needs a monoid of min, max or or"));
+        }
+        // These are constants, so that the usual semirings do not compile the loop below.
+        if const { !Fold::<C>::PICKS_THE_BETTER || size_of::<T>() > 4 } {
+            let costs = self.out.data.support.backend.costs();
+            if !(Fold::<C>::PICKS_THE_BETTER && combines_in_place(&ring.add, &costs)) {
+                return self.relax_by_single_steps(bound, ring, matrix);
+            }
+        }
+        let matrix = matrix.data.oriented(matrix.transposed, ring.reads_right())?;
+        let descending = ring.add.kind() != MonoidKind::Min;
+        let max_rounds = self.max_rounds;
+        let relaxation = Relaxation { ring, matrix, closed, descending, bound, max_rounds };
+
+        adding_to(self.out, ring.add).assign(&*self.frontier)?;
+        self.out.data.support.keep_only_bitmap();
+        let pending = &mut self.frontier.data.support;
+        pending.keep_only_bitmap();
+        dispatch!(matrix.pattern.backend, relax(&mut self.out.data, pending, &relaxation))?;
+        if max_rounds.is_some() { self.give_frontier_the_results() } else { Ok(()) }
+    }
+
+    /// The defining loop, which is right for any monoid and on any device.
+    fn relax_by_single_steps<A: Scalar>(
+        mut self,
+        bound: T,
+        ring: Ring<impl Node<Out = T>, impl Node<Out = T>>,
+        matrix: Operand<A>,
+    ) -> Result<()> {
+        adding_to(self.out, ring.add).assign(&*self.frontier)?;
+        self.give_frontier_the_results()?;
+        let mut products = Vector::new(&self.out.context(), self.out.dimension())?;
+        let mut kept = Vector::new(&self.out.context(), self.out.dimension())?;
+        for _ in 0..self.max_rounds.unwrap_or(u64::MAX) {
+            if self.frontier.is_empty()? {
+                break;
+            }
+            products.target().multiply(ring, &self.frontier.data, matrix)?;
+            // A product is no worse than the bound if the monoid prefers it to the bound.
+            let read = Read::vector(&products.data);
+            let preferred = Pair::<_, _, _, false>(read, Everywhere(bound), ring.add.combine);
+            let is_same = Var::<T, 0>::NEW.eq(Var::<T, 1>::NEW).node();
+            kept.target().write(&Pair::<_, _, _, false>(read, preferred, is_same), None)?;
+            adding_to(self.out, ring.add)
+                .masked(kept.nonzero())
+                .assign_and_report(&products, self.frontier)?;
+        }
+        Ok(())
+    }
+
+    fn give_frontier_the_results(&mut self) -> Result<()> {
+        let mut results = Vector::new(&self.out.context(), self.out.dimension())?;
+        results.masked(self.frontier.structure()).replace().assign(&*self.out)?;
+        *self.frontier = results;
+        Ok(())
+    }
+}
+
+fn adding_to<C: Node>(out: &mut Vector<C::Out>, add: Fold<C>) -> Target<'_, C::Out, Accumulate<C>> {
+    out.target().accumulate_by(add.combine)
+}

@@ -1,0 +1,138 @@
+//! Selecting and mapping the entries of a matrix.
+
+use super::shapes::array_of;
+use crate::algebra::node::{Node, Operator, Shape};
+use crate::algebra::{Scalar, Term, Var};
+use crate::backend::dispatch::dispatch;
+use crate::backend::seam::formula::{Map, Read};
+use crate::backend::seam::operations::Side;
+use crate::backend::seam::{Layout, VectorData};
+use crate::sparse::matrix_data::MatrixData;
+use crate::{Matrix, Result, Vector};
+use std::sync::Arc;
+
+/// The side of the diagonal that a predicate keeps, if it only compares the row with the column.
+const fn side_chosen_by(predicate: Shape) -> Option<Side> {
+    let (is_below, comparison) = match predicate {
+        Shape::Backward(operator) => (true, operator),
+        Shape::Forward(operator) => (false, operator),
+        _ => return None,
+    };
+    match comparison {
+        Operator::Less => Some(Side { is_below, includes_diagonal: false }),
+        Operator::LessOrEqual => Some(Side { is_below, includes_diagonal: true }),
+        _ => None,
+    }
+}
+
+impl<T: Scalar> Matrix<T> {
+    /// Keeps the entries whose `(row, column, value)` pass.
+    pub fn select<E: Term<bool>>(
+        &self,
+        predicate: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
+    ) -> Result<Self> {
+        let predicate = predicate(Var::NEW, Var::NEW, Var::NEW).node();
+        if let Some(side) = const { side_chosen_by(E::Node::SHAPE) } {
+            let pattern = &self.data.pattern;
+            let values = self.data.values_per_entry();
+            if let Some(kept) = dispatch!(pattern.backend, keep_side(pattern, values, side))? {
+                return Ok(Self { data: Arc::new(self.data.with_fewer(kept)) });
+            }
+        }
+        self.keep::<u32>(None, predicate)
+    }
+
+    /// Keeps the entries below the diagonal.
+    pub fn lower_triangle(&self) -> Result<Self> {
+        self.select(|row, column, _| column.lt(row))
+    }
+
+    /// Keeps the entries whose `(row, column, value, row_keys[row], column_keys[column])` pass. An
+    /// entry that lacks either key is dropped.
+    ///
+    /// # Errors
+    /// The keys do not match the matrix in dimension or device.
+    pub fn select_by_key<K: Scalar, E: Term<bool>>(
+        &self,
+        row_keys: &Vector<K>,
+        column_keys: &Vector<K>,
+        predicate: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>, Var<K, 3>, Var<K, 4>) -> E,
+    ) -> Result<Self> {
+        let predicate = predicate(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node();
+        self.keep(Some(self.checked_keys(row_keys, column_keys)?), predicate)
+    }
+
+    fn keep<K: Scalar>(
+        &self,
+        keys: Option<[&VectorData<K>; 2]>,
+        predicate: impl Node<Out = bool>,
+    ) -> Result<Self> {
+        let matrix = self.data.rows();
+        let passed = dispatch!(matrix.pattern.backend, test_entries(matrix, keys, predicate))?;
+        Ok(Self { data: Arc::new(self.data.keep(&passed)?) })
+    }
+
+    /// Applies an operator to each value. A pattern matrix stays one.
+    pub fn map<U: Scalar, E: Term<U>>(
+        &self,
+        operator: impl FnOnce(Var<T, 0>) -> E,
+    ) -> Result<Matrix<U>> {
+        let MatrixData { pattern, values, layout, .. } = &*self.data;
+        let len = if *layout == Layout::Uniform { 1 } else { pattern.entries };
+        let formula = Map(Read::array(values), operator(Var::NEW).node());
+        Ok(Matrix::of(pattern.clone(), array_of(&pattern.backend, len, formula)?, *layout))
+    }
+
+    /// Converts each value as [`Expr::cast`](crate::algebra::Expr::cast) does.
+    pub fn cast<U: Scalar>(&self) -> Result<Matrix<U>> {
+        self.map(|value| value.cast::<U>())
+    }
+
+    /// Applies an operator to each `(row, column, value)`.
+    pub fn map_indexed<U: Scalar, E: Term<U>>(
+        &self,
+        operator: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
+    ) -> Result<Matrix<U>> {
+        self.mapped::<u32, U>(None, operator(Var::NEW, Var::NEW, Var::NEW).node())
+    }
+
+    /// Applies an operator to each `(row, column, value, row_keys[row], column_keys[column])`. An
+    /// entry that lacks either key is dropped.
+    ///
+    /// # Errors
+    /// The keys do not match the matrix in dimension or device.
+    pub fn map_by_key<K: Scalar, U: Scalar, E: Term<U>>(
+        &self,
+        row_keys: &Vector<K>,
+        column_keys: &Vector<K>,
+        operator: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>, Var<K, 3>, Var<K, 4>) -> E,
+    ) -> Result<Matrix<U>> {
+        let keys = self.checked_keys(row_keys, column_keys)?;
+        let keyed = match keys.iter().all(|keys| keys.support.is_full()) {
+            true => self.clone(),
+            false => self.keep(Some(keys), true.node())?,
+        };
+        keyed.mapped(Some(keys), operator(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node())
+    }
+
+    fn checked_keys<'k, K>(
+        &self,
+        by_row: &'k Vector<K>,
+        by_column: &'k Vector<K>,
+    ) -> Result<[&'k VectorData<K>; 2]> {
+        let backend = &self.data.pattern.backend;
+        by_row.data.support.check("the row keys' dimension", backend, self.rows())?;
+        by_column.data.support.check("the column keys' dimension", backend, self.columns())?;
+        Ok([&by_row.data, &by_column.data])
+    }
+
+    fn mapped<K: Scalar, U: Scalar>(
+        &self,
+        keys: Option<[&VectorData<K>; 2]>,
+        operator: impl Node<Out = U>,
+    ) -> Result<Matrix<U>> {
+        let pattern = &self.data.pattern;
+        let values = dispatch!(pattern.backend, map_entries(self.data.rows(), keys, operator))?;
+        Ok(Matrix::of(pattern.clone(), values, Layout::PerEntry))
+    }
+}

@@ -1,0 +1,126 @@
+//! The destination of an operation: a matrix, with the flags that say how it is written.
+
+use super::matrix_elementwise::united;
+use super::{Accumulate, Direction, Overwrite, Target, WriteMode, mxm};
+use crate::algebra::{Scalar, Semiring, Term, Var};
+use crate::backend::seam::MaskData;
+use crate::{Matrix, MatrixMask, Operand, Result, Vector};
+
+/// A matrix about to be written, with the flags and the meaning of a vector's [`Target`].
+///
+/// An operation that returns a matrix takes flags by being assigned:
+///
+/// ```
+/// use semira::{Context, Matrix, algebra::op};
+///
+/// let a = Matrix::from_entries(&Context::cpu(), (2, 2), &[(0, 0, 1), (0, 1, 2)])?;
+/// let mut c = a.clone();
+/// c.masked(!a.structure()).accumulate(op::plus).assign(&a.transpose()?)?;
+/// assert_eq!(c.entries()?, [(0, 0, 1), (0, 1, 2), (1, 0, 2)]);
+/// # Ok::<(), semira::Error>(())
+/// ```
+///
+/// A write builds the matrix anew, so its clones keep what they had.
+#[must_use = "a target does nothing until an operation is called on it"]
+pub struct MatrixTarget<'a, T, W = Overwrite> {
+    pub(super) out: &'a mut Matrix<T>,
+    mask: Option<MatrixMask<'a>>,
+    replace: bool,
+    pub(super) mode: W,
+}
+
+impl<'a, T: Scalar> MatrixTarget<'a, T> {
+    /// Combines each new value with the old one, as `operator(old, new)`.
+    pub fn accumulate<E: Term<T>>(
+        self,
+        operator: impl FnOnce(Var<T, 0>, Var<T, 1>) -> E,
+    ) -> MatrixTarget<'a, T, Accumulate<E::Node>> {
+        let Self { out, mask, replace, .. } = self;
+        MatrixTarget { out, mask, replace, mode: Accumulate(operator(Var::NEW, Var::NEW).node()) }
+    }
+}
+
+impl<'a, T: Scalar, W: WriteMode<T>> MatrixTarget<'a, T, W> {
+    /// Writes only the positions that the mask allows.
+    pub fn masked(self, mask: MatrixMask<'a>) -> Self {
+        Self { mask: Some(mask), ..self }
+    }
+
+    /// Removes the entries that the mask excludes.
+    pub fn replace(self) -> Self {
+        Self { replace: true, ..self }
+    }
+
+    /// Writes a matrix.
+    pub fn assign(self, source: &Matrix<T>) -> Result<()> {
+        let Self { out, mask, replace, mode } = self;
+        source.data.pattern.check(&out.data.pattern)?;
+        mask.map_or(Ok(()), |mask| mask.pattern.check(&out.data.pattern))?;
+        let overwrites = mode.accumulator().is_none() && (mask.is_none() || replace);
+        if overwrites && mask.is_none() {
+            *out = source.clone();
+            return Ok(());
+        }
+        let new = &source.data.pattern;
+        let (mut entries, pattern) = if overwrites {
+            (Vector::new(&out.context(), new.entries)?, new.clone())
+        } else {
+            let pattern = united(&out.data.pattern, new)?;
+            (out.on_positions_of(&pattern)?, pattern)
+        };
+        let marks =
+            |mask: MatrixMask| Matrix::uniform(&mask.marked()?, 1u32)?.on_positions_of(&pattern);
+        let marks = mask.map(marks).transpose()?;
+        let mask = (marks.as_ref().zip(mask))
+            .map(|(marks, mask)| MaskData { complement: mask.complement, ..marks.structure().0 });
+        Target { out: &mut entries.data, mask, replace, direction: Direction::Auto, mode }
+            .assign(&source.on_positions_of(&pattern)?)?;
+        *out = entries.into_entries_of(&pattern)?;
+        Ok(())
+    }
+
+    /// Writes one value at every position that the mask allows.
+    pub fn fill(self, value: T) -> Result<()> {
+        let source = match self.mask.filter(|mask| !mask.complement) {
+            Some(mask) => Matrix::uniform(mask.pattern, value)?,
+            None => {
+                Matrix::full(&self.out.context(), (self.out.rows(), self.out.columns()), value)?
+            }
+        };
+        self.assign(&source)
+    }
+
+    /// Writes `left × right`. A mask that is not complemented spares the work outside it.
+    pub fn mxm<'m, A: Scalar, B: Scalar>(
+        self,
+        semiring: impl Semiring<A, B, T>,
+        left: impl Into<Operand<'m, A>>,
+        right: impl Into<Operand<'m, B>>,
+    ) -> Result<()> {
+        let product = match self.mask.filter(|mask| !mask.complement) {
+            Some(mask) => mxm(mask, semiring, left.into(), right.into()).to_matrix()?,
+            None => Matrix::product(semiring, left, right)?,
+        };
+        self.assign(&product)
+    }
+}
+
+impl<T: Scalar> Matrix<T> {
+    /// Starts a [`MatrixTarget`] with no flags.
+    pub fn target(&mut self) -> MatrixTarget<'_, T> {
+        MatrixTarget { out: self, mask: None, replace: false, mode: Overwrite }
+    }
+
+    /// Starts a [`MatrixTarget`] with a mask.
+    pub fn masked<'a>(&'a mut self, mask: MatrixMask<'a>) -> MatrixTarget<'a, T> {
+        self.target().masked(mask)
+    }
+
+    /// Starts a [`MatrixTarget`] with an accumulator.
+    pub fn accumulate<E: Term<T>>(
+        &mut self,
+        operator: impl FnOnce(Var<T, 0>, Var<T, 1>) -> E,
+    ) -> MatrixTarget<'_, T, Accumulate<E::Node>> {
+        self.target().accumulate(operator)
+    }
+}

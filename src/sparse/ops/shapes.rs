@@ -1,0 +1,141 @@
+//! Vectors and matrices of a simple shape, made on the device.
+
+use super::Target;
+use crate::algebra::node::Argument;
+use crate::algebra::{Any, Max, Scalar, Term, Var};
+use crate::backend::dispatch::dispatch;
+use crate::backend::seam::formula::{Everywhere, Formula, Map, Pair, Read};
+use crate::backend::seam::{Array, Backend, Layout, Pattern, VectorData};
+use crate::base::checks::{check_index, check_len};
+use crate::sparse::matrix_data::{MatrixData, check_entries};
+use crate::{Context, Elementwise, Matrix, Result, Vector};
+use std::sync::Arc;
+
+/// The values of a formula that has one at each of `len` indices.
+pub(super) fn array_of<F: Formula>(
+    backend: &Backend,
+    len: usize,
+    formula: F,
+) -> Result<Array<F::Out>> {
+    let mut out = VectorData::empty(backend, len)?;
+    Target::new(&mut out).write(&formula, None)?;
+    Ok(out.values)
+}
+
+/// `index * step % period`, where a period of zero never ends.
+fn ramp(backend: &Backend, len: usize, step: usize, period: usize) -> Result<Array<u32>> {
+    let value = Var::<u32, 1>::NEW * step as u32 % period as u32;
+    array_of(backend, len, Map(Everywhere(0u32), value.node()))
+}
+
+/// A pattern with `length` entries in every row.
+fn regular(
+    backend: &Backend,
+    shape: (usize, usize),
+    length: usize,
+    indices: Array<u32>,
+) -> Result<Arc<Pattern>> {
+    let offsets = ramp(backend, shape.0 + 1, length, 0)?;
+    Ok(Pattern::new(backend, shape, shape.0 * length, (offsets, indices), false))
+}
+
+impl Vector<u32> {
+    /// The full vector whose values are its indices.
+    pub fn indices(context: &Context, len: usize) -> Result<Self> {
+        let backend = &context.backend;
+        Ok(Self { data: VectorData::full(backend, len, ramp(backend, len, 1, 0)?)? })
+    }
+
+    /// Checks that every value is an index below `len`.
+    pub(super) fn check_indices(&self, len: usize) -> Result<()> {
+        match check_index(self.reduce(Max)?, len) {
+            Err(error) if !self.is_empty()? => Err(error),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<T: Scalar> Vector<T> {
+    /// The vector as a matrix of one row.
+    pub fn to_row(&self) -> Result<Matrix<T>> {
+        self.spread_over(&Matrix::full(&self.context(), (1, self.dimension()), true)?.data.pattern)
+    }
+
+    /// The vector as a matrix of one column.
+    pub fn to_column(&self) -> Result<Matrix<T>> {
+        self.spread_over(&Matrix::full(&self.context(), (self.dimension(), 1), true)?.data.pattern)
+    }
+
+    /// The square matrix that has the vector on its diagonal.
+    pub fn to_diagonal(&self) -> Result<Matrix<T>> {
+        let backend = &self.data.support.backend;
+        let len = self.dimension();
+        self.spread_over(&regular(backend, (len, len), 1, ramp(backend, len, 1, 0)?)?)
+    }
+
+    fn spread_over(&self, pattern: &Arc<Pattern>) -> Result<Matrix<T>> {
+        self.copy()?.into_entries_of(pattern)
+    }
+
+    /// The matrix that has this vector's entries at the positions of a pattern, in their order.
+    pub(super) fn into_entries_of(self, pattern: &Arc<Pattern>) -> Result<Matrix<T>> {
+        let VectorData { support, values } = self.data;
+        let all = MatrixData::new(pattern.clone(), Arc::new(values), Layout::PerEntry);
+        let data = if support.count()? == support.len { all } else { all.keep(&support.bits)? };
+        Ok(Matrix { data: Arc::new(data) })
+    }
+}
+
+impl<T: Scalar> Matrix<T> {
+    /// A matrix of `(rows, columns)` with `value` at every position.
+    ///
+    /// # Errors
+    /// It would not fit.
+    pub fn full(context: &Context, (rows, columns): (usize, usize), value: T) -> Result<Self> {
+        check_len("rows", rows)?;
+        check_len("columns", columns)?;
+        let backend = &context.backend;
+        let entries = check_entries::<()>(backend, rows as u64 * columns as u64)?;
+        let indices = ramp(backend, entries, 1, columns)?;
+        Self::uniform(&regular(backend, (rows, columns), columns, indices)?, value)
+    }
+
+    /// The entries on the diagonal.
+    pub fn diagonal(&self) -> Result<Vector<T>> {
+        let mut diagonal = Vector::new(&self.context(), self.rows())?;
+        diagonal.target().reduce_rows(Any, &self.select(|row, column, _| row.eq(column))?)?;
+        if self.columns() < self.rows() {
+            diagonal.resize(self.columns())?;
+        }
+        Ok(diagonal)
+    }
+}
+
+impl Matrix<bool> {
+    /// The pattern that has an entry at `(i, indices[i])`. A product with it gathers, scatters or
+    /// groups by those indices.
+    ///
+    /// # Errors
+    /// An index is not below `columns`.
+    pub fn selection(indices: &Vector<u32>, columns: usize) -> Result<Self> {
+        check_len("columns", columns)?;
+        indices.check_indices(columns)?;
+        let VectorData { support, values } = &indices.data;
+        let backend = &support.backend;
+        let rows = support.len;
+        if support.count()? == rows {
+            let copy = dispatch!(backend, resized(values, rows))?;
+            return Self::uniform(&regular(backend, (rows, columns), 1, copy)?, true);
+        }
+        // A row without an index gets column zero at first, and then loses that entry.
+        let padded = Pair::<_, _, _, true>(
+            Read::vector(&indices.data),
+            Everywhere(0u32),
+            Argument::<u32, 0>::NEW,
+        );
+        let all = regular(backend, (rows, columns.max(1)), 1, array_of(backend, rows, padded)?)?;
+        let kept = dispatch!(backend, compact::<bool>(&all, None, &support.bits))?;
+        let arrays = (kept.offsets, kept.indices);
+        Self::uniform(&Pattern::new(backend, (rows, columns), kept.entries, arrays, false), true)
+    }
+}
