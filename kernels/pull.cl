@@ -22,17 +22,21 @@ HELPER void store(Constants k, OUTPUT, uint row, Partial total) {
 }
 
 // With a full vector every product exists, and `found` is never touched.
-HELPER Partial add_term(Constants k, Partial total, local const T* terms, local const uchar* found,
-                        uint i) {
-    return partial(combine(total.value, terms[i]), X_IS_FULL || total.found || found[i]);
+//
+// The total is changed in place, not passed by value and returned. When a struct is written, copied
+// whole and written again with no branch in between, as in an unrolled loop, Mesa (22 and 25)
+// overlooks the copy and drops the first write.
+HELPER void add_term(Constants k, Partial* total, local const T* terms, local const uchar* found,
+                     uint i) {
+    total->value = combine(total->value, terms[i]);
+    total->found = X_IS_FULL || total->found || found[i];
 }
 
 // For a few terms, where unrolling costs more than it saves.
-HELPER Partial add_terms(Constants k, Partial total, local const T* terms, local const uchar* found,
-                         uint begin, uint end) {
+HELPER void add_terms(Constants k, Partial* total, local const T* terms, local const uchar* found,
+                      uint begin, uint end) {
 #pragma unroll 1
-    for (uint i = begin; i < end; i++) total = add_term(k, total, terms, found, i);
-    return total;
+    for (uint i = begin; i < end; i++) add_term(k, total, terms, found, i);
 }
 
 HELPER uint2 span_of(global const uint* offsets, Tile tile, uint rows, uint r) {
@@ -74,8 +78,7 @@ KERNEL pull(Constants k, TILES, global const X* restrict x, global const uint* r
         FOR_EACH_IN_GROUP(c, count / CHUNK) {
             Partial total = NOTHING;
 #pragma unroll
-            for (uint i = 0; i < CHUNK; i++)
-                total = add_term(k, total, terms, found, c * CHUNK + i);
+            for (uint i = 0; i < CHUNK; i++) add_term(k, &total, terms, found, c * CHUNK + i);
             chunks[c] = total.value;
             if (!X_IS_FULL) chunk_found[c] = total.found;
         }
@@ -88,13 +91,13 @@ KERNEL pull(Constants k, TILES, global const X* restrict x, global const uint* r
             Partial total = NOTHING;
             if (end - begin >= 2 * CHUNK) {
                 uint first_chunk = (begin + CHUNK - 1) / CHUNK, end_chunk = end / CHUNK;
-                total = add_terms(k, total, terms, found, begin, first_chunk * CHUNK);
+                add_terms(k, &total, terms, found, begin, first_chunk * CHUNK);
 #pragma unroll 8
                 for (uint c = first_chunk; c < end_chunk; c++)
-                    total = add_term(k, total, chunks, chunk_found, c);
+                    add_term(k, &total, chunks, chunk_found, c);
                 begin = end_chunk * CHUNK;
             }
-            total = add_terms(k, total, terms, found, begin, end);
+            add_terms(k, &total, terms, found, begin, end);
             uint row = tile.first_row + r;
             if (row == tile.open_row) tails[t] = pack(total);
             else if (span.x < tile.begin) heads[t] = pack(total);
