@@ -1,8 +1,8 @@
 //! The core's operations on the CPU back end, each checked against a plain loop.
 
 use criterion::Criterion;
-use semira::algebra::{MinPlus, Plus, PlusPair, PlusTimes};
-use semira::{Context, Direction, Elementwise, Matrix, Result, Vector, datasets, mxm};
+use semira::algebra::{Min, MinIndex, MinPlus, Plus, PlusPair, PlusTimes, semiring};
+use semira::{Context, Direction, Elementwise, Fixpoint, Matrix, Result, Vector, datasets, mxm};
 use std::time::Duration;
 
 type Entries = Vec<(u32, u64)>;
@@ -66,6 +66,60 @@ fn measure(criterion: &mut Criterion, name: &str, a: &Matrix<u64>) -> Result<()>
     Ok(())
 }
 
+/// A search from the longest row, by `visit_numbering` and by a user's semirings.
+fn measure_visits(criterion: &mut Criterion, name: &str, a: &Matrix<u64>) -> Result<()> {
+    let cpu = Context::cpu();
+    let n = a.rows();
+    let (offsets, columns, _) = a.to_csr()?;
+    let row =
+        |row: u32| &columns[offsets[row as usize] as usize..offsets[row as usize + 1] as usize];
+    let source = (0..n as u32).max_by_key(|&at| row(at).len()).unwrap_or(0);
+    let mut levels = vec![None; n];
+    let mut parents = vec![None; n];
+    let mut frontier = vec![source];
+    levels[source as usize] = Some(0);
+    parents[source as usize] = Some(0);
+    for level in 1.. {
+        let mut next = Vec::new();
+        for (from, &to) in
+            frontier.iter().flat_map(|&from| row(from).iter().map(move |to| (from, to)))
+        {
+            if levels[to as usize].is_none() {
+                levels[to as usize] = Some(level);
+                parents[to as usize] = Some(from);
+                next.push(to);
+            }
+        }
+        if next.is_empty() {
+            break;
+        }
+        next.sort_unstable();
+        frontier = next;
+    }
+
+    let mut group = criterion.benchmark_group(format!("{name}/visits"));
+    let mut visits =
+        |name: &str, visit: &dyn Fn(Fixpoint<u32>) -> Result<()>, right: &[Option<u32>]| {
+            let run = || {
+                let mut out = Vector::new(&cpu, n)?;
+                visit(out.fixpoint(&mut Vector::from_entries(&cpu, n, &[(source, 0)])?))?;
+                out.into_host()
+            };
+            group.bench_function(name, |bencher| {
+                bencher.iter(|| run().unwrap());
+                let found = run().unwrap();
+                assert!(
+                    (0..n as u32).map(|at| found.get(at)).eq(right.iter().copied()),
+                    "{name} is wrong"
+                );
+            });
+        };
+    visits("numbering", &|search| search.visit_numbering(0, a), &levels);
+    visits("hops", &|search| search.visit(semiring(Min, |hops, _| hops + 1), a), &levels);
+    visits("least parents", &|search| search.visit(MinIndex, a), &parents);
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let mut criterion = Criterion::default()
         .sample_size(10)
@@ -73,7 +127,9 @@ fn main() -> Result<()> {
         .measurement_time(Duration::from_secs(1))
         .configure_from_args();
     for name in ["kron:18", "urand:18", "road:512"] {
-        measure(&mut criterion, name, &datasets::load(name)?.weights(&Context::cpu())?)?;
+        let weights = datasets::load(name)?.weights(&Context::cpu())?;
+        measure(&mut criterion, name, &weights)?;
+        measure_visits(&mut criterion, name, &weights)?;
     }
     criterion.final_summary();
     Ok(())

@@ -18,10 +18,6 @@ impl<T: Scalar> Monoid<T> for LeastOrNan {
     }
 }
 
-pub(crate) fn is_real<T: Scalar>() -> bool {
-    0.5.cast::<T>().cast::<f64>() == 0.5
-}
-
 /// The least weight.
 ///
 /// # Errors

@@ -11,7 +11,7 @@ use super::common;
 use common::distance::{Distance, with_distances};
 use common::options::{checked, invalid, options};
 use common::search::{Request, Search, as_positions, ids_of, rows_of, start, zeros_at};
-use common::weights::{is_real, least_weight};
+use common::weights::least_weight;
 use semira::algebra::{Max, Min, MinIndex, MinPlus, Scalar, op};
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
@@ -77,12 +77,12 @@ pub fn sssp_distances<T: Scalar>(
 
 /// The distances, perhaps saturated. With negative weights, those beyond the limit are there too.
 fn relaxed<T: Scalar>(weights: &Matrix<T>, sources: &[u32], limit: Option<T>) -> Result<Vector<T>> {
-    if T::LEAST < T::ZERO && least_weight(weights)? < T::ZERO {
+    if T::IS_SIGNED && least_weight(weights)? < T::ZERO {
         let seeds = zeros_at(&weights.context(), weights.rows(), sources)?;
-        return match is_real::<T>() {
-            true => real_weights::distances(weights, &seeds),
-            false => bellman_ford::distances(weights, &seeds),
-        };
+        if T::IS_REAL {
+            return real_weights::distances(weights, &seeds);
+        }
+        return bellman_ford::distances(weights, &seeds);
     }
     let (mut distances, mut frontier) = start(weights, sources)?;
     let bound = limit.unwrap_or(T::GREATEST);
@@ -101,7 +101,7 @@ fn within<T: Scalar>(mut distances: Vector<T>, limit: Option<T>) -> Result<Vecto
 /// Sums saturate, so an overflow shows as a bound of the type.
 fn without_overflow<T: Scalar>(distances: Vector<T>) -> Result<Vector<T>> {
     if distances.reduce(Max)? == T::GREATEST
-        || T::LEAST < T::ZERO && distances.reduce(Min)? == T::LEAST
+        || T::IS_SIGNED && distances.reduce(Min)? == T::LEAST
     {
         return Err(Error::DistanceOverflow { scalar: type_name::<T>() });
     }

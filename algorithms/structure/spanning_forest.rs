@@ -6,7 +6,7 @@
 
 use super::common::distance::{Distance, with_distances};
 use super::common::options::{invalid, options};
-use super::common::weights::{is_real, least_weight};
+use super::common::weights::least_weight;
 use super::components::component_labels;
 use petgraph::unionfind::UnionFind;
 use semira::algebra::{Min, Scalar, op};
@@ -104,7 +104,7 @@ pub fn spanning_forest_edges<T: Scalar>(
     weights: &Matrix<T>,
     order: &Vector<u32>,
 ) -> Result<Matrix<T>> {
-    if is_real::<T>() {
+    if T::IS_REAL {
         least_weight(weights)?;
     }
     if order.count()? < order.dimension() as u64 {

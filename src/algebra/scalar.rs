@@ -16,6 +16,11 @@ pub trait Scalar: Primitive + PartialOrd + Debug + Display + Send + Sync + 'stat
     const LEAST: Self;
     /// The greatest value; infinity for a real.
     const GREATEST: Self;
+    /// Whether it is `f32` or `f64`.
+    const IS_REAL: bool = Self::KIND.is_real();
+    /// Whether it has values below zero.
+    const IS_SIGNED: bool =
+        Self::IS_REAL || matches!(Self::KIND, ScalarKind::I32 | ScalarKind::I64);
 
     /// Converts as [`Expr::cast`](super::Expr::cast) does.
     #[inline(always)]
@@ -42,7 +47,7 @@ pub enum ScalarKind {
 }
 
 impl ScalarKind {
-    pub fn is_real(self) -> bool {
+    pub const fn is_real(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 

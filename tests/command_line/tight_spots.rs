@@ -84,3 +84,46 @@ fn only_a_terminal_gets_progress_and_escaped_rows() {
     let piped = shell(&folder, "(sleep 0.6; printf 'a\\033 b\\n') | $semira bfs - --output -");
     assert!(piped.err.starts_with("graph") && piped.out.contains("a\x1b,0"), "{}", piped.err);
 }
+
+#[test]
+fn a_row_of_millions_of_cells_is_not_held_cell_by_cell() {
+    let folder = Folder::new();
+    let commas = ",".repeat(16 << 20);
+    for (text, options) in [
+        (format!("1,2{commas}\n2,3\n"), ""),
+        (format!("from,to\n1,2{commas}\n2,3\n"), ""),
+        (format!("1,2{}\n2,3\n", ",7".repeat(16 << 20)), "--columns 1,2"),
+        (format!("1,2{commas}\n2,3\n"), "--format adjlist"),
+    ] {
+        folder.write("g", text);
+        let script = format!("ulimit -v 500000; $semira info g --threads 1 --json {options}");
+        shell(&folder, &script).assert_fields(&serde_json::json!({"vertices": 3, "edges": 2}));
+    }
+    folder.write("g", format!("%%MatrixMarket{}\n", " a".repeat(32 << 20)));
+    shell(&folder, "ulimit -v 500000; $semira info g --threads 1").assert_fails(1, &["line 1"]);
+}
+
+#[test]
+fn writing_through_a_link_keeps_it_even_if_it_dangles() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("within")).unwrap();
+    for (arguments, name) in [
+        ("bfs g.csv --output", "a.csv"),
+        ("convert g.csv", "b.csv"),
+        ("info g.csv --plot", "c.svg"),
+    ] {
+        let target = format!("within/{name}.real");
+        symlink(format!("within/{name}"), folder.path(name)).unwrap();
+        symlink(format!("{name}.real"), folder.path(&format!("within/{name}"))).unwrap();
+        assert_eq!(shell(&folder, &format!("umask 022; $semira {arguments} {name}")).status, 0);
+        assert!(folder.path(name).is_symlink() && !folder.text(&target).is_empty());
+        assert_eq!(folder.path(&target).symlink_metadata().unwrap().permissions().mode(), 0o100644);
+    }
+    symlink("round.csv", folder.path("round.csv")).unwrap();
+    symlink("nowhere/lost.csv", folder.path("lost.csv")).unwrap();
+    folder.run("bfs g.csv --output round.csv").assert_fails(1, &["round.csv", "circle"]);
+    folder.run("bfs g.csv --output lost.csv").assert_fails(1, &["lost.csv"]);
+    assert!(folder.path("round.csv").is_symlink() && folder.path("lost.csv").is_symlink());
+}

@@ -1,6 +1,6 @@
 //! Graphs at the edges of the domain.
 
-use crate::queries::{QUERIES, assert_same};
+use crate::queries::{assert_same, queries};
 use crate::setting::{Outcome, compiles_slowly};
 use crate::shim::behind_shim;
 use fastrand::Rng;
@@ -40,24 +40,27 @@ fn graphs_without_edges_have_answers(context: &Context) -> Outcome {
         let adjacency_list: String = (0..vertices).map(|vertex| format!("{vertex}\n")).collect();
         let options = ReadOptions::default().format(semira::Format::AdjacencyList);
         let graph = Graph::read_from(adjacency_list.as_bytes(), "g", &options)?;
-        for (name, query) in QUERIES {
+        for query in queries() {
+            let name = query.name.as_str();
             let each = |first: f64, others: Option<f64>| {
                 Vec::from_iter((0..vertices).map(|v| if v == 0 { Some(first) } else { others }))
             };
             let right = match name {
-                "bfs" | "sssp" | "weighted pagerank" if vertices == 0 => {
-                    assert!(matches!(query(&graph, context), Err(Error::UnknownVertex { .. })));
+                "bfs" | "sssp" | "pagerank" if vertices == 0 => {
+                    assert!(matches!(query.on(&graph, context), Err(Error::UnknownVertex { .. })));
                     continue;
                 }
-                "bfs" | "sssp" => each(0.0, None),
-                "pagerank" => vec![Some(1.0 / vertices as f64); vertices],
-                "weighted pagerank" => each(1.0, Some(0.0)),
-                "triangles" => vec![Some(0.0)],
+                // The parents follow.
+                "bfs" | "sssp" => [each(0.0, None), vec![None; vertices]].concat(),
+                "plain pagerank" => vec![Some(1.0 / vertices as f64); vertices],
+                "pagerank" => each(1.0, Some(0.0)),
+                "plain triangles" => vec![Some(0.0)],
                 "components" | "communities" => (0..vertices).map(|v| Some(v as f64)).collect(),
-                "spanning forest" => Vec::new(),
-                _ => each(0.0, Some(0.0)),
+                "spanning-forest" => Vec::new(),
+                "triangles" | "clustering" | "cores" | "betweenness" => each(0.0, Some(0.0)),
+                _ => query.on(&graph, &Context::cpu())?,
             };
-            assert_same(&query(&graph, context)?, &right, &format!("{name} of {vertices}"));
+            assert_same(&query.on(&graph, context)?, &right, &format!("{name} of {vertices}"));
         }
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! Failing each of the driver's calls in turn, and looking for leaks.
 
-use crate::queries::{Answer, QUERIES, Query, assert_same, ring_with_chords};
+use crate::destinations::{Operands, WRITES};
+use crate::queries::{Answer, Query, assert_same, queries, ring_with_chords};
 use crate::setting::Outcome;
 use crate::shim::{Call, Fault, Live, behind_shim};
 use semira::Orientation::Directed;
@@ -23,13 +24,13 @@ fn fresh(like: &Context) -> Result<Context> {
 struct Trial<'a> {
     graph: &'a Graph,
     context: &'a Context,
-    query: Query,
+    query: &'a Query,
     right: Answer,
 }
 
 impl Trial<'_> {
     fn run(&self) -> Result<Answer> {
-        self.query.1(self.graph, self.context)
+        self.query.on(self.graph, self.context)
     }
 
     /// Fails each step of each build once, until the query gets through.
@@ -37,8 +38,8 @@ impl Trial<'_> {
         let fault = Fault { call: Call::Preparation, after: 0, times: 0, code: 0 };
         let has_failed = || match fault.during(|| self.run()) {
             (Err(Error::Driver { .. }), true) => true,
-            (Ok(found), false) => (assert_same(&found, &self.right, self.query.0), false).1,
-            other => panic!("{} gave {other:?}", self.query.0),
+            (Ok(found), false) => (assert_same(&found, &self.right, &self.query.name), false).1,
+            other => panic!("{} gave {other:?}", self.query.name),
         };
         (0..).take_while(|_| has_failed()).count()
     }
@@ -51,7 +52,7 @@ impl Trial<'_> {
             self.graph.unload(self.context);
             self.context.release_idle_memory()?;
             let fault = Fault { call, after, times, code };
-            let case = format!("{} with {fault:?}", self.query.0);
+            let case = format!("{} with {fault:?}", self.query.name);
             let found = match fault.during(|| self.run()) {
                 (Ok(_), false) => return Ok(after as usize),
                 (Ok(found), true) if recovers => found,
@@ -66,10 +67,10 @@ impl Trial<'_> {
 }
 
 fn fail_every_call(device: &Context, graph: &Graph, queries: &[Query]) -> Outcome {
-    for &query in queries {
+    for query in queries {
         let (before, context) = (Live::now(), fresh(device)?);
         let trial =
-            Trial { graph, context: &context, query, right: query.1(graph, &Context::cpu())? };
+            Trial { graph, context: &context, query, right: query.on(graph, &Context::cpu())? };
         let counts = [
             trial.fail_each_preparation(),
             trial.fail_each(Call::Allocation, CL_MEM_OBJECT_ALLOCATION_FAILURE, 2)?,
@@ -78,42 +79,47 @@ fn fail_every_call(device: &Context, graph: &Graph, queries: &[Query]) -> Outcom
             trial.fail_each(Call::LostTransfer, CL_OUT_OF_HOST_MEMORY, 1)?,
             trial.fail_each(Call::Launch, CL_OUT_OF_HOST_MEMORY, 1)?,
         ];
-        println!("{}: {counts:?} faults", query.0);
+        println!("{}: {counts:?} faults", query.name);
         assert!(counts.iter().all(|&count| count > 0));
         graph.unload(&context);
         assert!(
             context.memory().unwrap().in_use <= 64 << 10,
             "{} keeps more than counters",
-            query.0
+            query.name
         );
         assert_ne!(Live::now(), before);
         drop(context);
-        assert_eq!(Live::now(), before, "after {}", query.0);
+        assert_eq!(Live::now(), before, "after {}", query.name);
     }
     Ok(())
 }
 
 #[test]
 fn each_fault_of_each_algorithm_is_an_error_that_leaves_no_trace() {
-    behind_shim(&[], |device| fail_every_call(device, &ring_with_chords(7, 12, 0)?, &QUERIES));
+    behind_shim(&[], |device| fail_every_call(device, &ring_with_chords(7, 12, 0)?, &queries()));
 }
 
 #[test]
 fn so_is_each_of_a_deep_search_and_of_negative_weights() {
     behind_shim(&[], |device| {
         let path = (0..24).map(|from| (from, from + 1, 2 - from as i64 % 4));
-        fail_every_call(device, &Graph::from_weighted_edges(Directed, path)?, &QUERIES[..2])
+        fail_every_call(
+            device,
+            &Graph::from_weighted_edges(Directed, path)?,
+            &["bfs", "sssp"].map(Query::named),
+        )
     });
 }
 
 #[test]
 fn so_is_each_of_a_transfer_in_several_pieces() {
     behind_shim(&[], |device| {
-        let copy: Query = ("copying", |_, context| {
+        let copy = |_: &Graph, context: &Context| {
             let values: Vec<f32> = (0..2_200_000).map(|value| value as f32).collect();
             let copied = semira::Vector::from_values(context, &values)?.read()?;
             Ok(copied.entries().map(|(_, value)| Some(value.into())).collect())
-        });
+        };
+        let copy = Query { name: "copying".into(), run: Box::new(copy) };
         fail_every_call(device, &ring_with_chords(2, 0, 0)?, &[copy])
     });
 }
@@ -121,9 +127,38 @@ fn so_is_each_of_a_transfer_in_several_pieces() {
 #[test]
 fn a_late_lack_of_memory_costs_only_the_idle_buffers() {
     behind_shim(&[], |context| {
-        let (graph, query) = (&ring_with_chords(7, 12, 0)?, QUERIES[0]);
-        let trial = Trial { graph, context, query, right: query.1(graph, &Context::cpu())? };
+        let (graph, query) = (&ring_with_chords(7, 12, 0)?, &Query::named("bfs"));
+        let trial = Trial { graph, context, query, right: query.on(graph, &Context::cpu())? };
         assert!(trial.fail_each(Call::Launch, CL_MEM_OBJECT_ALLOCATION_FAILURE, 1)? > 10);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_failed_write_leaves_its_destinations_usable() {
+    behind_shim(&[], |context| {
+        let operands = Operands::on(context)?;
+        let mut failures = 0;
+        for ((name, write), form) in
+            WRITES.iter().flat_map(|write| Operands::FORMS.map(|form| (write, form)))
+        {
+            for call in [Call::Allocation, Call::Transfer, Call::Launch] {
+                for after in 0.. {
+                    let [mut out, mut second] = operands.destinations(form)?;
+                    context.release_idle_memory()?;
+                    let fault = Fault { call, after, times: 1, code: CL_OUT_OF_HOST_MEMORY };
+                    let case = format!("{name} into {form} with {fault:?}");
+                    match fault.during(|| write(&mut out, &mut second, &operands)) {
+                        (Ok(()), false) => break,
+                        (Err(Error::Driver { .. }), true) => failures += 1,
+                        other => panic!("{case} gave {other:?}"),
+                    }
+                    operands.assert_usable(&mut out, failures % 3, &case)?;
+                    operands.assert_usable(&mut second, failures % 3, &case)?;
+                }
+            }
+        }
+        assert!(failures > 2 * WRITES.len() * Operands::FORMS.len(), "{failures} failures");
         Ok(())
     });
 }
@@ -139,17 +174,18 @@ fn ten_thousand_mixed_calls_leave_nothing_behind() {
     behind_shim(&[], |context| {
         let sizes = [(5, 6), (9, 20), (14, 30)];
         let graph_of = |(vertices, chords)| ring_with_chords(vertices, chords, 0);
+        let queries = queries();
         let mut cases = Vec::new();
-        for (size, (name, query)) in
-            sizes.into_iter().flat_map(|size| QUERIES.map(|query| (size, query)))
+        for (size, query) in
+            sizes.iter().flat_map(|&size| queries.iter().map(move |query| (size, query)))
         {
-            cases.push((size, name, query, query(&graph_of(size)?, &Context::cpu())?));
+            cases.push((size, query, query.on(&graph_of(size)?, &Context::cpu())?));
         }
         let after_calls = |count: usize| {
-            for (size, name, query, right) in
+            for (size, query, right) in
                 cases.iter().cycle().take(count.next_multiple_of(cases.len()))
             {
-                assert_same(&query(&graph_of(*size)?, context)?, right, name);
+                assert_same(&query.on(&graph_of(*size)?, context)?, right, &query.name);
             }
             context.release_idle_memory()?;
             Ok::<_, Error>((Live::now(), resident_kibibytes()))

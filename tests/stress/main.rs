@@ -1,12 +1,15 @@
 //! Devices that are small, faulty or strict, and graphs at the edges of the domain. It needs Linux,
 //! an OpenCL device and Oclgrind: `cargo test --test stress`.
 
+#[path = "../suite/destinations.rs"]
+mod destinations;
 mod drivers;
 mod extremes;
 mod faults;
 #[allow(dead_code, reason = "the tests of the command use the rest")]
 #[path = "../command_line/folder.rs"]
 mod folder;
+mod long_launches;
 mod memory;
 mod oclgrind;
 mod process;
@@ -15,3 +18,4 @@ mod queries;
 #[path = "../suite/setting.rs"]
 mod setting;
 mod shim;
+mod trust;

@@ -1,6 +1,6 @@
 //! Devices with little memory.
 
-use crate::queries::{QUERIES, assert_same, ring_with_chords};
+use crate::queries::{assert_same, queries, ring_with_chords};
 use crate::shim::{Live, behind_shim, folder_with};
 use semira::algorithms::{PageRankOptions, pagerank_with, prepare_pagerank};
 use semira::{Context, Device, Error, Vector, datasets, set_device_memory_limit};
@@ -10,13 +10,14 @@ use serde_json::json;
 fn every_limit_gives_the_right_answer_or_both_sizes() {
     behind_shim(&[], |context| {
         let graph = ring_with_chords(1500, 9000, 0)?;
-        for (name, query) in QUERIES {
-            let (right, mut limit) = (query(&graph, &Context::cpu())?, 80_000);
+        for query in queries() {
+            let name = &query.name;
+            let (right, mut limit) = (query.on(&graph, &Context::cpu())?, 80_000);
             let found = loop {
                 graph.unload(context);
                 context.release_idle_memory()?;
                 set_device_memory_limit(Some(limit));
-                let outcome = query(&graph, context);
+                let outcome = query.on(&graph, context);
                 let memory = context.memory().unwrap();
                 assert!(memory.in_use + memory.idle <= limit && memory.limit == limit);
                 match outcome {
@@ -73,7 +74,7 @@ fn the_pool_gives_way_and_counts_what_the_driver_holds() {
 #[test]
 fn an_automatic_query_moves_to_the_cpu_at_either_stage() {
     behind_shim(&[("SHIM_AS_GPU", "1")], |_| {
-        let (gpu, graph) = (Device::Gpu.open()?, datasets::load("kron:14")?);
+        let (gpu, graph) = (Device::Auto.open()?, datasets::load("kron:14")?);
         let options = PageRankOptions::default().iterations(200);
         let right = pagerank_with(&graph, &options.clone().device(Device::Cpu))?;
         for (limit, starts_on_gpu) in
@@ -100,6 +101,8 @@ fn the_command_says_what_does_not_fit() {
         let refused = folder.run(&format!("{command} kron:12 --device gpu --memory-limit 100KiB"));
         refused.assert_fails(1, &["not enough memory", &bytes, "100.0 KiB (102400 bytes)"]);
     }
+    // The self-test would not fit either, so it goes first.
+    folder.assert_fields("devices --check", json!({}));
     let moved =
         folder.run("pagerank kron:12 --iterations 8000 --threads 1 --memory-limit 100KiB --json");
     let summary = moved.assert_fields(&json!({"device": "cpu", "iterations": 8000}));

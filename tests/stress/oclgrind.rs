@@ -2,7 +2,7 @@
 //! the API. It exits with 0 whatever it finds, so anything on standard error fails a test.
 
 use crate::process::in_own_process;
-use crate::queries::{QUERIES, assert_same, check_all, ring_with_chords};
+use crate::queries::{Query, assert_same, check_all, ring_with_chords};
 use crate::setting::Outcome;
 use crate::shim;
 use semira::Orientation::{Directed, Undirected};
@@ -96,12 +96,17 @@ fn other_operations(context: &Context) -> Result<Vec<u64>> {
     let both = Matrix::full(context, (2, 2), true)?;
     figures.push(mxm(both.structure(), PlusTimes, &wide, wide.t()).reduce()?);
     figures.push(mxm(both.structure(), PlusTimes, &wide, wide.t()).to_matrix()?.reduce(Plus)?);
+    // This could be a long launch, so the device's rate is measured and the work is sampled.
+    let identity = Vector::indices(context, 11_000)?.to_diagonal()?;
+    figures.push(
+        Matrix::product(PlusTimes, &identity.select(|row, _, _| row.lt(60))?, &identity)?.count(),
+    );
     Ok(figures)
 }
 
 fn run_every_kernel(theirs: &ClContext, context: &Context) -> Outcome {
     check_all(&knotty()?, context)?;
-    let [_, (name, sssp), ..] = QUERIES;
+    let sssp = Query::named("sssp");
     let negative = (0..40).flat_map(|a| [(a, a + 1, -0.5), (a, a + 2, 1.0)]);
     // A star fills the queues of a relaxation's group.
     let star = (1..1200).map(|leaf| (0, leaf, 1 + leaf as i64 % 2));
@@ -110,7 +115,7 @@ fn run_every_kernel(theirs: &ClContext, context: &Context) -> Outcome {
         Graph::from_weighted_edges(Undirected, star)?,
         ring_with_chords(60, 90, 1)?,
     ] {
-        assert_same(&sssp(&graph, context)?, &sssp(&graph, &Context::cpu())?, name);
+        assert_same(&sssp.on(&graph, context)?, &sssp.on(&graph, &Context::cpu())?, "sssp");
     }
     assert_eq!(other_operations(context)?, other_operations(&Context::cpu())?);
 
@@ -156,8 +161,9 @@ fn every_kernel_is_clean_in_many_small_groups() {
 #[test]
 fn a_plain_read_before_an_atomic_would_be_reported() {
     let reports = reports(&[("OCLGRIND_BUILD_OPTIONS", "-Drestrict=")], |_| {
-        let (_, sssp) = QUERIES[1];
-        Ok(sssp(&ring_with_chords(20, 90, 1)?, &semira::Device::OpenCl.open()?).map(drop)?)
+        Ok(Query::named("sssp")
+            .on(&ring_with_chords(20, 90, 1)?, &semira::Device::OpenCl.open()?)
+            .map(drop)?)
     });
     assert!(reports.is_none_or(|all| all.contains("data race")));
 }

@@ -1,84 +1,82 @@
-//! Every algorithm, in one shape.
+//! Every algorithm of the list, in one shape.
 
 use fastrand::Rng;
 use semira::Orientation::Directed;
-use semira::algorithms::*;
-use semira::{Context, Graph, Result, VertexId, VertexValues};
-use std::num::NonZeroU32;
+use semira::algorithms::descriptions;
+use semira::analysis::{self, Algorithm, ParameterKind, Settings, Table, Value};
+use semira::{Context, Graph, Result, VertexId};
 
 pub type Answer = Vec<Option<f64>>;
-pub type Query = (&'static str, fn(&Graph, &Context) -> Result<Answer>);
+type Run = dyn Fn(&Graph, &Context) -> Result<Answer>;
 
-fn figures<V>(values: &VertexValues<V>, real: impl Fn(V) -> f64) -> Result<Answer> {
-    Ok(values.all().map(|(_, value)| value.map(&real)).collect())
+pub struct Query {
+    pub name: String,
+    pub run: Box<Run>,
 }
 
-fn number(id: VertexId) -> f64 {
-    id.as_number().unwrap() as f64
+impl Query {
+    fn of(name: String, algorithm: &'static dyn Algorithm, settings: Settings) -> Self {
+        let run = move |graph: &Graph, on: &Context| {
+            Ok(numbers_in(&analysis::run(algorithm, graph, &settings.clone().device(on))?))
+        };
+        Self { name, run: Box::new(run) }
+    }
+
+    pub fn named(name: &str) -> Self {
+        queries().into_iter().find(|query| query.name == name).unwrap()
+    }
+
+    pub fn on(&self, graph: &Graph, context: &Context) -> Result<Answer> {
+        (self.run)(graph, context)
+    }
 }
 
-/// Trees may differ, so parents show only in whether a path leads to each vertex.
-fn with_paths<V>(search: &Search<V>, real: fn(V) -> f64) -> Result<Answer> {
-    Ok(search.all().map(|(id, value)| search.path_to(id).and(value).map(real)).collect())
+/// Column after column, but for the vertices themselves. Without columns, the figures.
+fn numbers_in(table: &Table) -> Answer {
+    let number = |value: Value| match value {
+        Value::Integer(integer) => Some(integer as f64),
+        Value::Real(real) => Some(real),
+        Value::Vertex(id) => id.as_number().map(|id| id as f64),
+        _ => None,
+    };
+    if table.columns().is_empty() {
+        return table.figures().iter().map(|(_, figure)| number(figure.clone())).collect();
+    }
+    let columns = table.columns().iter().filter(|column| column.name() != "vertex");
+    columns.flat_map(|column| (0..table.rows()).map(|row| number(column.get(row)))).collect()
 }
 
-/// Searches start from vertex 0.
-pub const QUERIES: [Query; 12] = [
-    ("bfs", |graph, on| {
-        with_paths(&bfs_with(graph, 0, &BfsOptions::default().device(on).parents())?, f64::from)
-    }),
-    ("sssp", |graph, on| {
-        with_paths(
-            &sssp_with(graph, 0, &SsspOptions::default().device(on).parents())?,
-            Distance::to_f64,
-        )
-    }),
-    ("pagerank", |graph, on| {
-        figures(
-            &*pagerank_with(graph, &PageRankOptions::default().device(on).tolerance(0.05))?,
-            f64::from,
-        )
-    }),
-    ("weighted pagerank", |graph, on| {
-        let options = PageRankOptions::default().device(on).weighted().personalized([(0, 1.0)]);
-        figures(&*pagerank_with(graph, &options.iterations(2))?, f64::from)
-    }),
-    ("triangles", |graph, on| {
-        Ok(vec![Some(triangle_count_with(graph, &TriangleOptions::default().device(on))? as f64)])
-    }),
-    ("vertex triangles", |graph, on| {
-        figures(&vertex_triangles_with(graph, &TriangleOptions::default().device(on))?, |count| {
-            count as f64
-        })
-    }),
-    ("components", |graph, on| {
-        figures(&*components_with(graph, &ComponentOptions::default().device(on))?, number)
-    }),
-    ("clustering", |graph, on| {
-        figures(&clustering_with(graph, &ClusteringOptions::default().device(on))?, f64::from)
-    }),
-    ("communities", |graph, on| {
-        figures(
-            &*communities_with(graph, &CommunityOptions::default().device(on).iterations(1))?,
-            number,
-        )
-    }),
-    ("cores", |graph, on| {
-        figures(&cores_with(graph, &CoreOptions::default().device(on))?, f64::from)
-    }),
-    ("betweenness", |graph, on| {
-        let options = BetweennessOptions::default().device(on).samples(NonZeroU32::MIN);
-        figures(&betweenness_with(graph, &options)?, f64::from)
-    }),
-    ("spanning forest", |graph, on| {
-        let forest = spanning_forest_with(graph, &ForestOptions::default().device(on))?;
-        let edges = forest.edges().iter().cloned();
-        Ok(edges
-            .flat_map(|(a, b, weight)| [number(a), number(b), weight.to_f64()])
-            .map(Some)
-            .collect())
-    }),
-];
+/// Each algorithm with every flag on, from vertex 0, and cut short. One that then takes another
+/// course than it does unasked also comes as "plain NAME".
+pub fn queries() -> Vec<Query> {
+    let mut all = Vec::new();
+    for &algorithm in descriptions() {
+        let description = algorithm.description();
+        let mut full = Settings::default();
+        let mut plain = Settings::default().summary_only().device(Context::cpu());
+        for parameter in &description.parameters {
+            match (parameter.kind, parameter.name) {
+                (ParameterKind::Flag | ParameterKind::ExtraColumn, name) => {
+                    full = full.set(name, true)
+                }
+                (ParameterKind::Vertices, name) => full = full.set(name, vec![VertexId::from(0)]),
+                (_, name @ ("iterations" | "samples")) => full = full.set(name, 1),
+                (_, name @ "tolerance") => plain = plain.set(name, 0.05),
+                _ => {}
+            }
+        }
+        all.push(Query::of(description.name.into(), algorithm, full));
+
+        let has_flags =
+            description.parameters.iter().any(|known| known.kind == ParameterKind::Flag);
+        let unasked =
+            analysis::run(algorithm, &ring_with_chords(3, 0, 1).unwrap(), &plain).unwrap();
+        if has_flags || unasked.columns().is_empty() {
+            all.push(Query::of(format!("plain {}", description.name), algorithm, plain));
+        }
+    }
+    all
+}
 
 #[track_caller]
 pub fn assert_same(found: &Answer, right: &Answer, case: &str) {
@@ -91,8 +89,8 @@ pub fn assert_same(found: &Answer, right: &Answer, case: &str) {
 
 /// Holds every algorithm on a device against the CPU.
 pub fn check_all(graph: &Graph, context: &Context) -> Result<()> {
-    for (name, query) in QUERIES {
-        assert_same(&query(graph, context)?, &query(graph, &Context::cpu())?, name);
+    for query in queries() {
+        assert_same(&query.on(graph, context)?, &query.on(graph, &Context::cpu())?, &query.name);
     }
     Ok(())
 }

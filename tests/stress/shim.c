@@ -8,6 +8,10 @@
 //     SHIM_GROUP, SHIM_KERNEL_GROUP  the most items in a work-group, as the device or a kernel says
 //     SHIM_LOCAL_MEMORY, SHIM_MEMORY, SHIM_LARGEST_BUFFER  bytes
 //     SHIM_WITHOUT                   extensions that it lacks
+//     SHIM_VERSION, SHIM_DRIVER      what it gives as its version of OpenCL, and as its driver's
+//     SHIM_NO_COMPILER               it cannot build programs
+//     SHIM_TRIAL_SECONDS             how long the trial of its rate seems to take, if this library
+//                                    is also in LD_PRELOAD
 //     SHIM_AS_GPU                    it claims to be a GPU
 //     SHIM_BROKEN_PLATFORM           a platform that fails every call comes first
 //     SHIM_SKIPS                     a kernel that silently does nothing
@@ -19,6 +23,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 // From OpenCL's cl.h.
@@ -27,6 +32,7 @@ enum {
     FAILED_EVENT = -14, INVALID_WORK_GROUP_SIZE = -54, INVALID_BUFFER_SIZE = -61,
     DEVICE_TYPE = 0x1000, DEVICE_GROUP = 0x1004, DEVICE_LARGEST_BUFFER = 0x1010,
     DEVICE_MEMORY = 0x101f, DEVICE_LOCAL_MEMORY = 0x1023, DEVICE_EXTENSIONS = 0x1030,
+    DEVICE_COMPILER = 0x1028, DRIVER_VERSION = 0x102d, DEVICE_VERSION = 0x102f,
     MEM_SIZE = 0x1102, MEM_MAP_COUNT = 0x1104, KERNEL_NAME = 0x1190, KERNEL_GROUP = 0x11b0,
     KERNEL_LOCAL_MEMORY = 0x11b2, TYPE_GPU = 4, MEM_ALLOC_HOST_PTR = 16,
 };
@@ -180,9 +186,18 @@ static void cap(void* value, const char* variable) {
 }
 
 int clGetDeviceInfo(Object device, INFO) {
+    const char* text = name == DEVICE_VERSION   ? getenv("SHIM_VERSION")
+                       : name == DRIVER_VERSION ? getenv("SHIM_DRIVER")
+                                                : NULL;
+    if (text) {
+        if (size_out) *size_out = strlen(text) + 1;
+        if (value) strcpy(value, text);
+        return 0;
+    }
     int status = REAL(clGetDeviceInfo)(device, name, size, value, size_out);
     if (status || !value) return status;
     if (name == DEVICE_TYPE && getenv("SHIM_AS_GPU")) *(uint64_t*)value = TYPE_GPU;
+    if (name == DEVICE_COMPILER && getenv("SHIM_NO_COMPILER")) *(uint32_t*)value = 0;
     if (name == DEVICE_GROUP) cap(value, "SHIM_GROUP");
     if (name == DEVICE_LOCAL_MEMORY) cap(value, "SHIM_LOCAL_MEMORY");
     if (name == DEVICE_MEMORY) cap(value, "SHIM_MEMORY");
@@ -281,6 +296,20 @@ int clGetKernelWorkGroupInfo(Object kernel, Object device, INFO) {
     return status;
 }
 
+static _Thread_local time_t seconds_skipped;
+
+int clock_gettime(clockid_t clock, struct timespec* now) {
+    int status = REAL(clock_gettime)(clock, now);
+    if (clock == CLOCK_MONOTONIC) now->tv_sec += seconds_skipped;
+    return status;
+}
+
+static int is_named(Object kernel, const char* wanted) {
+    char name[64] = "";
+    return wanted && !clGetKernelInfo(kernel, KERNEL_NAME, sizeof name, name, NULL) &&
+           !strcmp(name, wanted);
+}
+
 int clEnqueueNDRangeKernel(Object queue, Object kernel, uint32_t dimensions, const size_t* offset,
                            const size_t* items, const size_t* group, WAITS) {
     if (group && (*group > limit("SHIM_GROUP") || *group > limit("SHIM_KERNEL_GROUP")))
@@ -289,10 +318,9 @@ int clEnqueueNDRangeKernel(Object queue, Object kernel, uint32_t dimensions, con
     if (getenv("SHIM_LOCAL_MEMORY"))
         clGetKernelWorkGroupInfo(kernel, NULL, KERNEL_LOCAL_MEMORY, sizeof local, &local, NULL);
     if (local > limit("SHIM_LOCAL_MEMORY")) return OUT_OF_RESOURCES;
-    char name[64] = "";
-    if (getenv("SHIM_SKIPS") && !clGetKernelInfo(kernel, KERNEL_NAME, sizeof name, name, NULL) &&
-        !strcmp(name, getenv("SHIM_SKIPS")))
-        return 0;
+    if (is_named(kernel, getenv("SHIM_SKIPS"))) return 0;
+    if (getenv("SHIM_TRIAL_SECONDS") && is_named(kernel, "scatter_at_random"))
+        seconds_skipped += limit("SHIM_TRIAL_SECONDS");
     return fault(LAUNCH) ?: with_event(event, REAL(clEnqueueNDRangeKernel)(
         queue, kernel, dimensions, offset, items, group, count, waits, event));
 }

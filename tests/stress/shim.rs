@@ -29,8 +29,15 @@ pub fn load_in(command: &mut Command) -> &mut Command {
 
 /// Runs a test behind the shim, on a device with these settings.
 pub fn behind_shim(settings: &[(&str, &str)], body: impl FnOnce(&Context) -> Outcome) {
+    let cache = tempfile::tempdir().unwrap();
     in_own_process(
-        |command| load_in(command).envs(settings.iter().copied()),
+        |command| {
+            // Only a library that is loaded first can stand in front of the clock.
+            if settings.iter().any(|(name, _)| *name == "SHIM_TRIAL_SECONDS") {
+                command.env("LD_PRELOAD", &*BUILT);
+            }
+            load_in(command).env("SEMIRA_CACHE", cache.path()).envs(settings.iter().copied())
+        },
         || {
             let context = setting::opencl().ok_or("there is no OpenCL device")?;
             println!("OpenCL device: {}", context.name());
@@ -41,7 +48,7 @@ pub fn behind_shim(settings: &[(&str, &str)], body: impl FnOnce(&Context) -> Out
 
 /// A folder in which the command runs behind the shim.
 pub fn folder_with(settings: &[(&'static str, &str)]) -> Folder {
-    let folder = Folder::empty().with(PATH_VARIABLE, &*BUILT);
+    let folder = Folder::empty().with(PATH_VARIABLE, &*BUILT).with("SEMIRA_CACHE", "cache");
     settings.iter().fold(folder, |folder, &(name, value)| folder.with(name, value))
 }
 

@@ -2,6 +2,7 @@
 
 use crate::algorithms::check_all_four;
 use crate::bad_operands::assert_fails;
+use crate::destinations::{Operands, WRITES};
 use crate::setting::{Outcome, on_both_back_ends};
 use semira::Orientation::Directed;
 use semira::algebra::{MinPlus, PlusPair};
@@ -9,7 +10,10 @@ use semira::algorithms::*;
 use semira::{Cancellation, Context, Error, Graph, Matrix, Result, Vector, datasets, mxm};
 use std::time::Duration;
 
-on_both_back_ends!(endless_runs_stop_and_spare_their_operands);
+on_both_back_ends!(
+    endless_runs_stop_and_spare_their_operands,
+    cancelled_writes_leave_their_destinations_usable
+);
 
 /// Cancels from another thread, once the work has had time to get going.
 fn cancelled<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
@@ -30,21 +34,48 @@ fn endless_runs_stop_and_spare_their_operands(context: &Context) -> Outcome {
     let sinking =
         Graph::from_weighted_edges(Directed, [(0, 1, -1), (1, 0, 0)])?.weights::<i64>(context)?;
     let relax = |max_rounds: Option<u64>| {
-        let (mut out, mut frontier) =
-            (Vector::new(context, 2)?, Vector::from_entries(context, 2, &[(0, 0i64)])?);
-        let fixpoint =
-            max_rounds.into_iter().fold(out.fixpoint(&mut frontier), |f, n| f.max_rounds(n));
-        fixpoint.relax(MinPlus, &sinking)
+        let mut out = Vector::new(context, 2)?;
+        let mut frontier = Vector::from_entries(context, 2, &[(0, 0i64)])?;
+        let outcome = cancelled(|| match max_rounds {
+            Some(rounds) => out.fixpoint(&mut frontier).max_rounds(rounds).relax(MinPlus, &sinking),
+            None => out.fixpoint(&mut frontier).relax(MinPlus, &sinking),
+        });
+        for vector in [&mut out, &mut frontier] {
+            assert_eq!(vector.count()?, vector.read()?.entries().count() as u64);
+            vector.fill(7)?;
+            assert!(vector.read()?.entries().eq([(0, 7), (1, 7)]));
+        }
+        outcome
     };
     // This compiles, so that the others are cancelled inside their loops.
-    crate::setting::if_supported(relax(Some(1)))?;
+    assert!(matches!(relax(Some(1)), Ok(()) | Err(Error::Cancelled)));
     assert_fails!(
         Error::Cancelled,
         cancelled(|| pagerank_with(&graph, &endless)),
-        cancelled(|| relax(None)),
-        cancelled(|| relax(Some(u64::MAX))),
+        relax(None),
+        relax(Some(u64::MAX)),
     );
     check_all_four(context, "karate", &graph)
+}
+
+fn cancelled_writes_leave_their_destinations_usable(context: &Context) -> Outcome {
+    let operands = Operands::on(context)?;
+    let cancellation = Cancellation::new();
+    cancellation.cancel();
+    for (name, write) in WRITES {
+        for (form, rewrite) in
+            Operands::FORMS.iter().flat_map(|form| [0, 1, 2].map(|how| (form, how)))
+        {
+            let case = format!("{name} into {form}");
+            let [mut out, mut second] = operands.destinations(form)?;
+            let outcome = cancellation.run(|| write(&mut out, &mut second, &operands));
+            let has_nothing_to_do = case == "clear into empty";
+            assert!(has_nothing_to_do || matches!(outcome, Err(Error::Cancelled)), "{case}");
+            operands.assert_usable(&mut out, rewrite, &case)?;
+            operands.assert_usable(&mut second, rewrite, &case)?;
+        }
+    }
+    Ok(())
 }
 
 #[test]

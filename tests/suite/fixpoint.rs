@@ -4,7 +4,8 @@ use crate::matrix_model::Entries;
 use crate::setting::{Outcome, on_both_back_ends};
 use fastrand::Rng;
 use semira::algebra::{
-    Any, AnyPair, Max, Min, MinPlus, Monoid, OrAnd, Scalar, Semiring, op, semiring,
+    Any, AnyPair, Max, Min, MinIndex, MinPlus, Monoid, OrAnd, PlusFirst, Scalar, Semiring, op,
+    semiring,
 };
 use semira::{Context, Elementwise, Matrix, Result, Vector};
 use std::mem::swap;
@@ -101,16 +102,31 @@ fn numbering_matches_its_loop(context: &Context) -> Outcome {
     )
 }
 
-fn visiting_matches_its_loop(context: &Context) -> Outcome {
-    compare::<i64>(
+fn check_visiting<T: Scalar>(context: &Context, semiring: impl Semiring<T, T, T>) -> Outcome {
+    compare::<T>(
         context,
-        |fixpoint, a| fixpoint.visit(MinPlus, a),
+        |fixpoint, a| fixpoint.visit(semiring, a),
         |_, _| Ok(()),
         |_, out, frontier, a| {
             out.masked(frontier.structure()).assign(&*frontier)?;
-            advance(MinPlus, out, frontier, a)
+            advance(semiring, out, frontier, a)
         },
     )
+}
+
+fn visiting_matches_its_loop(context: &Context) -> Outcome {
+    check_visiting::<i64>(context, MinPlus)
+}
+
+/// The CPU's small rounds differ by what the multiply reads, and by the monoid.
+#[test]
+fn small_rounds_match_the_loop_on_any_semiring() -> Outcome {
+    let cpu = &Context::cpu();
+    check_visiting::<u32>(cpu, MinIndex)?;
+    check_visiting::<u32>(cpu, PlusFirst)?;
+    check_visiting::<u32>(cpu, AnyPair)?;
+    check_visiting::<u32>(cpu, semiring(Max, |hops, _| hops + 1))?;
+    check_visiting::<bool>(cpu, OrAnd)
 }
 
 fn visiting_with_any_gives_a_tree(context: &Context) -> Outcome {

@@ -9,6 +9,7 @@ use semira::{Context, mxm};
 
 on_both_back_ends!(
     transposes_selections_and_sums_match_the_model,
+    each_side_of_the_diagonal_matches_the_model,
     selecting_by_key_drops_entries_without_one,
     masked_products_match_the_model_in_every_type,
     masked_products_take_patterns_and_transposes,
@@ -41,11 +42,6 @@ fn transposes_selections_and_sums_match_the_model(context: &Context) -> Outcome 
                 (0..entries.shape.0 as u32).map(|row| Some(entries.row(row).count() as i64));
             assert_holds(&matrix.row_lengths()?, &lengths.collect(), &entries.shape)?;
 
-            let mut lower = entries.tuples::<T>();
-            lower.retain(|(row, column, _)| column < row);
-            // A device takes the triangle by `select`, which is tested below.
-            assert_eq!(matrix.to_context(&Context::cpu())?.lower_triangle()?.entries()?, lower);
-
             let selected =
                 matrix.select(|row, column, value| column.lt(row) | value.gt(T::ZERO))?;
             entries.values.retain(|(row, column), value| column < row || *value > 0);
@@ -54,6 +50,29 @@ fn transposes_selections_and_sums_match_the_model(context: &Context) -> Outcome 
         Ok(())
     }
     for_each_type!(check(context))
+}
+
+fn each_side_of_the_diagonal_matches_the_model(context: &Context) -> Outcome {
+    let band = (0..40_000u32).flat_map(|row| {
+        (row.saturating_sub(1)..row + 2).map(move |k| ((row, k), 1 + i64::from(k)))
+    });
+    let banded = Entries { shape: (40_000, 40_001), values: band.collect() };
+    for entries in shapes::<u32>().into_iter().chain([banded]) {
+        let matrix = entries.matrix::<u32>(context)?;
+        let model = |keeps: fn(&u32, &u32) -> bool| {
+            Vec::from_iter(
+                entries.tuples::<u32>().into_iter().filter(|(row, column, _)| keeps(row, column)),
+            )
+        };
+        assert_eq!(matrix.lower_triangle()?.entries()?, model(u32::gt));
+        // A device tests each entry, whatever the predicate.
+        if context.is_cpu() {
+            assert_eq!(matrix.select(|row, column, _| row.ge(column))?.entries()?, model(u32::ge));
+            assert_eq!(matrix.select(|row, column, _| row.lt(column))?.entries()?, model(u32::lt));
+            assert_eq!(matrix.select(|row, column, _| column.ge(row))?.entries()?, model(u32::le));
+        }
+    }
+    Ok(())
 }
 
 fn selecting_by_key_drops_entries_without_one(context: &Context) -> Outcome {

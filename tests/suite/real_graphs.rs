@@ -45,9 +45,19 @@ fn check_structure(
     let fields = ["wcc_count", "largest_wcc", "max_core"].map(|field| &expected[field]);
     assert_eq!(json!([sizes.len(), sizes[0].1, max_core]), json!(fields), "{name}");
 
-    let coefficients = clustering_with(undirected, &ClusteringOptions::default().device(context))?;
-    let average = coefficients.iter().map(|(_, c)| c).sum::<f64>() / graph.vertex_count() as f64;
-    assert!((average - expected["avg_clustering"].as_f64().unwrap()).abs() < 1e-10, "{name}");
+    let options = ClusteringOptions::default().device(context);
+    if let Some(coefficients) = if_supported(clustering_with(undirected, &options))? {
+        let average =
+            coefficients.iter().map(|(_, c)| c).sum::<f64>() / graph.vertex_count() as f64;
+        assert!((average - expected["avg_clustering"].as_f64().unwrap()).abs() < 1e-10, "{name}");
+    } else {
+        let counts = vertex_triangles_with(graph, &TriangleOptions::default().device(context))?;
+        assert_eq!(
+            json!(counts.iter().map(|(_, count)| count).sum::<u64>() / 3),
+            expected["triangles"],
+            "{name}"
+        );
+    }
     match graph.edge_count() < 50_000 && expected.get("sssp").is_some() {
         true => crate::analyses::check_forest(context, graph),
         false => Ok(()),
@@ -88,20 +98,21 @@ fn check(context: &Context, name: &str, graph: &Graph, expected: &Value) -> Outc
         assert!(as_levels, "unit distances of {name}");
     }
 
-    // An L1 change below 1e-8 leaves an error below 0.85 / 0.15 times that.
-    let ranks = pagerank_with(
-        graph,
-        &PageRankOptions::default().device(context).precision(Precision::F64),
-    )?;
+    // A change below the tolerance leaves an error below 0.85 / 0.15 times that.
+    let (precision, most_error, most_share) = match context.supports_f64() {
+        true => (Precision::F64, 6e-8, 1e-5),
+        false => (Precision::F32, 6e-6, 1e-3),
+    };
+    let ranks =
+        pagerank_with(graph, &PageRankOptions::default().device(context).precision(precision))?;
+    let total: f64 = ranks.iter().map(|(_, rank)| rank).sum();
+    let most_drift = if precision == Precision::F64 { 1e-9 } else { 1e-5 };
+    assert!(ranks.converged() && (total - 1.0).abs() < most_drift, "{name}");
     let expected: Vec<(u64, f64)> = serde_json::from_value(expected["pagerank_top10"].clone())?;
-    assert!(
-        ranks.converged() && (ranks.iter().map(|(_, rank)| rank).sum::<f64>() - 1.0).abs() < 1e-9,
-        "{name}"
-    );
     for ((_, in_place), (id, rank)) in ranks.top(10).into_iter().zip(expected) {
         let errors = [in_place, ranks.get(id).unwrap()].map(|found| (found - rank).abs());
         assert!(
-            errors.iter().all(|&error| error < 6e-8 && error < rank * 1e-5),
+            errors.iter().all(|&error| error < most_error && error < rank * most_share),
             "rank of {id} in {name}"
         );
     }

@@ -70,11 +70,7 @@ pub fn is_fair_refusal(error: &(dyn Error + 'static)) -> bool {
     let Some(semira::Error::Unsupported { device, feature }) = error.downcast_ref() else {
         return false;
     };
-    let lacks_it = |info: &DeviceInfo| match *feature {
-        "f64" => !info.supports_f64,
-        "64-bit atomics" => !info.supports_64_bit_atomics,
-        _ => false,
-    };
+    let lacks_it = |info: &DeviceInfo| *feature == "f64" && !info.supports_f64;
     semira::devices().iter().any(|info| info.name == *device && lacks_it(info))
 }
 

@@ -37,8 +37,8 @@ pub fn pull<T: Scalar>(
     let (offsets, indices) = gather.matrix.structure();
     let out = SharedVector::new(out);
     tasks::map_rows(offsets, &|rows| {
-        let gather = gather;
-        let out = out;
+        // A task's own copies can stay in registers, where the captured ones would be read anew.
+        let (gather, out) = (gather, out);
         if let Onto::Constant(start) = onto {
             return accelerated(
                 #[inline(always)]
