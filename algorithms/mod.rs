@@ -31,7 +31,6 @@ macro_rules! list {
 
         $($(pub use $family::$file::*;)+)+
 
-        #[allow(unused_imports, reason = "built as an outside crate, this has no user")]
         pub(crate) mod plain_calls {
             $($(pub use super::$family::$file::{$($call),+};)+)+
         }

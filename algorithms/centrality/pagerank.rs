@@ -116,7 +116,8 @@ pub fn weighted_pagerank_ranks<T: Real>(
 
 fn zeros_of(degrees: &Vector<u32>) -> Result<Vector<u32>> {
     let mut zeros = Vector::new(&degrees.context(), degrees.dimension())?;
-    zeros.assign(degrees.select(|degree| degree.eq(0))).map(|()| zeros)
+    zeros.assign(degrees.select(|degree| degree.eq(0)))?;
+    Ok(zeros)
 }
 
 /// Rank moves by a product with `steps`, once it is divided by `degrees`.

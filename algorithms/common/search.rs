@@ -116,7 +116,8 @@ pub(crate) fn start<A: Scalar, T: Scalar>(
 /// Rows as their [`Graph::positions`].
 pub(crate) fn as_positions(rows: Vector<u32>, positions: &Vector<u32>) -> Result<Vector<u32>> {
     let mut found = Vector::new(&rows.context(), rows.dimension())?;
-    found.assign(rows.look_up(positions)).map(|()| found)
+    found.assign(rows.look_up(positions))?;
+    Ok(found)
 }
 
 /// What the settings of any search ask for.

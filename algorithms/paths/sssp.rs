@@ -100,9 +100,7 @@ fn within<T: Scalar>(mut distances: Vector<T>, limit: Option<T>) -> Result<Vecto
 
 /// Sums saturate, so an overflow shows as a bound of the type.
 fn without_overflow<T: Scalar>(distances: Vector<T>) -> Result<Vector<T>> {
-    if distances.reduce(Max)? == T::GREATEST
-        || T::IS_SIGNED && distances.reduce(Min)? == T::LEAST
-    {
+    if distances.reduce(Max)? == T::GREATEST || T::IS_SIGNED && distances.reduce(Min)? == T::LEAST {
         return Err(Error::DistanceOverflow { scalar: type_name::<T>() });
     }
     Ok(distances)

@@ -18,6 +18,9 @@ options! {
 
 /// The least row in each row's component. The matrix must have a symmetric structure.
 pub fn component_labels<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<u32>> {
+    // Pushing an entry costs about as much as pulling this many.
+    const PUSHED_ENTRY: u64 = 4;
+
     let context = adjacency.context();
     let n = adjacency.rows();
     let indices = || Vector::indices(&context, n);
@@ -30,7 +33,7 @@ pub fn component_labels<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<u32>>
     while changes > 0 {
         // least min= grandparents min.first A. Only what has changed brings news, but a full vector
         // is the faster to read.
-        let news = if changes > n as u64 / 4 { &grandparents } else { &changed };
+        let news = if changes > n as u64 / PUSHED_ENTRY { &grandparents } else { &changed };
         least.accumulate(op::min).vxm(MinFirst, news, adjacency)?;
         next.assign(least.intersect(&grandparents, op::min))?;
         next.accumulate(op::min).scatter(Min, &least, &parents)?;
@@ -80,7 +83,8 @@ fn query(graph: &Graph) -> Query<'_, Partition> {
             let mut firsts = positions.copy()?;
             firsts.accumulate(op::min).scatter(Min, &positions, &labels)?;
             let mut by_id = Vector::new(&labels.context(), labels.dimension())?;
-            by_id.assign(labels.look_up(&firsts)).map(|()| by_id)
+            by_id.assign(labels.look_up(&firsts))?;
+            Ok(by_id)
         };
         Ok(Stages::new(compute, |labels| graph.fetch_vertices(labels).map(Partition)))
     })

@@ -5,9 +5,10 @@ use super::{Graph, WeightRange};
 use crate::algebra::Scalar;
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::Layout;
+use crate::host::lock;
 use crate::{Context, Matrix, Result};
 use std::any::Any;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 #[derive(Clone, Copy, PartialEq)]
 enum View {
@@ -23,7 +24,7 @@ pub struct Placed(Mutex<Shelf>);
 
 impl Placed {
     fn with_shelf<R>(&self, work: impl FnOnce(&mut Shelf) -> R) -> R {
-        work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        work(&mut lock(&self.0))
     }
 
     /// `make` runs outside the lock, since it may use rayon. If two threads race, both go on with

@@ -3,12 +3,13 @@
 //! A search takes thousands of steps of a few microseconds, and waking a thread takes longer than
 //! that. So a helper waits a moment for the caller's next job before it goes back to the pool.
 
+use super::lock;
 use std::any::Any;
 use std::cell::{RefCell, UnsafeCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 const LINGER: Duration = Duration::from_micros(200);
@@ -50,6 +51,8 @@ pub fn run(seats: usize, job: &Job) {
     // below returns or unwinds before every helper has left.
     unsafe { *crew.job.get() = std::mem::transmute::<*const Job, *const Job<'static>>(job) };
     crew.seats_wanted.store(seats, Relaxed);
+    // Above `OPEN` the state is even while closed and odd while open. Opening adds three and closing
+    // takes one away, so that every job has a number of its own.
     crew.state.fetch_add(3 * OPEN, SeqCst);
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         for seat in (1..seats.min(crew.manned.len())).filter(|&seat| crew.take_seat(seat)) {
@@ -62,7 +65,7 @@ pub fn run(seats: usize, job: &Job) {
     while !wait_until(|| crew.state.load(Acquire).is_multiple_of(OPEN)) {
         std::thread::sleep(LINGER / 4);
     }
-    let helpers_panic = crew.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let helpers_panic = lock(&crew.panic).take();
     let _ = IDLE.try_with(|idle| idle.borrow_mut().push(crew));
     if let Some(panic) = outcome.err().or(helpers_panic) {
         resume_unwind(panic);
@@ -71,9 +74,11 @@ pub fn run(seats: usize, job: &Job) {
 
 /// Gives up after [`LINGER`]. It yields, since the thread that it waits for may need this core.
 fn wait_until(condition: impl Fn() -> bool) -> bool {
+    const SPINS_BETWEEN_LOOKS_AT_THE_CLOCK: usize = 256;
+
     let mut start = None;
     loop {
-        for _ in 0..256 {
+        for _ in 0..SPINS_BETWEEN_LOOKS_AT_THE_CLOCK {
             if condition() {
                 return true;
             }
@@ -121,7 +126,7 @@ impl Crew {
                 // SAFETY: the crew was open on entry, so the job stays valid until this leaves.
                 let job = unsafe { &**self.job.get() };
                 if let Err(panic) = catch_unwind(AssertUnwindSafe(|| job(seat))) {
-                    *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
+                    *lock(&self.panic) = Some(panic);
                 }
             }
             self.state.fetch_sub(1, SeqCst);

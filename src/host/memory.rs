@@ -1,11 +1,12 @@
 //! Host memory: huge pages for large arrays, and a pool for those that each query needs anew.
 
+use super::lock;
 use crate::algebra::Scalar;
 use crate::{Error, Result};
 use std::any::Any;
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 /// Zeros that the system provides lazily, or an error where `vec!` would abort.
 pub fn zeroed<T: bytemuck::Zeroable>(what: &'static str, len: usize) -> Result<Vec<T>> {
@@ -16,6 +17,9 @@ pub fn zeroed<T: bytemuck::Zeroable>(what: &'static str, len: usize) -> Result<V
 /// Refuses what the machine could not hold. An allocation alone does not tell: the system grants
 /// more than it has, and ends the process that uses it.
 pub fn check_room(what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
+    // Asking the system takes longer than filling a smaller array.
+    const BYTES_WORTH_CHECKING: u64 = 16 << 20;
+
     let bytes = count.saturating_mul(bytes_each);
     let is_granted = || {
         let mut trial = Vec::<u8>::new();
@@ -29,7 +33,7 @@ pub fn check_room(what: &'static str, count: u64, bytes_each: u64) -> Result<()>
         let total = system.cgroup_limits().map_or(system.total_memory(), |own| own.total_memory);
         total == 0 || bytes <= total
     };
-    match bytes < 1 << 24 || is_granted() && is_there() {
+    match bytes < BYTES_WORTH_CHECKING || is_granted() && is_there() {
         true => Ok(()),
         false => Err(Error::OutOfMemory { what, count }),
     }
@@ -46,11 +50,15 @@ pub fn append<T: Copy>(what: &'static str, list: &mut Vec<T>, more: &[T]) -> Res
     Ok(())
 }
 
+/// A smaller array need not hold a whole huge page, since those are aligned.
+#[cfg(target_os = "linux")]
+const TWO_HUGE_PAGES: usize = 4 << 20;
+
 /// With small pages, a random read of a large array also misses the TLB.
 #[allow(clippy::ptr_arg, reason = "the spare capacity counts")]
 fn ask_for_huge_pages<T>(array: &Vec<T>) {
     #[cfg(target_os = "linux")]
-    if let bytes @ 0x40_0000.. = array.capacity() * size_of::<T>() {
+    if let bytes @ TWO_HUGE_PAGES.. = array.capacity() * size_of::<T>() {
         // SAFETY: this advice changes no contents, and it is harmless if it is refused. The range
         // takes in whole pages, since a mapping that it split could no longer grow in place.
         unsafe {
@@ -80,6 +88,8 @@ pub struct HostArray<T> {
     release: fn(Vec<T>),
 }
 
+/// Clearing a smaller array is quicker than taking the pool's lock.
+const LEAST_POOLED_BYTES: usize = 2048;
 const MOST_POOLED_BYTES: usize = 256 << 20;
 const MOST_POOLED_ARRAYS: usize = 48;
 
@@ -88,14 +98,14 @@ type Pool = VecDeque<(usize, Box<dyn Any + Send>)>;
 
 fn pool() -> MutexGuard<'static, Pool> {
     static POOL: Mutex<Pool> = Mutex::new(VecDeque::new());
-    POOL.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&POOL)
 }
 
 impl<T: Scalar> HostArray<T> {
     /// An array of unspecified values. Clearing one would take longer than a short search does.
     pub fn unspecified(what: &'static str, len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
-        if !(2048..=MOST_POOLED_BYTES / 2).contains(&bytes) {
+        if !(LEAST_POOLED_BYTES..=MOST_POOLED_BYTES / 2).contains(&bytes) {
             return zeroed(what, len).map(Self::from);
         }
         let mut pool = pool();

@@ -1,8 +1,8 @@
 //! Splitting work into tasks. They take `dyn` closures, so that this is compiled once and not once
 //! for each operator. Task boundaries never depend on the thread count, so neither do sums.
 
-use super::crew;
 use super::rows::{prefetch_ahead, span};
+use super::{crew, lock};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -57,8 +57,10 @@ pub fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
 pub fn for_items<I: Send>(items: impl Iterator<Item = I>, task: &(dyn Fn(usize, I) + Sync)) {
     let items: Vec<_> = items.map(|item| Mutex::new(Some(item))).collect();
     for_each(items.len(), &|number| {
-        let item = items[number].lock().unwrap_or_else(PoisonError::into_inner).take();
-        item.into_iter().for_each(|item| task(number, item));
+        let item = lock(&items[number]).take();
+        if let Some(item) = item {
+            task(number, item);
+        }
     });
 }
 
@@ -134,13 +136,16 @@ pub fn map_row_shares<R: Send>(
     map(count, &|number| Some(start(number)..start(number + 1)).filter(|r| !r.is_empty()).map(task))
 }
 
-/// [`map_row_shares`] with shares of one task's size, or more where finding so many would tell.
+/// [`map_row_shares`] with shares of one task's size, or larger ones for a large matrix.
 pub fn map_rows<R: Send>(
     offsets: &[u32],
     task: &(dyn Fn(Range<usize>) -> R + Sync),
 ) -> Vec<Option<R>> {
+    // Finding a share takes a binary search, and this many keep any processor's threads even.
+    const MOST_SHARES: usize = 512;
+
     let rows = offsets.len() - 1;
-    map_row_shares(offsets, (rows + offsets[rows] as usize).div_ceil(TASK).min(512), task)
+    map_row_shares(offsets, (rows + offsets[rows] as usize).div_ceil(TASK).min(MOST_SHARES), task)
 }
 
 /// Scratch that a task borrows, so that there is only one for each thread at work.
@@ -152,11 +157,10 @@ impl<S> Spares<S> {
     }
 
     pub fn with<R>(&self, make: impl FnOnce() -> S, work: impl FnOnce(&mut S) -> R) -> R {
-        let spares = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = spares().pop();
+        let spare = lock(&self.0).pop();
         let mut spare = spare.unwrap_or_else(make);
         let result = work(&mut spare);
-        spares().push(spare);
+        lock(&self.0).push(spare);
         result
     }
 

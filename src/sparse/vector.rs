@@ -64,7 +64,8 @@ impl<T: Scalar> Vector<T> {
     /// A copy on the same device.
     pub fn copy(&self) -> Result<Self> {
         let mut copy = Self::new(&self.context(), self.dimension())?;
-        copy.assign(self).map(|()| copy)
+        copy.assign(self)?;
+        Ok(copy)
     }
 
     /// The device that holds the vector.

@@ -100,11 +100,19 @@ macro_rules! on_both_back_ends {
 }
 pub(crate) use on_both_back_ends;
 
-/// Calls a generic function once for each scalar type.
+/// Whether a sweep takes every type. Where that [`compiles_slowly`], it must be asked for.
+pub fn takes_every_type(context: &Context) -> bool {
+    !compiles_slowly(context) || env::var_os("SEMIRA_TEST_EVERY_TYPE").is_some()
+}
+
+/// Calls a generic function once for each scalar type, or else for one of each sort.
 macro_rules! for_each_type {
-    ($function:ident($context:expr)) => {
-        $crate::setting::for_each_type!($function($context), bool, i32, u32, i64, u64, f32, f64)
-    };
+    ($function:ident($context:expr)) => {{
+        if $crate::setting::takes_every_type($context) {
+            $crate::setting::for_each_type!($function($context), i32, u32, u64, f64)?;
+        }
+        $crate::setting::for_each_type!($function($context), bool, i64, f32)
+    }};
     ($function:ident($context:expr), $($type:ty),+) => {{
         $($crate::setting::if_supported($function::<$type>($context))?;)+
         $crate::setting::Outcome::Ok(())

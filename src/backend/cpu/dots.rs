@@ -107,7 +107,9 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
                     }
                     let dot =
                         if scans { scanned(marks, mine, theirs) } else { searched(mine, theirs) };
-                    dot.into_iter().for_each(|dot| found(&mut state, start + slot, dot));
+                    if let Some(dot) = dot {
+                        found(&mut state, start + slot, dot);
+                    }
                 }
             });
             left.columns(marked).for_each(|(_, k)| marks[k / 32] = 0);

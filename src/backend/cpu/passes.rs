@@ -64,8 +64,11 @@ impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
         let mut new = old & (survivors | if replace { 0 } else { !allowed });
         if self.only_overwrites {
             let values = self.out.values;
-            ones(word, allowed)
-                .for_each(|i| self.formula.at(i).into_iter().for_each(|v| values.set(i, v)));
+            for index in ones(word, allowed) {
+                if let Some(value) = self.formula.at(index) {
+                    values.set(index, value);
+                }
+            }
             return self.out.bits.set(word, new | allowed);
         }
         let mut reported = 0;

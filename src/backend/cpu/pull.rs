@@ -17,6 +17,8 @@ use std::ops::Range;
 
 /// A long row is summed in blocks of this many entries, which keeps rounding errors small.
 const BLOCK: usize = 256;
+/// How far loading a row's columns runs ahead.
+const ENTRIES_AHEAD: usize = 256;
 
 pub fn pull<T: Scalar>(
     out: &mut VectorData<T>,
@@ -175,7 +177,7 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
         let mut totals = [self.ring.add.identity; QUAD];
         while start + QUAD < end {
             // The gathers crowd out the processor's own prefetching.
-            prefetch(self.matrix.indices.as_ptr(), start + 256);
+            prefetch(self.matrix.indices.as_ptr(), start + ENTRIES_AHEAD);
             totals = add(totals, self.terms(start));
             start += QUAD;
         }

@@ -16,8 +16,11 @@ use std::ops::Range;
 
 /// An entry stands for a whole row of products, so a task takes few.
 fn for_row_shares(left: &Pattern, task: &(dyn Fn(Range<usize>) + Sync)) -> Result<()> {
+    const ENTRIES_PER_TASK: usize = 1024;
+    const MOST_TASKS: usize = 1024;
+
     let watch = Watch::current();
-    let count = (left.rows + left.entries).div_ceil(1024).min(1024);
+    let count = (left.rows + left.entries).div_ceil(ENTRIES_PER_TASK).min(MOST_TASKS);
     tasks::map_row_shares(left.offsets.host(), count, &|rows| watch.check().map(|()| task(rows)));
     watch.check()
 }

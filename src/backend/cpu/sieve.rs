@@ -9,6 +9,11 @@ use crate::host::rows::BATCH;
 use crate::host::tasks::{self, TASK};
 use std::array::from_fn;
 
+/// Two longer rows nearly always share one of a word's 32 bits.
+const LONGEST_MEAN_ROW: usize = 2 * QUAD;
+/// The rows whose words one dot product can repay.
+const ROWS_PER_DOT: usize = 8;
+
 /// For each row of either side, a word with a hashed bit for each of its columns.
 pub struct Sieve {
     left: HostArray<u32>,
@@ -20,7 +25,9 @@ impl Sieve {
     /// None if the rows are too long for their words to differ, or too many to repay making them.
     pub fn new(mask: &Pattern, [left, right]: [&Pattern; 2]) -> Result<Option<Self>> {
         let rows = left.rows + right.rows;
-        if left.entries + right.entries > 2 * QUAD * rows || 8 * mask.entries < rows {
+        if left.entries + right.entries > LONGEST_MEAN_ROW * rows
+            || rows > ROWS_PER_DOT * mask.entries
+        {
             return Ok(None);
         }
         let right = (!std::ptr::eq(left, right)).then(|| signatures(right)).transpose()?;

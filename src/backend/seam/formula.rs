@@ -105,7 +105,9 @@ impl<'a, T: Scalar> Read<'a, T> {
 impl<T: Scalar> Formula for Read<'_, T> {
     type Out = T;
     fn inputs<'a>(&'a self, visit: &mut dyn FnMut(Input<'a>)) {
-        self.support.map(Input::Aligned).into_iter().for_each(visit);
+        if let Some(support) = self.support {
+            visit(Input::Aligned(support));
+        }
     }
     fn is_full(&self) -> bool {
         self.support.is_none_or(Support::is_full)
@@ -235,7 +237,9 @@ impl<F: Formula<Out = u32>, T: Scalar> Formula for LookUp<'_, F, T> {
     type Out = T;
     fn inputs<'a>(&'a self, visit: &mut dyn FnMut(Input<'a>)) {
         self.indices.inputs(visit);
-        self.table.support.map(Input::Table).into_iter().for_each(visit);
+        if let Some(support) = self.table.support {
+            visit(Input::Table(support));
+        }
     }
     fn is_full(&self) -> bool {
         false

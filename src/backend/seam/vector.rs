@@ -35,7 +35,10 @@ pub struct Support {
 
 /// Beyond this many entries, walking the bitmap beats walking a list.
 pub fn list_capacity(len: usize) -> usize {
-    (len / 16).max(256).min(len)
+    // With an entry in 16, nearly every word of the bitmap has one.
+    const INDICES_PER_ENTRY: usize = 16;
+    const ALWAYS_LISTED: usize = 256;
+    (len / INDICES_PER_ENTRY).max(ALWAYS_LISTED).min(len)
 }
 
 impl Support {

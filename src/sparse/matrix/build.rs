@@ -67,7 +67,10 @@ impl<T: Scalar> Matrix<T> {
         let merge = merge(Var::NEW, Var::NEW).node();
         entries.dedup_by(|&mut (row, column, later), earlier| {
             let is_repeat = (row, column) == (earlier.0, earlier.1);
-            is_repeat.then(|| earlier.2 = merge.apply(earlier.2, later)).is_some()
+            if is_repeat {
+                earlier.2 = merge.apply(earlier.2, later);
+            }
+            is_repeat
         });
         Self::from_sorted(context, shape, &entries)
     }

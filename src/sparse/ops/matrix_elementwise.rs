@@ -60,7 +60,8 @@ impl<T: Scalar> Matrix<T> {
         operator: impl FnOnce(Var<T, 0>, Var<T, 1>) -> E,
     ) -> Result<Self> {
         let mut union = self.clone();
-        union.accumulate(operator).assign(other).map(|()| union)
+        union.accumulate(operator).assign(other)?;
+        Ok(union)
     }
 
     /// Combines the entries at the positions where both matrices have one.

@@ -64,7 +64,8 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> MaskedProduct<'_, S,
         if self.mask.complement {
             let whole = Matrix::product(self.semiring, self.left, self.right)?;
             let mut rest = whole.clone();
-            return rest.masked(self.mask).replace().assign(&whole).map(|()| rest);
+            rest.masked(self.mask).replace().assign(&whole)?;
+            return Ok(rest);
         }
         let mask = self.mask.marked()?;
         let dots = dots(&mask, self.semiring, self.left, self.right)?;
