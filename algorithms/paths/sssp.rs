@@ -252,7 +252,8 @@ impl Algorithm for Sssp {
                  exact distances; one that reaches a bound of `i64` is an error. Negative weights \
                  give right distances, and a reachable negative cycle is an error. A cycle of reals \
                  is negative if it is so by more than the last bit of each weight, so 0.3, -0.1 \
-                 and -0.2 are not.",
+                 and -0.2 are not. One that is lighter by less than about 1e-30 of the weights on \
+                 the way to it may go unseen.",
             )
             .example("flights.csv --source Lima --target Oslo --columns from,to,km")
             .example("rome99.gr --output -");

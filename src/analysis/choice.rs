@@ -10,7 +10,8 @@ use crate::{Context, Device, Error, Graph, Result};
 /// One that has not been tested yet is tested now.
 ///
 /// # Errors
-/// Why the best GPU is not used, if none is: [`Error::FailedSelfTest`], or the driver's failure.
+/// Why the best GPU is not used, if none is: [`Error::FailedSelfTest`], too little memory for the
+/// test, or the driver's failure.
 pub fn trusted_gpu() -> Result<Option<Context>> {
     let mut first_cause = None;
     for index in ranked(is_gpu) {
@@ -26,10 +27,10 @@ pub(super) fn warn_of_fallback(cause: &Error) {
     log::warn!("{cause}; computing on the CPU instead");
 }
 
-/// The CPU, in the place of a GPU that has failed its self-test.
+/// The CPU, in the place of a GPU that has failed its self-test or had no room for it.
 fn or_cpu(outcome: Result<Context>) -> Result<Context> {
     match outcome {
-        Err(cause @ Error::FailedSelfTest { .. }) => {
+        Err(cause @ (Error::FailedSelfTest { .. } | Error::OutOfDeviceMemory { .. })) => {
             warn_of_fallback(&cause);
             Ok(Context::cpu())
         }

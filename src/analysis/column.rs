@@ -63,7 +63,7 @@ impl Cell for VertexId {
 
 /// A column of a [`Table`](super::Table).
 #[derive(Clone)]
-pub struct Column {
+pub struct TableColumn {
     name: String,
     ids: Arc<Ids>,
     stored: Stored,
@@ -71,7 +71,7 @@ pub struct Column {
     present: Option<Vec<bool>>,
 }
 
-impl Column {
+impl TableColumn {
     pub(super) fn full(name: &str, ids: &Arc<Ids>, stored: Stored) -> Self {
         Self { name: name.into(), ids: ids.clone(), stored, present: None }
     }
@@ -186,8 +186,8 @@ impl Column {
     }
 }
 
-impl fmt::Debug for Column {
+impl fmt::Debug for TableColumn {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Column({:?}, {} rows)", self.name, self.len())
+        write!(f, "TableColumn({:?}, {} rows)", self.name, self.len())
     }
 }

@@ -44,7 +44,7 @@ mod work;
 
 pub use algorithm::{Algorithm, Description, check, prepare, run};
 pub use choice::trusted_gpu;
-pub use column::{Cell, Column, Values};
+pub use column::{Cell, TableColumn, Values};
 pub use parameter::{Parameter, ParameterKind};
 pub use query::{Computed, Prepared, Query, Stages};
 pub use self_test::Verdict;

@@ -61,7 +61,10 @@ impl Test {
                 Ok(_) => {
                     return Ok(Verdict::Wrong(format!("the answer on {name} is not the CPU's")));
                 }
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                // These say nothing of the device.
+                Err(cause @ (Error::Cancelled | Error::OutOfDeviceMemory { .. })) => {
+                    return Err(cause);
+                }
                 Err(cause @ Error::Unsupported { .. }) => {
                     return Ok(Verdict::Unsupported(cause.to_string()));
                 }

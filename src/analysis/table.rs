@@ -1,6 +1,6 @@
 //! An algorithm's answer, in the one shape that every front end takes.
 
-use super::column::{Cell, Column, Stored, Values};
+use super::column::{Cell, Stored, TableColumn, Values};
 use super::value::Value;
 use crate::base::checks::check_shape;
 use crate::graph::Ids;
@@ -17,14 +17,14 @@ use std::sync::Arc;
 pub struct Table {
     ids: Arc<Ids>,
     key_count: usize,
-    columns: Vec<Column>,
+    columns: Vec<TableColumn>,
     figures: Vec<(String, Value)>,
     lines: Vec<(String, String)>,
     warnings: Vec<String>,
 }
 
 impl Table {
-    fn keyed_by(ids: &Arc<Ids>, keys: Vec<Column>) -> Self {
+    fn keyed_by(ids: &Arc<Ids>, keys: Vec<TableColumn>) -> Self {
         Self {
             ids: ids.clone(),
             key_count: keys.len(),
@@ -43,7 +43,7 @@ impl Table {
     /// A table with a row for each vertex, by ascending id.
     pub fn by_vertex(graph: &Graph) -> Self {
         let positions = Stored::Vertices((0..graph.vertex_count() as u32).collect());
-        Self::keyed_by(&graph.ids, vec![Column::full("vertex", &graph.ids, positions)])
+        Self::keyed_by(&graph.ids, vec![TableColumn::full("vertex", &graph.ids, positions)])
     }
 
     /// A table with a row for each of some edges, or of any other pairs of vertices.
@@ -55,8 +55,8 @@ impl Table {
         pairs: impl Iterator<Item = (VertexId, VertexId)> + Clone,
     ) -> Result<Self> {
         let sources =
-            Column::of("source", &graph.ids, pairs.clone().map(|(source, _)| Some(source)))?;
-        let targets = Column::of("target", &graph.ids, pairs.map(|(_, target)| Some(target)))?;
+            TableColumn::of("source", &graph.ids, pairs.clone().map(|(source, _)| Some(source)))?;
+        let targets = TableColumn::of("target", &graph.ids, pairs.map(|(_, target)| Some(target)))?;
         Ok(Self::keyed_by(&graph.ids, vec![sources, targets]))
     }
 
@@ -69,7 +69,7 @@ impl Table {
         name: &str,
         cells: impl IntoIterator<Item = Option<C>>,
     ) -> Result<Self> {
-        let column = Column::of(name, &self.ids, cells.into_iter())?;
+        let column = TableColumn::of(name, &self.ids, cells.into_iter())?;
         check_shape("a column's length", self.rows(), column.len())?;
         self.columns.push(column);
         Ok(self)
@@ -100,21 +100,21 @@ impl Table {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.columns.first().map_or(0, Column::len)
+        self.columns.first().map_or(0, TableColumn::len)
     }
 
     /// Every column, the keys first.
-    pub fn columns(&self) -> &[Column] {
+    pub fn columns(&self) -> &[TableColumn] {
         &self.columns
     }
 
     /// The columns that say what a row is about.
-    pub fn keys(&self) -> &[Column] {
+    pub fn keys(&self) -> &[TableColumn] {
         &self.columns[..self.key_count]
     }
 
     /// The column of this name.
-    pub fn column(&self, name: &str) -> Option<&Column> {
+    pub fn column(&self, name: &str) -> Option<&TableColumn> {
         self.columns.iter().find(|column| column.name() == name)
     }
 
@@ -153,15 +153,15 @@ impl Table {
     }
 
     /// A row for each label that is in use, by ascending id.
-    fn part_sizes(&self, column: &Column, labels: &[u32]) -> Self {
+    fn part_sizes(&self, column: &TableColumn, labels: &[u32]) -> Self {
         let mut sizes = vec![0; self.ids.sorted.count()];
         for row in (0..labels.len()).filter(|&row| column.has(row)) {
             sizes[labels[row] as usize] += 1;
         }
         let (labels, sizes) = (0..).zip(sizes).filter(|&(_, size)| size > 0).unzip();
-        let labels = Column::full(column.name(), &self.ids, Stored::Vertices(labels));
+        let labels = TableColumn::full(column.name(), &self.ids, Stored::Vertices(labels));
         let mut table = Self::keyed_by(&self.ids, vec![labels]);
-        table.columns.push(Column::full("size", &self.ids, Stored::U64(sizes)));
+        table.columns.push(TableColumn::full("size", &self.ids, Stored::U64(sizes)));
         table
     }
 }

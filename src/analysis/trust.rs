@@ -1,8 +1,8 @@
 //! Remembering which devices have passed the self-test.
 //!
 //! A record is a small text file in the cache folder. It names the device, its driver and this
-//! version of semira, and has the outcome on its last line. Only answers are recorded: a test that
-//! could not run, as for want of memory, is tried again.
+//! version of semira, and has the outcome on its last line. Only answers are recorded. A failure of
+//! the driver may pass, so it holds only for this process.
 
 use super::self_test::{self, Verdict};
 use crate::backend::opencl::kernels_checksum;
@@ -27,20 +27,18 @@ static OUTCOMES: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
 /// name and verdict. A GPU's outcome is remembered in the cache folder, for [`Device::Auto`].
 ///
 /// # Errors
-/// The call is cancelled, or the CPU cannot do its part.
+/// The call is cancelled, or there is not enough memory to run the test.
 pub fn self_test(context: &Context) -> Result<Vec<(&'static str, Verdict)>> {
     let verdicts = self_test::run(context)?;
-    let is_wrong = |(_, verdict): &&(_, Verdict)| matches!(verdict, Verdict::Wrong(_));
-    let outcome = match verdicts.iter().find(is_wrong) {
-        Some(wrong) => {
-            failure_in(std::slice::from_ref(wrong)).map(|cause| format!("{FAILED}{cause}"))
+    if let Some(device) = context.info().filter(|device| is_gpu(device)) {
+        let subject = subject(device);
+        let outcome =
+            failure_in(&verdicts).map_or(PASSED.into(), |cause| format!("{FAILED}{cause}"));
+        let is_wrong = verdicts.iter().any(|(_, verdict)| matches!(verdict, Verdict::Wrong(_)));
+        if outcome == PASSED || is_wrong {
+            record(&subject, &outcome);
         }
-        None => failure_in(&verdicts).is_none().then(|| PASSED.into()),
-    };
-    if let Some(device) = context.info().filter(|device| is_gpu(device))
-        && let Some(outcome) = outcome
-    {
-        remember(subject(device), outcome);
+        lock(&OUTCOMES).insert(subject, outcome);
     }
     Ok(verdicts)
 }
@@ -90,9 +88,9 @@ fn recall(subject: &str) -> Option<String> {
     Some(outcome.into())
 }
 
-fn remember(subject: String, outcome: String) {
+fn record(subject: &str, outcome: &str) {
     let write = || {
-        let path = path_for(&subject).map_err(io::Error::other)?;
+        let path = path_for(subject).map_err(io::Error::other)?;
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         let mut file = draft::of(&path)?;
         writeln!(file, "{subject}{outcome}")?;
@@ -101,5 +99,4 @@ fn remember(subject: String, outcome: String) {
     if let Err(cause) = write() {
         log::warn!("cannot record the self-test, so the next process runs it again: {cause}");
     }
-    lock(&OUTCOMES).insert(subject, outcome);
 }

@@ -1,6 +1,6 @@
 //! The rows of a list, and their cells.
 
-use super::columns::are_usual_names;
+use super::columns::{are_usual_names, is_usual_name};
 use super::lines::{Line, quoted};
 use super::{ReadOptions, matrix_market};
 use crate::{Error, Result};
@@ -31,8 +31,8 @@ pub fn weight_in(cell: &str) -> &str {
 }
 
 /// A cell takes some tens of bytes in memory and may take one in a file, so a row is never held
-/// whole. This is four times the width of a spreadsheet.
-const MOST_SAMPLED: usize = 1 << 16;
+/// whole. This is 64 times the width of a spreadsheet.
+const MOST_SAMPLED: usize = 1 << 20;
 
 /// What the guesses about a file go by, of one row.
 #[derive(Default)]
@@ -42,6 +42,8 @@ pub struct Sample<'a> {
     pub count: usize,
     /// The cells up to the last that is not empty.
     pub used: usize,
+    /// A later column, from 1, that has one of the usual names.
+    pub late_name: Option<usize>,
 }
 
 /// What stands between cells. A space means any run of white space.
@@ -142,6 +144,8 @@ impl Separator {
             }
             if sample.count <= MOST_SAMPLED {
                 sample.cells.push(cell);
+            } else if !cell.is_empty() && is_usual_name(&cell) {
+                sample.late_name.get_or_insert(sample.count);
             }
             Ok(())
         })?;

@@ -80,6 +80,10 @@ fn is_among(cell: &str, names: &[&str]) -> bool {
     names.iter().any(|name| letters().map(|byte| byte.to_ascii_lowercase()).eq(name.bytes()))
 }
 
+pub fn is_usual_name(cell: &str) -> bool {
+    [SOURCE_NAMES, TARGET_NAMES, WEIGHT_NAMES].into_iter().any(|names| is_among(cell, names))
+}
+
 pub fn are_usual_names([source, target]: [&str; 2]) -> bool {
     is_among(source, SOURCE_NAMES) && is_among(target, TARGET_NAMES)
 }

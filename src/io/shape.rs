@@ -55,7 +55,13 @@ impl Shape {
                 Layout::chosen(upper, first_row.count.max(second_row.count), columns)
             }
             (None, Some(false)) => Ok(Layout::by_position(upper)),
-            (None, _) => Layout::usual(upper),
+            (None, _) => match first_row.late_name {
+                None => Layout::usual(upper),
+                Some(column) => Err(format!(
+                    "column {column} is too far out to be found by its name; \
+                     choose the columns by position with --header --columns"
+                )),
+            },
         };
         let layout = layout.map_err(|cause| first.error(cause))?;
         let is_named = layout.is_named || are_usual_names(ends(layout, upper));

@@ -99,6 +99,10 @@ fn a_row_of_millions_of_cells_is_not_held_cell_by_cell() {
         let script = format!("ulimit -v 500000; $semira info g --threads 1 --json {options}");
         shell(&folder, &script).assert_fields(&serde_json::json!({"vertices": 3, "edges": 2}));
     }
+    folder.write("g", format!("a,b{commas}from,to\n0,0{commas}1,2\n"));
+    folder.run("info g").assert_fails(1, &["column 16777218", "by position"]);
+    let far = folder.run("convert g - --header --columns 16777218,16777219");
+    assert_eq!(far.out, "source,target\n1,2\n", "{}", far.err);
     folder.write("g", format!("%%MatrixMarket{}\n", " a".repeat(32 << 20)));
     shell(&folder, "ulimit -v 500000; $semira info g --threads 1").assert_fails(1, &["line 1"]);
 }

@@ -3,23 +3,12 @@
 use crate::destinations::{Operands, WRITES};
 use crate::queries::{Answer, Query, assert_same, queries, ring_with_chords};
 use crate::setting::Outcome;
-use crate::shim::{Call, Fault, Live, behind_shim};
+use crate::shim::{Call, Fault, Live, behind_shim, fresh};
 use semira::Orientation::Directed;
-use semira::interop::opencl3::command_queue::CommandQueue;
-use semira::interop::opencl3::context::Context as ClContext;
-use semira::interop::opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
 use semira::interop::opencl3::error_codes::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY,
 };
 use semira::{Context, Error, Graph, Result};
-
-/// A context on the same device that has no programs yet, and that ends when it is dropped.
-fn fresh(like: &Context) -> Result<Context> {
-    let mut devices = get_all_devices(CL_DEVICE_TYPE_ALL).unwrap().into_iter().map(Device::new);
-    let device = devices.find(|device| device.name().unwrap().trim() == like.name()).unwrap();
-    let context = ClContext::from_device(&device).unwrap();
-    Context::from_opencl(&context, &CommandQueue::create_default(&context, 0).unwrap())
-}
 
 struct Trial<'a> {
     graph: &'a Graph,

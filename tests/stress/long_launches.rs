@@ -1,7 +1,7 @@
 //! A device so slow that nearly every launch is cut into parts.
 
 use crate::queries::{check_all, ring_with_chords};
-use crate::shim::behind_shim;
+use crate::shim::{behind_shim, fresh, slow_down};
 use semira::algebra::Plus;
 use semira::{Context, Elementwise, Result, Vector};
 use std::collections::BTreeMap;
@@ -16,24 +16,47 @@ fn launches_by_kernel(
 
 #[test]
 fn cut_launches_give_the_same_answers() {
-    // At this rate, a launch may make about 500 accesses.
-    behind_shim(&[("SHIM_TRIAL_SECONDS", "100")], |context| {
+    behind_shim(&[], |fast| {
         let graph = ring_with_chords(1500, 2500, 0)?;
-        let thirds =
-            Vector::from_values(context, &Vec::from_iter((0..9000).map(|k| k as f32 / 3.0)))?;
-        let sum = thirds.reduce(Plus)?;
-        let whole = launches_by_kernel(context, || check_all(&graph, context))?;
-        assert!(!whole.contains_key("scatter_at_random"));
+        let thirds = Vec::from_iter((0..9000).map(|count| count as f32 / 3.0));
+        let sum_on =
+            |context| Vector::from_values(context, &thirds)?.reduce(Plus).map(f32::to_bits);
+        let whole = launches_by_kernel(fast, || check_all(&graph, fast))?;
 
-        // Only a large launch has the rate measured.
-        Vector::<u32>::new(context, 1_100_000)?.fill(1)?;
-        graph.unload(context);
-        let cut = launches_by_kernel(context, || check_all(&graph, context))?;
-        let uncut =
-            Vec::from_iter(whole.keys().copied().filter(|kernel| cut[kernel] <= whole[kernel]));
-        // These take a tile, or a word of a bitmap, as one access.
-        assert_eq!(uncut, ["count_bits", "cut_tiles", "insert", "join_tiles"]);
-        assert_eq!(thirds.reduce(Plus)?.to_bits(), sum.to_bits());
+        // At this rate a launch may make about 500 accesses. A large one has the rate measured.
+        slow_down(6);
+        let slow = &fresh(fast)?;
+        Vector::<u32>::new(slow, 1_100_000)?.fill(1)?;
+        let cut = launches_by_kernel(slow, || check_all(&graph, slow))?;
+        // The other kernels have too little to do here.
+        let large = [
+            "add_products",
+            "align",
+            "begin",
+            "compact",
+            "end",
+            "expand",
+            "fill",
+            "filter_dots",
+            "find_columns",
+            "map_entries",
+            "merge",
+            "probe",
+            "probe_rest",
+            "pull",
+            "push",
+            "reduce",
+            "scan_shares",
+            "search_dots",
+            "split",
+            "survey",
+            "sweep",
+            "test_entries",
+            "write",
+        ];
+        let uncut = Vec::from_iter(large.into_iter().filter(|kernel| cut[kernel] <= whole[kernel]));
+        assert!(uncut.is_empty(), "{uncut:?} of {whole:?} and {cut:?}");
+        assert_eq!(sum_on(slow)?, sum_on(fast)?);
         Ok(())
     });
 }

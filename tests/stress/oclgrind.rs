@@ -97,10 +97,9 @@ fn other_operations(context: &Context) -> Result<Vec<u64>> {
     figures.push(mxm(both.structure(), PlusTimes, &wide, wide.t()).reduce()?);
     figures.push(mxm(both.structure(), PlusTimes, &wide, wide.t()).to_matrix()?.reduce(Plus)?);
     // This could be a long launch, so the device's rate is measured and the work is sampled.
-    let identity = Vector::indices(context, 11_000)?.to_diagonal()?;
-    figures.push(
-        Matrix::product(PlusTimes, &identity.select(|row, _, _| row.lt(60))?, &identity)?.count(),
-    );
+    let diagonal = Vector::indices(context, 600)?.to_diagonal()?;
+    figures
+        .push(Matrix::product(PlusTimes, &Matrix::full(context, (1, 600), 1)?, &diagonal)?.count());
     Ok(figures)
 }
 

@@ -10,8 +10,6 @@
 //     SHIM_WITHOUT                   extensions that it lacks
 //     SHIM_VERSION, SHIM_DRIVER      what it gives as its version of OpenCL, and as its driver's
 //     SHIM_NO_COMPILER               it cannot build programs
-//     SHIM_TRIAL_SECONDS             how long the trial of its rate seems to take, if this library
-//                                    is also in LD_PRELOAD
 //     SHIM_AS_GPU                    it claims to be a GPU
 //     SHIM_BROKEN_PLATFORM           a platform that fails every call comes first
 //     SHIM_SKIPS                     a kernel that silently does nothing
@@ -296,7 +294,11 @@ int clGetKernelWorkGroupInfo(Object kernel, Object device, INFO) {
     return status;
 }
 
-static _Thread_local time_t seconds_skipped;
+static _Thread_local time_t seconds_per_trial, seconds_skipped;
+
+// Makes each trial of the device's rate seem so long to this thread, if the library is also in
+// LD_PRELOAD. A trial of one group only measures the cost of a launch, and is left alone.
+void shim_slow_down(int seconds) { seconds_per_trial = seconds; }
 
 int clock_gettime(clockid_t clock, struct timespec* now) {
     int status = REAL(clock_gettime)(clock, now);
@@ -319,8 +321,8 @@ int clEnqueueNDRangeKernel(Object queue, Object kernel, uint32_t dimensions, con
         clGetKernelWorkGroupInfo(kernel, NULL, KERNEL_LOCAL_MEMORY, sizeof local, &local, NULL);
     if (local > limit("SHIM_LOCAL_MEMORY")) return OUT_OF_RESOURCES;
     if (is_named(kernel, getenv("SHIM_SKIPS"))) return 0;
-    if (getenv("SHIM_TRIAL_SECONDS") && is_named(kernel, "scatter_at_random"))
-        seconds_skipped += limit("SHIM_TRIAL_SECONDS");
+    if (seconds_per_trial && is_named(kernel, "scatter_at_random") && *items > *group)
+        seconds_skipped += seconds_per_trial;
     return fault(LAUNCH) ?: with_event(event, REAL(clEnqueueNDRangeKernel)(
         queue, kernel, dimensions, offset, items, group, count, waits, event));
 }

@@ -3,7 +3,10 @@
 use crate::folder::Folder;
 use crate::process::in_own_process;
 use crate::setting::{self, Outcome};
-use semira::Context;
+use semira::interop::opencl3::command_queue::CommandQueue;
+use semira::interop::opencl3::context::Context as ClContext;
+use semira::interop::opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
+use semira::{Context, Result};
 use std::ffi::{CStr, CString, c_int, c_long};
 use std::path::PathBuf;
 use std::process::Command;
@@ -33,10 +36,8 @@ pub fn behind_shim(settings: &[(&str, &str)], body: impl FnOnce(&Context) -> Out
     in_own_process(
         |command| {
             // Only a library that is loaded first can stand in front of the clock.
-            if settings.iter().any(|(name, _)| *name == "SHIM_TRIAL_SECONDS") {
-                command.env("LD_PRELOAD", &*BUILT);
-            }
-            load_in(command).env("SEMIRA_CACHE", cache.path()).envs(settings.iter().copied())
+            load_in(command).env("LD_PRELOAD", &*BUILT);
+            command.env("SEMIRA_CACHE", cache.path()).envs(settings.iter().copied())
         },
         || {
             let context = setting::opencl().ok_or("there is no OpenCL device")?;
@@ -44,6 +45,20 @@ pub fn behind_shim(settings: &[(&str, &str)], body: impl FnOnce(&Context) -> Out
             body(&context)
         },
     );
+}
+
+/// A context on the same device that has no programs yet, and that ends when it is dropped.
+pub fn fresh(like: &Context) -> Result<Context> {
+    let mut devices = get_all_devices(CL_DEVICE_TYPE_ALL).unwrap().into_iter().map(Device::new);
+    let device = devices.find(|device| device.name().unwrap().trim() == like.name()).unwrap();
+    let context = ClContext::from_device(&device).unwrap();
+    Context::from_opencl(&context, &CommandQueue::create_default(&context, 0).unwrap())
+}
+
+/// Makes each trial of a device's rate seem to take this long, from now on.
+pub fn slow_down(seconds: c_int) {
+    // SAFETY: `shim.c` declares it so.
+    (unsafe { function::<extern "C" fn(c_int)>(c"shim_slow_down") })(seconds);
 }
 
 /// A folder in which the command runs behind the shim.

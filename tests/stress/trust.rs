@@ -63,7 +63,7 @@ fn a_pass_is_remembered_for_that_driver_alone() {
     let folder = folder_with(&[("SHIM_AS_GPU", "1")]);
     // A test that could not run says nothing of the device.
     let short = folder.run("info karate --device auto --memory-limit 100KiB");
-    assert!(short.err.contains("failed its self-test") && short.err.contains("not enough memory"));
+    assert!(short.err.starts_with("notice: not enough memory"), "{}", short.err);
     assert!(is_trusted(&folder, &[]));
     assert!(is_trusted(&folder, &[WRONG]));
     assert!(!is_trusted(&folder, &[WRONG, ("SHIM_DRIVER", "2.0")]));

@@ -56,6 +56,10 @@ fn a_doubtful_cycle_leaves_other_distances_exact(context: &Context) -> Outcome {
         assert_eq!(distances.get(vertex), Some((1e12 + (vertex - 3) as f64 / 2.0).into()));
     }
     assert_eq!(distances.path_to(last).map(|path| path.len() as u64), Some(last - 1));
+
+    // Nor does rounding in one branch sway the choice of a path in another.
+    let branches = [(0, 1, 1e16), (1, 2, -1e16), (0, 2, 1.0), (0, 3, 1e17), (3, 4, -7.0)];
+    assert_eq!(search(context, &branches, &[0])?.get(2), Some(0.0.into()));
     Ok(())
 }
 

@@ -23,17 +23,27 @@ fn epsilon<T: Scalar>() -> T {
 pub fn distances<T: Scalar>(weights: &Matrix<T>, seeds: &Vector<T>) -> Result<Vector<T>> {
     let vector = || Vector::new(&weights.context(), weights.rows());
     let epsilon = epsilon::<T>();
-    let rough = match bellman_ford::distances(weights, seeds) {
-        // Rounding may be the cause, and a margin keeps the search out of such a cycle.
-        Err(Error::NegativeCycle) => bellman_ford::distances_with_margin(weights, seeds, epsilon)?,
-        outcome => outcome?,
+    // Rounding may be the cause of a cycle, and a margin keeps the search out of such a one.
+    let (rough, has_met_cycle) = match bellman_ford::distances(weights, seeds) {
+        Err(Error::NegativeCycle) => {
+            (bellman_ford::distances_with_margin(weights, seeds, epsilon)?, true)
+        }
+        outcome => (outcome?, false),
     };
 
-    // The second search finds what each rough distance is off by.
-    let residuals = residuals(weights, &rough)?;
+    // The second search finds what each rough distance is off by. The doubt in the weights would
+    // also sway the choice of paths, so it counts only where a cycle calls for it.
     let mut starts = vector()?;
     starts.assign(seeds.intersect(&rough, op::minus))?;
-    let errors = bellman_ford::distances_with_margin(&residuals, &starts, epsilon)?;
+    let second_search = |with_doubt| {
+        let residuals = residuals(weights, &rough, with_doubt)?;
+        let errors = bellman_ford::distances_with_margin(&residuals, &starts, epsilon)?;
+        Ok((residuals, errors))
+    };
+    let (residuals, errors) = match second_search(has_met_cycle) {
+        Err(Error::NegativeCycle) if !has_met_cycle => second_search(true)?,
+        outcome => outcome?,
+    };
     let on_shortest_paths =
         residuals.select_by_key(&errors, &errors, |_, _, weight, from, to| {
             (from + weight + (from.abs() + weight.abs()) * epsilon).le(to)
@@ -50,9 +60,13 @@ pub fn distances<T: Scalar>(weights: &Matrix<T>, seeds: &Vector<T>) -> Result<Ve
     Ok(distances)
 }
 
-/// Each edge's `rough(from) + weight - rough(to)`, raised by the doubt in its weight. An edge is
-/// dropped if that overflows.
-fn residuals<T: Scalar>(weights: &Matrix<T>, rough: &Vector<T>) -> Result<Matrix<T>> {
+/// Each edge's `rough(from) + weight - rough(to)`, perhaps raised by the doubt in its weight. An
+/// edge is dropped if that overflows.
+fn residuals<T: Scalar>(
+    weights: &Matrix<T>,
+    rough: &Vector<T>,
+    with_doubt: bool,
+) -> Result<Matrix<T>> {
     let epsilon = epsilon::<T>();
     let two = 2.cast::<T>();
     let exact = weights.map_by_key(rough, rough, |_, _, weight, from, to| {
@@ -65,7 +79,7 @@ fn residuals<T: Scalar>(weights: &Matrix<T>, rough: &Vector<T>) -> Result<Matrix
     let exact = exact.select(|_, _, residual| residual.abs().lt(T::GREATEST))?;
     // More doubt than this could save no further cycle, and would only blur the second search.
     let all_negative = exact.select(|_, _, residual| residual.lt(T::ZERO))?.reduce(Plus)?;
-    let most_doubt = (-2.0 * all_negative.cast::<f64>()).cast::<T>();
+    let most_doubt = if with_doubt { (-2.0 * all_negative.cast::<f64>()).cast() } else { T::ZERO };
     exact.intersect(weights, |residual, weight| {
         // The last steps above round too, which the first term covers.
         residual.abs() * epsilon * two + (weight.abs() * epsilon).min(most_doubt) + residual

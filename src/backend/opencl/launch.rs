@@ -49,13 +49,16 @@ impl OpenCl {
     }
 
     fn time_scattered_accesses(&self, accesses: u32) -> Result<Duration> {
-        // As large as a vector of four million entries, if there is room to spare.
-        const BYTES: u64 = 16 << 20;
+        // A cache line for each access, up to the size of a vector of four million entries.
+        const BYTES_PER_ACCESS: u64 = 64;
+        const MOST_BYTES: u64 = 16 << 20;
 
         let memory = self.pool.memory();
         let room =
             (memory.limit.saturating_sub(memory.in_use) / 4).min(self.description.largest_buffer);
-        let words = self.words(room.clamp(4, BYTES) as usize / 4)?;
+        let words = self.words(
+            (BYTES_PER_ACCESS * u64::from(accesses)).min(room).clamp(4, MOST_BYTES) as usize / 4,
+        )?;
         let program = self.plain_program(family!("storage"))?;
         let whole = self.over(accesses as usize).whole();
         let start = Instant::now();

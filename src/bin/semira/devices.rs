@@ -52,15 +52,15 @@ fn report(summary: &mut Summary, verdicts: &[(&str, Verdict)]) -> Value {
     entries.collect()
 }
 
-/// The self-test's verdicts, or the one of a device that cannot be opened.
-fn check(device: &Device) -> semira::Result<Vec<(&'static str, Verdict)>> {
+/// The self-test's verdicts, or the one of a device on which it cannot start.
+fn check(device: &Device) -> Vec<(&'static str, Verdict)> {
     let _status = Status::of("checking");
-    match device.open() {
-        Ok(context) => self_test(&context),
+    match device.open().and_then(|context| self_test(&context)) {
+        Ok(verdicts) => verdicts,
         Err(cause @ Error::Unsupported { .. }) => {
-            Ok(vec![("opening", Verdict::Unsupported(cause.to_string()))])
+            vec![("starting", Verdict::Unsupported(cause.to_string()))]
         }
-        Err(cause) => Ok(vec![("opening", Verdict::Failed(cause.to_string()))]),
+        Err(cause) => vec![("starting", Verdict::Failed(cause.to_string()))],
     }
 }
 
@@ -74,7 +74,7 @@ pub fn list(checks: bool, as_json: bool) -> Result<(), Failure> {
         let device = Device::OpenClIndex(index);
         let mut fields = describe(&mut summary, &device.to_string(), info);
         if checks {
-            let verdicts = check(&device)?;
+            let verdicts = check(&device);
             fields["checks"] = report(&mut summary, &verdicts);
             if verdicts
                 .iter()

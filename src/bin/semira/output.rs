@@ -5,7 +5,7 @@ use crate::failure::Failure;
 use atomic_write_file::AtomicWriteFile;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use semira::VertexId;
-use semira::analysis::{Column, Table, Value};
+use semira::analysis::{Table, TableColumn, Value};
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -122,7 +122,7 @@ pub fn write_rows(out: &mut dyn Write, style: Style, table: &Table) -> io::Resul
 }
 
 fn write_separated(out: &mut impl Write, separator: char, table: &Table) -> io::Result<()> {
-    let names: Vec<_> = table.columns().iter().map(Column::name).collect();
+    let names: Vec<_> = table.columns().iter().map(TableColumn::name).collect();
     writeln!(out, "{}", names.join(&separator.to_string()))?;
     for row in 0..table.rows() {
         for (number, column) in (1..).zip(table.columns()) {

@@ -2,7 +2,7 @@
 
 use crate::output;
 use crate::screen::escaped;
-use semira::analysis::{self, Column, Table};
+use semira::analysis::{self, Table, TableColumn};
 use semira::{Context, KernelTime};
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
@@ -20,7 +20,7 @@ fn milliseconds(time: Duration) -> f64 {
 }
 
 /// A cell with its column's name, for a person.
-fn shown(column: &Column, row: usize) -> String {
+fn shown(column: &TableColumn, row: usize) -> String {
     const DIGITS: f64 = 6.0;
 
     let name = column.name();
