@@ -31,8 +31,9 @@ pub fn visit<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar>(
     if frontier.support.listed().is_none() || seeds.is_empty() || seeds.len() > most {
         return Ok(());
     }
-    let mut scratch = HostArray::unspecified("vector entries", 2 * (most + SLACK))?;
-    let (rows, columns) = scratch.split_at_mut(most + SLACK);
+    let mut scratch = HostArray::unspecified("vector entries", 3 * (most + SLACK))?;
+    let (rows, rest) = scratch.split_at_mut(most + SLACK);
+    let (columns, long_rows) = rest.split_at_mut(most + SLACK);
     rows[..seeds.len()].copy_from_slice(seeds);
     out.support.keep_only_bitmap();
     assert!(out.support.len == pattern.columns);
@@ -44,6 +45,7 @@ pub fn visit<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar>(
         rows,
         count: seeds.len(),
         columns,
+        long_rows,
         has_advanced: false,
     };
     let goes_on = &mut |round: Round| round.entries <= most && goes_on(round);

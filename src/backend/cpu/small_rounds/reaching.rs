@@ -9,7 +9,6 @@ use crate::host::bits::{bit, is_set, ones, pack};
 use crate::host::memory::prefetch;
 use crate::host::quads::{Padded, QUAD};
 use crate::host::rows::span;
-use std::ops::Range;
 
 /// A row of up to this many entries is copied whole, with whatever follows it.
 const SHORT: usize = 2 * QUAD;
@@ -28,14 +27,15 @@ pub fn run<T: Copy, const PREFETCHES: bool>(
     goes_on: &mut impl FnMut(Round) -> bool,
 ) {
     let padded = Padded::new(state.indices);
-    let mut long_rows = Vec::new();
     // A byte for each column, from the first round that is dense.
     let mut marks = Vec::new();
     let columns = state.values.len();
     let mut count = state.count;
     loop {
-        let short = write_and_copy::<T, PREFETCHES>(state, count, value, &padded, &mut long_rows);
-        let entries = short + long_rows.iter().map(Range::len).sum::<usize>();
+        let copied = write_and_copy::<T, PREFETCHES>(state, count, value, &padded);
+        let length = |&row: &u32| span(state.offsets, row as usize).len();
+        let entries =
+            copied.columns + state.long_rows[..copied.long_rows].iter().map(length).sum::<usize>();
         let is_dense = columns < FITS_THE_CACHE && entries > columns / COLUMNS_PER_ENTRY_WHEN_DENSE;
         let cost = if is_dense { entries / 2 } else { entries };
         if count == 0 || !goes_on(Round { rows: count, entries, cost }) {
@@ -43,29 +43,37 @@ pub fn run<T: Copy, const PREFETCHES: bool>(
             return;
         }
         count = match is_dense {
-            true => admit_by_marking(state, short, &mut long_rows, &mut marks),
-            false => admit_in_turn(state, short, &mut long_rows),
+            true => admit_by_marking(state, copied, &mut marks),
+            false => admit_in_turn(state, copied),
         };
         value = next(value);
         state.has_advanced = true;
     }
 }
 
-/// Returns the number of entries in the short rows. They are all copied unless the round is too
-/// large.
+/// How much of the state's scratch a frontier has filled.
+#[derive(Clone, Copy)]
+struct Copied {
+    /// Those of the short rows. They are all there unless the round is too large.
+    columns: usize,
+    long_rows: usize,
+}
+
+/// The loop calls nothing, so that its counters can stay in registers.
 #[inline(always)]
 fn write_and_copy<T: Copy, const PREFETCHES: bool>(
     state: &mut State<T>,
     count: usize,
     value: T,
     padded: &Padded<u32>,
-    long_rows: &mut Vec<Range<usize>>,
-) -> usize {
+) -> Copied {
     let State { offsets, indices, .. } = *state;
     let rows = &state.rows[..count];
     let values = &mut *state.values;
     let neighbours = &mut *state.columns;
+    let long_rows = &mut *state.long_rows;
     let mut end = 0;
+    let mut long_count = 0;
     for (slot, &row) in rows.iter().enumerate() {
         if PREFETCHES && slot + 2 * AHEAD < count {
             let near = rows[slot + AHEAD] as usize;
@@ -79,7 +87,8 @@ fn write_and_copy<T: Copy, const PREFETCHES: bool>(
         let span = span(offsets, row as usize);
         let len = span.end - span.start;
         if len > SHORT {
-            long_rows.push(span);
+            long_rows[long_count] = row;
+            long_count += 1;
             continue;
         }
         if let Some(room) = neighbours.get_mut(end..end + SHORT) {
@@ -87,23 +96,19 @@ fn write_and_copy<T: Copy, const PREFETCHES: bool>(
         }
         end += len;
     }
-    end
+    Copied { columns: end, long_rows: long_count }
 }
 
 /// Makes the new neighbours the frontier, and returns their number.
 #[inline(always)]
-fn admit_in_turn<T>(
-    state: &mut State<T>,
-    short: usize,
-    long_rows: &mut Vec<Range<usize>>,
-) -> usize {
+fn admit_in_turn<T>(state: &mut State<T>, copied: Copied) -> usize {
     let seen = &mut *state.seen;
-    let mut count = admit(state.rows, 0, seen, &state.columns[..short]);
+    let mut count = admit(state.rows, 0, seen, &state.columns[..copied.columns]);
     // Most of a long row has been seen, and reading alone finds that faster.
     let sifted = &mut state.columns[..PIECE];
     let mut kept = 0;
-    for span in long_rows.drain(..) {
-        for piece in state.indices[span].chunks(PIECE / 2) {
+    for &row in &state.long_rows[..copied.long_rows] {
+        for piece in state.indices[span(state.offsets, row as usize)].chunks(PIECE / 2) {
             for &column in piece {
                 sifted[kept % PIECE] = column;
                 kept += usize::from(!is_set(seen, column as usize));
@@ -118,16 +123,13 @@ fn admit_in_turn<T>(
 
 /// The same for a dense round. Writing a byte waits for nothing, and the frontier comes sorted.
 #[inline(always)]
-fn admit_by_marking<T>(
-    state: &mut State<T>,
-    short: usize,
-    long_rows: &mut Vec<Range<usize>>,
-    marks: &mut Vec<[u8; 32]>,
-) -> usize {
+fn admit_by_marking<T>(state: &mut State<T>, copied: Copied, marks: &mut Vec<[u8; 32]>) -> usize {
     marks.resize(state.seen.len(), [0; 32]);
     let bytes = marks.as_flattened_mut();
-    let long_rows = long_rows.drain(..).map(|span| &state.indices[span]);
-    for columns in long_rows.chain([&state.columns[..short]]) {
+    let long_rows = state.long_rows[..copied.long_rows]
+        .iter()
+        .map(|&row| &state.indices[span(state.offsets, row as usize)]);
+    for columns in long_rows.chain([&state.columns[..copied.columns]]) {
         let mut mark = |column: u32| bytes[column as usize] = u8::MAX;
         // A mark may be made twice, so the last eight can overlap those before.
         let Some(&last) = columns.last_chunk::<SHORT>() else {

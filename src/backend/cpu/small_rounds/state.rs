@@ -18,6 +18,8 @@ pub struct State<'a, T> {
     pub count: usize,
     /// Scratch for the columns that a round meets.
     pub columns: &'a mut [u32],
+    /// Scratch for the frontier's long rows.
+    pub long_rows: &'a mut [u32],
     /// Whether the frontier is a new one.
     pub has_advanced: bool,
 }
