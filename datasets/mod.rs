@@ -32,7 +32,11 @@ pub fn load(spec: impl AsRef<Path>) -> Result<Graph> {
 
 /// [`load`] with options.
 pub fn load_with(spec: impl AsRef<Path>, options: &ReadOptions) -> Result<Graph> {
-    let text = spec.as_ref().to_str().unwrap_or_default();
+    load_spec(spec.as_ref(), options)
+}
+
+fn load_spec(spec: &Path, options: &ReadOptions) -> Result<Graph> {
+    let text = spec.to_str().unwrap_or_default();
     let (name, argument) = text.split_once(':').unwrap_or((text, ""));
     let size_up_to = |most: u32| {
         let size = argument.parse().ok().filter(|&size| size <= most);

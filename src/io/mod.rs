@@ -68,12 +68,16 @@ impl Graph {
     /// # Ok::<(), semira::Error>(())
     /// ```
     pub fn read_from(
-        source: impl Read,
+        mut source: impl Read,
         name: impl AsRef<Path>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        read(Lines::new(options.watched(source, None), name.as_ref())?, options)
+        read_stream(&mut source, name.as_ref(), options)
     }
+}
+
+fn read_stream(source: &mut dyn Read, name: &Path, options: &ReadOptions) -> Result<Graph> {
+    read(Lines::new(options.watched(source, None), name)?, options)
 }
 
 fn open<'a>(path: &'a Path, options: &'a ReadOptions) -> Result<Lines<'a>> {
