@@ -9,23 +9,26 @@ use semira::algorithms::*;
 use semira::{Context, Error, Graph, ReadOptions, Result, datasets};
 use std::time::Instant;
 
+/// As a GPU, PoCL gets optimised kernels, which repays a test that runs a few of them for long.
+const OPTIMISED: (&str, &str) = ("SHIM_AS_GPU", "1");
+
 /// Makes two tests of each function. Once a process has listed the drivers, its children may see
 /// fewer, so this one must not look itself.
 macro_rules! on_both_back_ends {
-    ($($test:ident,)*) => {
+    ($($test:ident $(on $settings:expr)?,)*) => {
         mod cpu {
             $(#[test] fn $test() -> super::Outcome { super::$test(&semira::Context::cpu()) })*
         }
         mod opencl {
-            $(#[test] fn $test() { super::behind_shim(&[], super::$test) })*
+            $(#[test] fn $test() { super::behind_shim(&[$($settings)?], super::$test) })*
         }
     };
 }
 
 on_both_back_ends!(
     graphs_without_edges_have_answers,
-    ranks_of_mostly_isolated_vertices_sum_to_one,
-    ranks_have_the_same_bits_twenty_times_over,
+    ranks_of_mostly_isolated_vertices_sum_to_one on super::OPTIMISED,
+    ranks_have_the_same_bits_twenty_times_over on super::OPTIMISED,
     cycles_of_weight_zero_leave_a_tree,
     a_negative_cycle_among_a_million_vertices_is_found,
     negative_weights_alone_are_no_cycle,
@@ -73,8 +76,7 @@ fn the_cpu_counts_more_triangles_than_32_bits_hold() -> Outcome {
 
 #[test]
 fn opencl_counts_more_triangles_than_32_bits_hold() {
-    // As a GPU, PoCL gets optimised kernels.
-    behind_shim(&[("SHIM_AS_GPU", "1")], count_in_a_large_clique);
+    behind_shim(&[OPTIMISED], count_in_a_large_clique);
 }
 
 fn count_in_a_large_clique(context: &Context) -> Outcome {
