@@ -23,8 +23,8 @@ pub trait Monoid<T: Scalar>: Copy {
     }
 
     /// Which of the well-known operators `combine` is, if any. It lets
-    /// [`relax`](crate::Fixpoint::relax) accept a minimum or a maximum that is written in an unusual
-    /// way. It never changes a result.
+    /// [`relax`](crate::Fixpoint::relax) accept a minimum or a maximum that is written in an
+    /// unusual way. It never changes a result.
     fn kind(self) -> MonoidKind {
         MonoidKind::Other
     }
