@@ -3,13 +3,14 @@
 use super::arguments::NO_BUFFER;
 use super::buffer::Buffer;
 use super::device::OpenCl;
-use super::grid::Grid;
+use super::grid::{Grid, SEARCH};
 use super::launch::Program;
 use super::operands::Dots;
 use super::print::Header;
 use super::program::family;
 use super::tiles::Tiles;
 use crate::Result;
+use crate::backend::seam::Pattern;
 use crate::host::bits::words_for;
 
 #[derive(PartialEq)]
@@ -29,12 +30,17 @@ impl OpenCl {
         self.program(family!("dots", "fold", "tiles"), header)
     }
 
-    /// A dot product walks the shorter of its rows.
-    fn dot_grid(&self, Dots { mask, left, right, .. }: &Dots, tiles: &Tiles) -> Result<Grid> {
+    /// A dot product walks the shorter of its rows, with `per_step` accesses for each entry.
+    pub(super) fn dot_grid(
+        &self,
+        [mask, left, right]: [&Pattern; 3],
+        tiles: &Tiles,
+        per_step: usize,
+    ) -> Result<Grid> {
         // By the inequality of Cauchy and Schwarz, no arrangement of the entries makes more work.
-        let sizes = [mask, left.pattern, right.pattern].map(|pattern| pattern.entries as f64);
+        let sizes = [mask, left, right].map(|pattern| pattern.entries as f64);
         let most_steps = sizes.iter().product::<f64>().sqrt();
-        let walks = self.work_of_walks(mask, Some(left.pattern), right.pattern, most_steps, 1)?;
+        let walks = self.work_of_walks(mask, Some(left), right, most_steps, per_step)?;
         Ok(tiles.grid().with_work(walks.max(tiles.grid().work)))
     }
 
@@ -46,7 +52,7 @@ impl OpenCl {
         let found = self.zeros(words_for(mask.entries))?;
         self.dot_program(dots, Outcome::Stored)?.launch(
             "search_dots",
-            self.dot_grid(dots, &tiles)?,
+            self.dot_grid([mask, left.pattern, right.pattern], &tiles, SEARCH)?,
             &[&tiles, &mask.offsets, &mask.indices, left, right, &values, &found, &NO_BUFFER],
         )?;
         Ok((values, found))
@@ -57,7 +63,7 @@ impl OpenCl {
         let Dots { mask, left, right, .. } = dots;
         let tiles = self.tiles(mask)?;
         let program = self.dot_program(dots, Outcome::Reduced)?;
-        let grid = self.dot_grid(dots, &tiles)?;
+        let grid = self.dot_grid([mask, left.pattern, right.pattern], &tiles, 1)?;
         let searched = self.partials(grid.groups)?;
         let filtered = self.partials(grid.groups)?;
         program.launch(

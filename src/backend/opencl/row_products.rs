@@ -33,8 +33,10 @@ impl OpenCl {
         let most_words = (self.pool.memory().limit / 64 / 4).min(MOST_WORDS) as usize;
         let groups = a.rows.min(most_words / words.max(1)).clamp(1, self.sizes.full_launch);
         let marks = self.zeros(groups * words)?;
-        // A product sets its mark, and clears it.
-        let grid = Grid::elastic(groups, 0).with_work(a.rows as u64 + self.products_in(a, b, 2)?);
+        // A product sets its mark, is counted, is listed, and clears its mark. A row takes every
+        // item of a group through two barriers.
+        let work = a.rows as u64 * self.sizes.group as u64 + self.products_in(a, b, 4)?;
+        let grid = Grid::elastic(groups, 0).with_work(work);
         self.plain_program(family!("product_pattern"))?.launch(
             "find_columns",
             grid,

@@ -93,13 +93,17 @@ impl Summary {
             self.line("profile", "no OpenCL kernel ran");
         }
         let mut rows = Vec::new();
-        for &KernelTime { operation, kernel, launches, time, .. } in kernels {
+        for &KernelTime { operation, kernel, launches, time, longest, .. } in kernels {
             let label = if rows.is_empty() { "profile" } else { "" };
             let time = milliseconds(time);
             self.line(label, format!("{time:9.3} ms {launches:6} launches  {operation}/{kernel}"));
-            rows.push(
-                json!({"operation": operation, "kernel": kernel, "launches": launches, "ms": time}),
-            );
+            rows.push(json!({
+                "operation": operation,
+                "kernel": kernel,
+                "launches": launches,
+                "ms": time,
+                "longest_ms": milliseconds(longest),
+            }));
         }
         self.field("profile", rows);
     }

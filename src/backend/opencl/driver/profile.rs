@@ -20,6 +20,8 @@ pub struct KernelTime {
     pub launches: u64,
     /// Its total time on the device.
     pub time: Duration,
+    /// The time of its longest launch.
+    pub longest: Duration,
 }
 
 impl Driver {
@@ -51,10 +53,18 @@ impl Driver {
                         event::get_event_profiling_info(event.raw, at),
                     )
                 });
-            let blank = KernelTime { operation, kernel, launches: 0, time: Duration::ZERO };
+            let blank = KernelTime {
+                operation,
+                kernel,
+                launches: 0,
+                time: Duration::ZERO,
+                longest: Duration::ZERO,
+            };
+            let time = Duration::from_nanos(end?.to_ulong().saturating_sub(start?.to_ulong()));
             let total = totals.entry((operation, kernel)).or_insert(blank);
             total.launches += 1;
-            total.time += Duration::from_nanos(end?.to_ulong().saturating_sub(start?.to_ulong()));
+            total.time += time;
+            total.longest = total.longest.max(time);
         }
         let mut times: Vec<_> = totals.into_values().collect();
         times.sort_by_key(|total| std::cmp::Reverse(total.time));
