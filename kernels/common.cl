@@ -29,11 +29,16 @@
          first += ALL_ITEMS * BATCH)
 #define FOR_BATCH(b) _Pragma("unroll") for (uint b = 0; b < BATCH; b++)
 
-// A plain read of what others change atomically. A stale value only costs a needless atomic.
-// A race detector gets an atomic one instead, so that it reports only the others.
+// A plain read of what others change, where a stale value only costs work, and a plain write of a
+// word that others read so. A race detector gets atomics instead, so that it reports only the rest.
 #ifndef peek
 #define peek(pointer) (*(pointer))
+#define peek_local(pointer) (*(pointer))
+#define poke(pointer, value) (*(pointer) = (value))
 #endif
+
+// In the place of an index. No dimension is as great.
+#define NO_INDEX UINT_MAX
 
 // ---- Bitmaps
 

@@ -5,7 +5,7 @@
           column_keys ? column_keys[column] : 0)
 
 KERNEL map_entries(Constants k, TILES, ROWS(A, a), global const K* restrict row_keys,
-                   global const K* restrict column_keys, global T* restrict values) {
+                   global const L* restrict column_keys, global T* restrict values) {
     FOR_EACH_POSITION(tile, at) {
         uint column = a_indices[at], row = row_at(a_offsets, tile, at);
         values[at] = apply_at(row, column, at);
@@ -14,7 +14,7 @@ KERNEL map_entries(Constants k, TILES, ROWS(A, a), global const K* restrict row_
 
 // Sets a bit for each entry that passes. `passed` starts as zeros.
 KERNEL test_entries(Constants k, TILES, ROWS(A, a), global const K* restrict row_keys,
-                    global const uint* restrict row_key_bits, global const K* restrict column_keys,
+                    global const uint* restrict row_key_bits, global const L* restrict column_keys,
                     global const uint* restrict column_key_bits, global uint* passed) {
     // Verdicts lie as the bitmap's words do, so a tile may start and end inside one.
     local uchar verdicts[TILE + 32];

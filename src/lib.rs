@@ -51,8 +51,8 @@ pub use sparse::interop;
 pub use sparse::mask::{Mask, MatrixMask};
 pub use sparse::matrix::{Matrix, Operand};
 pub use sparse::ops::{
-    Accumulate, Convergence, Direction, Elementwise, Fixpoint, Fused, Iteration, MaskedProduct,
-    MatrixTarget, Overwrite, Pending, Target, WriteMode, mxm,
+    Accumulate, Convergence, Direction, Elementwise, Fixpoint, Fused, Iteration, KeyedOperator,
+    MaskedProduct, MatrixTarget, Overwrite, Pending, Target, WriteMode, mxm,
 };
 pub use sparse::vector::{HostVector, Vector};
 

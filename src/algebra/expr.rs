@@ -1,28 +1,35 @@
 //! The syntax that operators are written in.
 
+use super::functions;
 use super::node::{self, Argument, Constant, Node};
 use super::scalar::Primitive;
-use super::{Integral, Scalar, Sealed};
+use super::{Floating, Integral, Scalar, Sealed};
 use std::marker::PhantomData;
 use std::ops;
 
 /// An expression over an operator's placeholders, built with `+ - * /`, the methods here, and
-/// for `bool` and integers `% & | ^ !`. A scalar may stand on the right of any of them, and on the
-/// left through [`constant`].
+/// for `bool` and integers `% & | ^ ! << >>`. A scalar may stand on the right of any of them, and
+/// on the left through [`constant`].
 ///
-/// Every device computes the same thing, but for what OpenCL leaves open of `f32`:
+/// Every device computes the same thing, but for what OpenCL leaves open, which follows the table:
 ///
 /// | | |
 /// |---|---|
 /// | integer `+`, `-`, `*`, `abs` | wrap on overflow |
 /// | integer `/` | rounds toward zero and wraps; dividing by zero gives 0 |
 /// | integer `%` | is `a - a / b * b` |
+/// | `<<`, `>>` | take a `u32`; bits that leave are lost, however far the shift; `>>` keeps a sign |
 /// | real arithmetic | IEEE 754, with no fused multiply-add |
 /// | `min`, `max` | pass over a NaN; of two equal values, give the left |
 /// | `bool` arithmetic | `+` is or, `-` is exclusive or, `*` and `/` are and |
 ///
-/// An OpenCL device may flush subnormal `f32`s to zero, and its `f32` division may be off by 2.5
-/// units in the last place. Where it offers a correctly rounded one, that is used.
+/// An OpenCL device may flush subnormal `f32`s to zero, and may be off by this many units in the
+/// last place. Where it offers a correctly rounded `/` and `sqrt`, those are used.
+///
+/// | | `/` | `sqrt` | `exp`, `ln` | `powf` |
+/// |---|--:|--:|--:|--:|
+/// | `f32` | 2.5 | 3 | 3 | 16 |
+/// | `f64` | exact | exact | 3 | 16 |
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Expr<N>(N);
@@ -37,6 +44,11 @@ impl<T, const INDEX: usize> Var<T, INDEX> {
 /// What an operator may return or combine: an [`Expr`] of type `T`, or a plain `T`.
 ///
 /// A plain value reaches a kernel as an argument, so changing it compiles nothing.
+#[diagnostic::on_unimplemented(
+    message = "this operator's types do not fit together",
+    note = "nothing converts by itself: write `a * b.cast::<f64>()`, and `2.0` for a real",
+    note = "an operator returns one expression of its placeholders, such as `|a, b| a.min(b) + 1`"
+)]
 pub trait Term<T: Scalar>: Copy + Sealed {
     #[doc(hidden)]
     type Node: Node<Out = T>;
@@ -115,6 +127,54 @@ impl<N: Node> Expr<N> {
     }
 }
 
+impl<N: Node> Expr<N> {
+    /// The square root; NaN below zero.
+    pub fn sqrt(self) -> Expr<functions::SquareRoot<N>>
+    where
+        N::Out: Floating,
+    {
+        Expr(functions::SquareRoot(self.0))
+    }
+
+    /// e to the power of `self`.
+    pub fn exp(self) -> Expr<functions::Exponential<N>>
+    where
+        N::Out: Floating,
+    {
+        Expr(functions::Exponential(self.0))
+    }
+
+    /// The natural logarithm; minus infinity at zero, and NaN below.
+    pub fn ln(self) -> Expr<functions::Logarithm<N>>
+    where
+        N::Out: Floating,
+    {
+        Expr(functions::Logarithm(self.0))
+    }
+
+    /// `self` to the power of `exponent`.
+    pub fn powf<R: Term<N::Out>>(self, exponent: R) -> Expr<functions::Power<N, R::Node>>
+    where
+        N::Out: Floating,
+    {
+        Expr(functions::Power(self.0, exponent.node()))
+    }
+
+    /// The number of bits that are set, as a `u32`.
+    pub fn count_ones(self) -> Expr<functions::CountOnes<N>>
+    where
+        N::Out: Integral,
+    {
+        Expr(functions::CountOnes(self.0))
+    }
+
+    /// A `u64` that looks random, and is the same on every device and in every release: the first
+    /// output of SplitMix64, seeded with the value's bits. Different bits give different hashes.
+    pub fn hash(self) -> Expr<functions::Hash<N>> {
+        Expr(functions::Hash(self.0))
+    }
+}
+
 impl<N: Node<Out = bool>> Expr<N> {
     /// `if self { yes } else { no }`.
     pub fn select<T: Scalar, A: Term<T>, B: Term<T>>(
@@ -145,6 +205,20 @@ operators! {
     BitAnd::bitand => And where Integral;
     BitOr::bitor => Or where Integral;
     BitXor::bitxor => Xor where Integral;
+}
+
+impl<N: Node<Out: Integral>, R: Term<u32>> ops::Shl<R> for Expr<N> {
+    type Output = Expr<functions::Shift<N, R::Node, true>>;
+    fn shl(self, places: R) -> Self::Output {
+        Expr(functions::Shift(self.0, places.node()))
+    }
+}
+
+impl<N: Node<Out: Integral>, R: Term<u32>> ops::Shr<R> for Expr<N> {
+    type Output = Expr<functions::Shift<N, R::Node, false>>;
+    fn shr(self, places: R) -> Self::Output {
+        Expr(functions::Shift(self.0, places.node()))
+    }
 }
 
 impl<N: Node> ops::Neg for Expr<N> {

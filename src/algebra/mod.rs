@@ -16,6 +16,8 @@
 //! [`Expr`] says what each operator does on overflow and on division by zero.
 
 mod expr;
+mod functions;
+mod mistakes;
 mod monoid;
 pub(crate) mod node;
 pub mod op;
@@ -24,12 +26,12 @@ mod semiring;
 
 pub use expr::{Expr, Term, Var, constant};
 pub(crate) use monoid::Fold;
-pub use monoid::{And, Any, Max, Min, Monoid, MonoidKind, Or, Plus, Times};
-pub use scalar::{Integral, Scalar};
+pub use monoid::{And, Any, BitOr, Max, Min, Monoid, MonoidKind, Or, Plus, Times};
+pub use scalar::{Floating, Integral, Scalar};
 pub(crate) use semiring::Ring;
 pub use semiring::{
-    AnyFirst, AnyIndex, AnyPair, AnySecond, MaxMin, MaxTimes, MinFirst, MinIndex, MinPlus,
-    MinSecond, OrAnd, PlusFirst, PlusPair, PlusSecond, PlusTimes, Semiring, semiring,
+    AnyFirst, AnyIndex, AnyPair, AnySecond, BitOrFirst, MaxMin, MaxTimes, MinFirst, MinIndex,
+    MinPlus, MinSecond, OrAnd, PlusFirst, PlusPair, PlusSecond, PlusTimes, Semiring, semiring,
     semiring_indexed,
 };
 

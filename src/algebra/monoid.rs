@@ -2,13 +2,18 @@
 
 use super::node::{Node, Operator, Shape};
 use super::scalar::{Primitive, ScalarKind};
-use super::{Scalar, Term, Var, op};
+use super::{Integral, Scalar, Term, Var, op};
 
 /// An associative and commutative operator with an identity.
 ///
 /// Results follow from `identity` and `combine` alone. A `combine` that is plainly a sum, a minimum
 /// or a maximum, such as `a + b`, `a.min(b)` or `a.gt(b).select(a, b)`, gets a device's native
 /// atomic and an early exit.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a monoid on `{T}`",
+    note = "name one of `semira::algebra`, such as `Plus`, `Min` or `Max`, and not `op::plus` or a closure",
+    note = "`Or` and `And` take `bool`; on integers, write `BitOr`"
+)]
 pub trait Monoid<T: Scalar>: Copy {
     /// The value that [`combine`](Self::combine) passes over.
     fn identity(self) -> T;
@@ -89,6 +94,23 @@ monoids! {
     Any: [T] T = Any, op::second, T::ZERO, None;
 }
 
+/// The bits that any value has. With a bit for each search, one product advances 64 of them. A
+/// pulled row stops once it has every bit.
+#[derive(Clone, Copy, Debug)]
+pub struct BitOr;
+
+impl<T: Integral> Monoid<T> for BitOr {
+    fn identity(self) -> T {
+        T::ZERO
+    }
+    fn combine(self, a: Var<T, 0>, b: Var<T, 1>) -> impl Term<T> {
+        a | b
+    }
+    fn terminal(self) -> Option<T> {
+        Some(T::from_word(u64::MAX))
+    }
+}
+
 /// A monoid, called once on its placeholders.
 #[derive(Clone, Copy)]
 pub(crate) struct Fold<N: Node> {
@@ -126,6 +148,10 @@ impl<N: Node> Fold<N> {
     pub const PICKS_THE_BETTER: bool =
         matches!(Self::KIND, MonoidKind::Min | MonoidKind::Max | MonoidKind::Or);
 
+    /// Whether it is the bitwise or of integers.
+    pub const GATHERS_BITS: bool = matches!(Self::KIND, MonoidKind::Other)
+        && matches!(N::SHAPE, Shape::Forward(Operator::Or) | Shape::Backward(Operator::Or));
+
     fn new(identity: N::Out, combine: N) -> Self {
         let absorbs = |value: &N::Out| {
             [N::Out::ZERO, N::Out::ONE]
@@ -135,7 +161,7 @@ impl<N: Node> Fold<N> {
         let terminal = match (Self::KIND, N::SHAPE) {
             (MonoidKind::Min, _) => Some(N::Out::LEAST),
             (MonoidKind::Max | MonoidKind::Or, _) => Some(N::Out::GREATEST),
-            (_, Shape::Forward(Operator::Or)) => Some(N::Out::from_word(u64::MAX)),
+            _ if Self::GATHERS_BITS => Some(N::Out::from_word(u64::MAX)),
             (_, Shape::Forward(Operator::And)) => Some(N::Out::ZERO),
             // There are only two values to try.
             _ if N::Out::KIND == ScalarKind::Bool => {

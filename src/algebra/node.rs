@@ -34,7 +34,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    const fn of_pair(operator: Operator, left: Self, right: Self) -> Self {
+    pub(super) const fn of_pair(operator: Operator, left: Self, right: Self) -> Self {
         match (left, right) {
             (Self::First, Self::Second) => Self::Forward(operator),
             (Self::Second, Self::First) => Self::Backward(operator),
@@ -87,6 +87,14 @@ pub enum Operator {
     Magnitude,
     Cast,
     Choose,
+    SquareRoot,
+    Exponential,
+    Logarithm,
+    Power,
+    ShiftLeft,
+    ShiftRight,
+    CountOnes,
+    Hash,
 }
 
 #[derive(Clone, Copy)]
@@ -147,7 +155,7 @@ impl<N: Node> Node for Swapped<N> {
 
 /// Out of line, so that describing an expression adds little code for each new one.
 #[inline(never)]
-fn applied<const N: usize>(
+pub(super) fn applied<const N: usize>(
     operator: Operator,
     [operand, result]: [ScalarKind; 2],
     operands: [Tree; N],
@@ -178,6 +186,7 @@ macro_rules! nodes {
         }
     )*};
 }
+pub(super) use nodes;
 
 #[inline(always)]
 fn is_nan<T: Scalar>(value: T) -> bool {

@@ -1,6 +1,6 @@
 //! Common operators by name. Each goes wherever a closure of as many placeholders does.
 
-use super::{Integral, Scalar, Term, Var, constant};
+use super::{Floating, Integral, Scalar, Term, Var, constant};
 
 macro_rules! operators {
     ($($(#[$doc:meta])* $name:ident<$bound:ident>($($a:tt: $index:literal),*) -> $out:ty =
@@ -23,6 +23,18 @@ operators! {
     reciprocal<Scalar>(a: 0) -> T = constant(T::ONE) / a;
     /// `!a`.
     not<Integral>(a: 0) -> T = !a;
+    /// The square root.
+    sqrt<Floating>(a: 0) -> T = a.sqrt();
+    /// e to the power of `a`.
+    exp<Floating>(a: 0) -> T = a.exp();
+    /// The natural logarithm.
+    ln<Floating>(a: 0) -> T = a.ln();
+    /// The number of bits that are set.
+    count_ones<Integral>(a: 0) -> u32 = a.count_ones();
+    /// [`Expr::hash`](super::Expr::hash).
+    hash<Scalar>(a: 0) -> u64 = a.hash();
+    /// `a` to the power of `b`.
+    powf<Floating>(a: 0, b: 1) -> T = a.powf(b);
     /// `a + b`.
     plus<Scalar>(a: 0, b: 1) -> T = a + b;
     /// `a - b`.

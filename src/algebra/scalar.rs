@@ -5,6 +5,10 @@ use std::fmt::{Debug, Display};
 /// A type that vectors and matrices hold: `bool`, `i32`, `u32`, `i64`, `u64`, `f32` or `f64`.
 ///
 /// What its private supertrait brings into scope is no part of the API.
+#[diagnostic::on_unimplemented(
+    message = "vectors and matrices cannot hold `{Self}`",
+    note = "use `bool`, `i32`, `u32`, `i64`, `u64`, `f32` or `f64`; an index is a `u32`"
+)]
 pub trait Scalar: Primitive + PartialOrd + Debug + Display + Send + Sync + 'static {
     /// What an OpenCL buffer holds it as: itself, or `u32` for `bool`.
     type OnDevice: Scalar;
@@ -30,9 +34,23 @@ pub trait Scalar: Primitive + PartialOrd + Debug + Display + Send + Sync + 'stat
 }
 
 /// `bool` or an integer.
+#[diagnostic::on_unimplemented(
+    message = "this operator needs `bool` or an integer, not `{Self}`",
+    note = "convert first, as in `x.cast::<u64>()`"
+)]
 pub trait Integral: Scalar {}
 
 impl Integral for bool {}
+
+/// `f32` or `f64`.
+#[diagnostic::on_unimplemented(
+    message = "this operator needs `f32` or `f64`, not `{Self}`",
+    note = "convert first, as in `x.cast::<f64>().sqrt()`"
+)]
+pub trait Floating: Scalar {}
+
+impl Floating for f32 {}
+impl Floating for f64 {}
 
 /// A scalar type, as a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

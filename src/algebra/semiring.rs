@@ -1,12 +1,17 @@
 //! Semirings: the multiply and the add of a product.
 
 use super::node::{Node, Swapped};
-use super::{Any, Fold, Max, Min, Monoid, Or, Plus, Scalar, Term, Var};
+use super::{Any, BitOr, Fold, Integral, Max, Min, Monoid, Or, Plus, Scalar, Term, Var};
 
 /// Multiplies an `A` by a `B` into a `C`, and adds the `C`s with a monoid.
 ///
 /// The left operand of a product gives the `A`: the vector in `vxm`, the matrix in `mxv`. An
 /// operand that `multiply` does not read is never loaded.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not multiply `{A}` by `{B}` into `{C}`",
+    note = "`PlusTimes` and `MinPlus` need one type throughout; for a pattern, write `PlusFirst` or `PlusSecond`",
+    note = "to mix types, write `semiring(Plus, |a: Var<{A}, 0>, b: Var<{B}, 1>| a.cast::<{C}>() * b.cast::<{C}>())`"
+)]
 pub trait Semiring<A: Scalar, B: Scalar, C: Scalar>: Copy {
     /// The monoid that adds.
     fn monoid(self) -> impl Monoid<C>;
@@ -94,6 +99,19 @@ semirings! {
     MaxTimes<T>(T, T) -> T = Max, |a, b, _| a * b;
     /// Boolean algebra.
     OrAnd<>(bool, bool) -> bool = Or, |a, b, _| a & b;
+}
+
+/// Joins the bits of the left operand's values wherever the right has an entry.
+#[derive(Clone, Copy, Debug)]
+pub struct BitOrFirst;
+
+impl<T: Integral, B: Scalar> Semiring<T, B, T> for BitOrFirst {
+    fn monoid(self) -> impl Monoid<T> {
+        BitOr
+    }
+    fn multiply(self, a: Var<T, 0>, _: Var<B, 1>, _: Var<u32, 2>) -> impl Term<T> {
+        a
+    }
 }
 
 /// A semiring, called once on its placeholders.

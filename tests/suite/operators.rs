@@ -1,10 +1,17 @@
 //! Each operator and cast at the edges of its type, against Rust's own arithmetic.
 
 use crate::setting::{Outcome, on_both_back_ends};
-use semira::algebra::Scalar;
+use semira::algebra::{Floating, Integral, Scalar, op};
 use semira::{Context, Elementwise, Vector};
 
-on_both_back_ends!(operators_mean_what_their_table_says, casts_saturate, reals_are_not_fused);
+on_both_back_ends!(
+    operators_mean_what_their_table_says,
+    casts_saturate,
+    reals_are_not_fused,
+    functions_of_reals_are_as_exact_as_documented,
+    shifts_lose_the_bits_that_leave,
+    the_hash_is_splitmix64,
+);
 
 const OPERATORS: usize = 15;
 
@@ -159,5 +166,90 @@ fn reals_are_not_fused(context: &Context) -> Outcome {
     let mut residue = Vector::new(context, 1)?;
     residue.assign(Vector::from_values(context, &[x])?.map(|v| v * v - x * x))?;
     assert_eq!(residue.get(0)?, Some(0.0));
+    Ok(())
+}
+
+/// `unit` is the distance from 1 to the next value of the type.
+fn check_functions<T: Floating>(context: &Context, unit: f64) -> Outcome {
+    let edges = [0.0, 1.0, 0.3, 2.0, 17.5, -1.5, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+    let values: Vec<T> = edges.iter().flat_map(|edge| [edge.cast(); 4]).collect();
+    let mut results = Vector::new(context, values.len())?;
+    results.assign(Vector::from_values(context, &values)?.map_indexed(|x, index| {
+        let is = |number| (index % 4).eq(number);
+        let power = x.powf(2.5.cast::<T>());
+        is(0).select(op::sqrt(x), is(1).select(op::exp(x), is(2).select(op::ln(x), power)))
+    }))?;
+    for ((index, found), x) in results.read()?.entries().zip(values) {
+        let x = x.cast::<f64>();
+        let found = found.cast::<f64>();
+        let (exact, units) = [(x.sqrt(), 3.0), (x.exp(), 3.0), (x.ln(), 3.0), (x.powf(2.5), 16.0)]
+            [index as usize % 4];
+        let is_close = exact.is_finite() && (found - exact).abs() <= units * unit * exact.abs();
+        let is_same = found == exact || found.is_nan() && exact.is_nan();
+        assert!(is_close || is_same, "function {} of {x} is {found}, not {exact}", index % 4);
+    }
+    Ok(())
+}
+
+fn functions_of_reals_are_as_exact_as_documented(context: &Context) -> Outcome {
+    check_functions::<f32>(context, f32::EPSILON.into())?;
+    check_functions::<f64>(context, f64::EPSILON)
+}
+
+/// `plain` gives a value shifted left, shifted right, and its count of bits.
+fn check_shifts<T: Integral>(
+    context: &Context,
+    edges: &[T],
+    plain: fn(T, u32) -> [T; 3],
+) -> Outcome {
+    let all_places = [0, 1, 31, 32, 33, 63, 64, u32::MAX];
+    let cases = edges.iter().flat_map(|&value| all_places.map(|places| [(value, places); 3]));
+    let (values, places): (Vec<T>, Vec<u32>) = cases.flatten().unzip();
+    let operands = Vector::from_values(context, &values)?;
+    let amounts = Vector::from_values(context, &places)?;
+    let only = |number| amounts.select_indexed(move |_, index| (index % 3).eq(number));
+    let left = operands.intersect(only(0), |value, places| value << places);
+    let right = operands.intersect(only(1), |value, places| value >> places);
+    let ones = operands.intersect(only(2), |value, _| value.count_ones().cast::<T>());
+    let mut results = Vector::new(context, values.len())?;
+    results.assign(left.union(right, op::first).union(ones, op::first))?;
+    let results = results.read()?;
+    for (index, (&value, &places)) in values.iter().zip(&places).enumerate() {
+        let expected = plain(value, places)[index % 3];
+        assert_eq!(results.get(index as u32), Some(expected), "{index}: {value} by {places}");
+    }
+    Ok(())
+}
+
+fn shifts_lose_the_bits_that_leave(context: &Context) -> Outcome {
+    macro_rules! integers {
+        ($($t:ty),*) => {$(
+            check_shifts::<$t>(context, &integer_edges!($t), |value, places| {
+                [value.unbounded_shl(places), value.unbounded_shr(places), value.count_ones() as $t]
+            })?;
+        )*};
+    }
+    integers!(i32, u32, i64, u64);
+    check_shifts(context, &[false, true], |value, places| {
+        [value && places == 0, value && places == 0, value]
+    })
+}
+
+fn the_hash_is_splitmix64(context: &Context) -> Outcome {
+    // The generator's first two outputs from a seed of zero, and the step between its states.
+    const OUTPUTS: [u64; 2] = [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4];
+    const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
+    let mut hashes = Vector::new(context, 2)?;
+    hashes.assign(Vector::from_values(context, &[0, STEP])?.map(op::hash))?;
+    assert_eq!([hashes.get(0)?, hashes.get(1)?], OUTPUTS.map(Some));
+
+    // Only the bits count, and a narrow type's sign does not spread.
+    let words = Vector::from_values(context, &[u32::MAX.into(), u64::from(1.5f32.to_bits())])?;
+    let mut expected = Vector::new(context, 2)?;
+    expected.assign(words.map(op::hash))?;
+    let narrow = Vector::from_values(context, &[-1i32, 3])?;
+    hashes.assign(narrow.map(|x| x.lt(0).select(x.hash(), (x.cast::<f32>() / 2.0).hash())))?;
+    assert!(hashes.read()?.entries().eq(expected.read()?.entries()));
     Ok(())
 }

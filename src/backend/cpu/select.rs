@@ -3,8 +3,8 @@
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::seam::operations::Compacted;
-use crate::backend::seam::{Array, Pattern, Rows, Store, VectorData};
+use crate::backend::seam::operations::{Compacted, Keys};
+use crate::backend::seam::{Array, Pattern, Rows, Store};
 use crate::host::bits::{bit, is_set, ones, pack, words_for};
 use crate::host::memory::HostArray;
 use crate::host::processor::accelerated;
@@ -13,45 +13,48 @@ use crate::host::tasks::{self, TASK, WORDS_PER_TASK};
 
 /// A batch of entries, with each argument of the test in an array, so that it can be vectorised.
 #[derive(Clone, Copy)]
-struct Batch<'a, K> {
+struct Batch<'a, K, L> {
     start: usize,
     rows: &'a [u32],
     columns: &'a [u32],
-    keys: [&'a [K]; 2],
+    row_keys: &'a [K],
+    column_keys: &'a [L],
 }
 
-pub fn test_entries<A: Scalar, K: Scalar, N: Node<Out = bool>>(
+pub fn test_entries<A: Scalar, K: Scalar, L: Scalar, N: Node<Out = bool>>(
     matrix: Rows<A>,
-    keys: Option<[&VectorData<K>; 2]>,
+    keys: Option<Keys<K, L>>,
     predicate: N,
 ) -> Result<Array<u32>> {
     let Pattern { rows, columns, entries, .. } = matrix.pattern;
     let matrix = matrix.on_host();
-    let values = keys.map(|pair| pair.map(|keys| &keys.values.host()[..]));
-    assert!(values.is_none_or(|pair| pair.map(<[K]>::len) == [*rows, *columns]));
-    let present = keys.filter(|pair| pair.iter().any(|keys| !keys.support.is_full()));
-    let present = present.map(|pair| pair.map(|keys| &keys.support.bits.host()[..]));
-    let passes = move |batch: Batch<K>, k: usize, row: u32, column: u32| {
+    let row_keys = keys.map_or(&[][..], |keys| keys.by_row.values.host());
+    let column_keys = keys.map_or(&[][..], |keys| keys.by_column.values.host());
+    assert!(keys.is_none() || (row_keys.len(), column_keys.len()) == (*rows, *columns));
+    let present = keys.filter(|keys| !keys.are_full()).map(|keys| {
+        [&keys.by_row.support, &keys.by_column.support].map(|keys| &keys.bits.host()[..])
+    });
+    let passes = move |batch: Batch<K, L>, k: usize, row: u32, column: u32| {
         let value = if N::READS & 1 << 2 != 0 { matrix.value(batch.start + k) } else { A::ZERO };
-        let [row_key, column_key] = [batch.keys[0][k].to_word(), batch.keys[1][k].to_word()];
+        let row_key = batch.row_keys[k].to_word();
+        let column_key = batch.column_keys[k].to_word();
         predicate.eval(&[row.into(), column.into(), value.to_word(), row_key, column_key])
     };
 
     let mut passed = HostArray::unspecified("matrix entries", words_for(*entries))?;
     tasks::for_chunks(&mut passed, 2 * WORDS_PER_TASK, &|first_word, words| {
         let positions = first_word * 32..(*entries).min((first_word + words.len()) * 32);
-        let [row_keys, column_keys] = values.unwrap_or_default();
         let row_key = |row| row_keys.get(row).copied().unwrap_or(K::ZERO);
-        let mut gathered = [K::ZERO; BATCH];
+        let mut gathered = [L::ZERO; BATCH];
         for_keyed_batches_in(matrix.offsets, positions, row_key, |start, rows, row_keys| {
             let columns = &matrix.indices[start..start + rows.len()];
-            if values.is_some() {
+            if keys.is_some() {
                 for (key, &column) in gathered.iter_mut().zip(columns) {
                     // SAFETY: there is a key for every column, as asserted above.
                     *key = unsafe { *column_keys.get_unchecked(column as usize) };
                 }
             }
-            let batch = Batch { start, rows, columns, keys: [row_keys, &gathered] };
+            let batch = Batch { start, rows, columns, row_keys, column_keys: &gathered };
             let mut flags = accelerated(
                 #[inline(always)]
                 move || batch.flags(passes),
@@ -70,7 +73,7 @@ pub fn test_entries<A: Scalar, K: Scalar, N: Node<Out = bool>>(
     Ok(Store::Host(passed))
 }
 
-impl<K: Scalar> Batch<'_, K> {
+impl<K: Scalar, L: Scalar> Batch<'_, K, L> {
     /// All ones for each entry whose place in the batch, row and column pass, and otherwise zero.
     #[inline(always)]
     fn flags(self, passes: impl Fn(Self, usize, u32, u32) -> bool) -> [u8; BATCH] {
@@ -79,7 +82,9 @@ impl<K: Scalar> Batch<'_, K> {
         // Equal lengths show the compiler that no index is out of bounds.
         let rows = &self.rows[..len];
         let columns = &self.columns[..len];
-        let batch = Self { keys: [&self.keys[0][..len], &self.keys[1][..len]], ..self };
+        let row_keys = &self.row_keys[..len];
+        let column_keys = &self.column_keys[..len];
+        let batch = Self { row_keys, column_keys, ..self };
         for k in 0..len {
             flags[k] = if passes(batch, k, rows[k], columns[k]) { u8::MAX } else { 0 };
         }

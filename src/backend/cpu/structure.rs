@@ -4,8 +4,8 @@ use super::{Cpu, select, sides};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::seam::operations::{Compacted, Side, Structure};
-use crate::backend::seam::{Array, Pattern, Rows, Store, VectorData};
+use crate::backend::seam::operations::{Compacted, Keys, Side, Structure};
+use crate::backend::seam::{Array, Pattern, Rows, Store};
 use crate::host::memory::{HostArray, zeroed};
 use crate::host::rows::{accumulate_in_place, for_batches_in, for_rows_in};
 use crate::host::scatter::{self, Arcs};
@@ -66,32 +66,33 @@ impl Structure for Cpu {
         Ok(values.into())
     }
 
-    fn test_entries<A: Scalar, K: Scalar>(
+    fn test_entries<A: Scalar, K: Scalar, L: Scalar>(
         &self,
         matrix: Rows<A>,
-        keys: Option<[&VectorData<K>; 2]>,
+        keys: Option<Keys<K, L>>,
         predicate: impl Node<Out = bool>,
     ) -> Result<Array<u32>> {
         select::test_entries(matrix, keys, predicate)
     }
 
-    fn map_entries<A: Scalar, K: Scalar, T: Scalar>(
+    fn map_entries<A: Scalar, K: Scalar, L: Scalar, T: Scalar>(
         &self,
         matrix: Rows<A>,
-        keys: Option<[&VectorData<K>; 2]>,
+        keys: Option<Keys<K, L>>,
         operator: impl Node<Out = T>,
     ) -> Result<Array<T>> {
         let matrix = matrix.on_host();
-        let keys = keys.map(|pair| pair.map(|k| &k.values.host()[..]));
-        let key =
-            |side: usize, index: u32| keys.map_or(0, |keys| keys[side][index as usize].to_word());
+        let row_keys = keys.map(|keys| &keys.by_row.values.host()[..]);
+        let column_keys = keys.map(|keys| &keys.by_column.values.host()[..]);
         let mut values = zeroed("matrix entries", matrix.indices.len())?;
         tasks::for_chunks(&mut values, TASK, &|first, chunk| {
             for_batches_in(matrix.offsets, first..first + chunk.len(), |start, rows| {
                 for (at, &row) in (start..).zip(rows) {
                     let column = matrix.indices[at];
                     let value = matrix.value(at).to_word();
-                    let arguments = [row.into(), column.into(), value, key(0, row), key(1, column)];
+                    let row_key = row_keys.map_or(0, |keys| keys[row as usize].to_word());
+                    let column_key = column_keys.map_or(0, |keys| keys[column as usize].to_word());
+                    let arguments = [row.into(), column.into(), value, row_key, column_key];
                     chunk[at - first] = operator.eval(&arguments);
                 }
             });

@@ -47,12 +47,12 @@ fn dots_of<'a>(dots: &Dots<'a, impl Node, impl Node, impl Scalar, impl Scalar>) 
 
 fn entry_operator<'a>(
     matrix: Rows<'a, impl Scalar>,
-    keys: Option<[&'a VectorData<impl Scalar>; 2]>,
+    keys: Option<Keys<'a, impl Scalar, impl Scalar>>,
     operator: impl Node,
 ) -> EntryOperator<'a> {
     EntryOperator {
         matrix: data::Rows::of(matrix),
-        keys: keys.map(|pair| pair.map(data::Vector::of)),
+        keys: keys.map(|keys| [data::Vector::of(keys.by_row), data::Vector::of(keys.by_column)]),
         function: Function::of(&operator),
     }
 }
@@ -197,19 +197,19 @@ impl Structure for OpenCl {
         self.mirror_values(data::Rows::of(matrix), onto).map(Buffer::into_array)
     }
 
-    fn test_entries<A: Scalar, K: Scalar>(
+    fn test_entries<A: Scalar, K: Scalar, L: Scalar>(
         &self,
         matrix: Rows<A>,
-        keys: Option<[&VectorData<K>; 2]>,
+        keys: Option<Keys<K, L>>,
         predicate: impl Node<Out = bool>,
     ) -> Result<Array<u32>> {
         self.test_each(&entry_operator(matrix, keys, predicate)).map(Buffer::into_array)
     }
 
-    fn map_entries<A: Scalar, K: Scalar, T: Scalar>(
+    fn map_entries<A: Scalar, K: Scalar, L: Scalar, T: Scalar>(
         &self,
         matrix: Rows<A>,
-        keys: Option<[&VectorData<K>; 2]>,
+        keys: Option<Keys<K, L>>,
         operator: impl Node<Out = T>,
     ) -> Result<Array<T>> {
         self.map_each(&entry_operator(matrix, keys, operator)).map(Buffer::into_array)

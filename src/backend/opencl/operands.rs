@@ -28,17 +28,19 @@ pub struct Fold {
     pub identity: u64,
     pub terminal: Option<u64>,
     pub exits_early: bool,
+    pub gathers_bits: bool,
     pub combine: Function,
 }
 
 impl Fold {
     #[inline(never)]
-    pub fn of(fold: &algebra::Fold<impl Node>) -> Self {
+    pub fn of<N: Node>(fold: &algebra::Fold<N>) -> Self {
         Self {
             kind: fold.kind(),
             identity: fold.identity.to_word(),
             terminal: fold.terminal.map(Primitive::to_word),
             exits_early: fold.exits_early(),
+            gathers_bits: algebra::Fold::<N>::GATHERS_BITS,
             combine: Function::of(&fold.combine),
         }
     }

@@ -125,6 +125,7 @@ impl<'a> Header<'a> {
             .flag("T_IS_INTEGER", !kind.is_real() && kind != Bool)
             .flag("MONOID_IS_ANY", fold.kind == MonoidKind::Any)
             .flag("MONOID_IS_PLUS", fold.kind == MonoidKind::Plus)
+            .flag("MONOID_IS_BIT_OR", fold.gathers_bits)
             .flag("MONOID_IS_MIN", fold.kind == MonoidKind::Min)
             .flag("MONOID_IS_MAX", matches!(fold.kind, MonoidKind::Max | MonoidKind::Or))
     }
@@ -268,6 +269,7 @@ impl<'a> Header<'a> {
         let b = operands.get(1).map_or("", String::as_str);
         let c_type = self.type_name(result);
         let is_signed = matches!(kind, I32 | I64);
+        let bits = if kind.is_wide() { 64 } else { 32 };
         // Signed overflow is undefined in C, so it happens in the unsigned type.
         let wrapping = |a: &str, sign: &str, b: &str| match is_signed {
             true => format!("as_{c_type}((u{c_type}){a} {sign} (u{c_type}){b})"),
@@ -298,6 +300,18 @@ impl<'a> Header<'a> {
             (Equal, _) => format!("{a} == {b}"),
             (NotEqual, _) => format!("{a} != {b}"),
             (Choose, _) => format!("{a} ? {b} : {}", operands[2]),
+            (SquareRoot, _) => format!("sqrt({a})"),
+            (Exponential, _) => format!("exp({a})"),
+            (Logarithm, _) => format!("log({a})"),
+            (Power, _) => format!("pow({a}, {b})"),
+            // OpenCL takes the places modulo the width.
+            (ShiftLeft | ShiftRight, Bool) => format!("{b} == 0 ? {a} : 0"),
+            (ShiftLeft, _) => format!("{b} < {bits} ? {} : 0", wrapping(a, "<<", b)),
+            (ShiftRight, I32 | I64) => format!("{a} >> min({b}, {bits}u - 1)"),
+            (ShiftRight, _) => format!("{b} < {bits} ? {a} >> {b} : 0"),
+            (CountOnes, _) => format!("(uint)popcount({a})"),
+            (Hash, _) if kind.is_wide() => format!("mixed(as_ulong({a}))"),
+            (Hash, _) => format!("mixed(as_uint({a}))"),
             (Cast, _) if result == Bool => format!("{a} != 0"),
             (Cast, _) if result.is_real() => format!("convert_{c_type}({a})"),
             (Cast, _) => format!("{a} != {a} ? 0 : convert_{c_type}_sat({a})"),

@@ -9,6 +9,8 @@ use crate::{Error, Result};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+const OPERATORS: &str = include_str!("../../../kernels/operators.cl");
+
 /// The kernels of one operation: its own file, after the files of the helpers that it uses.
 pub struct Family {
     pub operation: &'static str,
@@ -92,7 +94,7 @@ impl Programs {
             "#pragma OPENCL FP_CONTRACT OFF\n{f64_pragma}\n\
              #define TILE {}\n#define RANGE {RANGE}\n#define ADDS_F64_IN_PTX {}\n\
              typedef struct {{ uint groups, first_group, group_step, unused; ulong words[{}]; }} \
-             Constants;\n",
+             Constants;\n{OPERATORS}",
             self.sizes.tile,
             u8::from(self.device.adds_f64_in_ptx),
             header.constants.len(),

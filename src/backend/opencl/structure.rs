@@ -25,6 +25,21 @@ pub struct EntryOperator<'a> {
     pub function: Function,
 }
 
+impl EntryOperator<'_> {
+    /// Defines `apply`, the matrix's type `A`, the keys' `K` and `L`, and the result's `T`.
+    pub fn header(&self) -> Header<'static> {
+        use ScalarKind::U32;
+        let value = self.matrix.values.kind;
+        let [by_row, by_column] =
+            self.keys.map_or([U32; 2], |pair| pair.map(|keys| keys.values.kind));
+        let mut header = Header::default();
+        header.typedef("A", value).typedef("K", by_row).typedef("L", by_column);
+        header.typedef("T", self.function.result);
+        header.operator("apply", &self.function, &[U32, U32, value, by_row, by_column]);
+        header
+    }
+}
+
 /// The offsets and the indices of the entries that were kept, and their values.
 pub type Kept = ([Buffer; 2], Option<Buffer>);
 
@@ -57,16 +72,8 @@ impl OpenCl {
         Ok(lengths)
     }
 
-    fn entry_program(
-        &self,
-        EntryOperator { matrix, keys, function }: &EntryOperator,
-    ) -> Result<Program<'_>> {
-        let value = matrix.values.kind;
-        let key = keys.map_or(ScalarKind::U32, |[by_row, _]| by_row.values.kind);
-        let mut header = Header::default();
-        header.typedef("A", value).typedef("K", key).typedef("T", function.result);
-        header.operator("apply", function, &[ScalarKind::U32, ScalarKind::U32, value, key, key]);
-        self.program(family!("entries", "tiles"), header)
+    fn entry_program(&self, operator: &EntryOperator) -> Result<Program<'_>> {
+        self.program(family!("entries", "tiles"), operator.header())
     }
 
     /// A bit for each entry that passes.

@@ -191,6 +191,19 @@ pub(crate) struct Side {
     pub includes_diagonal: bool,
 }
 
+/// A key for some or all of a matrix's rows, and one for its columns.
+#[derive(Clone, Copy)]
+pub(crate) struct Keys<'a, K, L> {
+    pub by_row: &'a VectorData<K>,
+    pub by_column: &'a VectorData<L>,
+}
+
+impl<K, L> Keys<'_, K, L> {
+    pub fn are_full(&self) -> bool {
+        self.by_row.support.is_full() && self.by_column.support.is_full()
+    }
+}
+
 pub(crate) trait Structure {
     fn row_lengths(&self, pattern: &Pattern) -> Result<Array<u32>>;
     /// The offsets and sorted indices of the transpose.
@@ -198,17 +211,17 @@ pub(crate) trait Structure {
     fn transpose_values<T: Scalar>(&self, matrix: Rows<T>, onto: &Pattern) -> Result<Array<T>>;
     /// One bit an entry: the predicate of its row, column, value, row's key and column's key.
     /// An entry that lacks a key fails.
-    fn test_entries<A: Scalar, K: Scalar>(
+    fn test_entries<A: Scalar, K: Scalar, L: Scalar>(
         &self,
         matrix: Rows<A>,
-        keys: Option<[&VectorData<K>; 2]>,
+        keys: Option<Keys<K, L>>,
         predicate: impl Node<Out = bool>,
     ) -> Result<Array<u32>>;
     /// An operator of the same five arguments, at each entry. No key is lacking.
-    fn map_entries<A: Scalar, K: Scalar, T: Scalar>(
+    fn map_entries<A: Scalar, K: Scalar, L: Scalar, T: Scalar>(
         &self,
         matrix: Rows<A>,
-        keys: Option<[&VectorData<K>; 2]>,
+        keys: Option<Keys<K, L>>,
         operator: impl Node<Out = T>,
     ) -> Result<Array<T>>;
     /// The entries whose bit is set.

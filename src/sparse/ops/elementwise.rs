@@ -37,6 +37,10 @@ type Paired<L, R, N, const UNION: bool> =
 /// assert_eq!(old.intersect(&new, |a, b| (a - b).abs()).reduce(Plus)?, 0.75);
 /// # Ok::<(), semira::Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a borrowed vector or an expression built from some",
+    note = "write `&vector`, or `&*vector` for a `&mut Vector`; for one value everywhere, use `fill`"
+)]
 pub trait Elementwise: Copy + Sealed {
     /// The type of the entries.
     type Value: Scalar;

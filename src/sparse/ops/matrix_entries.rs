@@ -4,12 +4,28 @@ use super::shapes::array_of;
 use crate::algebra::node::{Node, Operator, Shape};
 use crate::algebra::{Scalar, Term, Var};
 use crate::backend::dispatch::dispatch;
+use crate::backend::seam::Layout;
 use crate::backend::seam::formula::{Map, Read};
-use crate::backend::seam::operations::Side;
-use crate::backend::seam::{Layout, VectorData};
+use crate::backend::seam::operations::{Keys, Side};
 use crate::sparse::matrix_data::MatrixData;
 use crate::{Matrix, Result, Vector};
 use std::sync::Arc;
+
+/// A closure of an entry's row, column and value, its row's key and its column's key, which gives
+/// a `U`.
+pub trait KeyedOperator<T, K, L, U: Scalar>:
+    FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>, Var<K, 3>, Var<L, 4>) -> Self::Term
+{
+    #[doc(hidden)]
+    type Term: Term<U>;
+}
+
+impl<T, K, L, U: Scalar, E: Term<U>, F> KeyedOperator<T, K, L, U> for F
+where
+    F: FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>, Var<K, 3>, Var<L, 4>) -> E,
+{
+    type Term = E;
+}
 
 /// The side of the diagonal that a predicate keeps, if it only compares the row with the column.
 const fn side_chosen_by(predicate: Shape) -> Option<Side> {
@@ -39,7 +55,7 @@ impl<T: Scalar> Matrix<T> {
                 return Ok(Self { data: Arc::new(self.data.with_fewer(kept)) });
             }
         }
-        self.keep::<u32>(None, predicate)
+        self.keep::<u32, u32>(None, predicate)
     }
 
     /// Keeps the entries below the diagonal.
@@ -52,19 +68,19 @@ impl<T: Scalar> Matrix<T> {
     ///
     /// # Errors
     /// The keys do not match the matrix in dimension or device.
-    pub fn select_by_key<K: Scalar, E: Term<bool>>(
+    pub fn select_by_key<K: Scalar, L: Scalar>(
         &self,
         row_keys: &Vector<K>,
-        column_keys: &Vector<K>,
-        predicate: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>, Var<K, 3>, Var<K, 4>) -> E,
+        column_keys: &Vector<L>,
+        predicate: impl KeyedOperator<T, K, L, bool>,
     ) -> Result<Self> {
         let predicate = predicate(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node();
         self.keep(Some(self.checked_keys(row_keys, column_keys)?), predicate)
     }
 
-    fn keep<K: Scalar>(
+    fn keep<K: Scalar, L: Scalar>(
         &self,
-        keys: Option<[&VectorData<K>; 2]>,
+        keys: Option<Keys<K, L>>,
         predicate: impl Node<Out = bool>,
     ) -> Result<Self> {
         let matrix = self.data.rows();
@@ -93,7 +109,7 @@ impl<T: Scalar> Matrix<T> {
         &self,
         operator: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
     ) -> Result<Matrix<U>> {
-        self.mapped::<u32, U>(None, operator(Var::NEW, Var::NEW, Var::NEW).node())
+        self.mapped::<u32, u32, U>(None, operator(Var::NEW, Var::NEW, Var::NEW).node())
     }
 
     /// Applies an operator to each `(row, column, value, row_keys[row], column_keys[column])`. An
@@ -101,34 +117,34 @@ impl<T: Scalar> Matrix<T> {
     ///
     /// # Errors
     /// The keys do not match the matrix in dimension or device.
-    pub fn map_by_key<K: Scalar, U: Scalar, E: Term<U>>(
+    pub fn map_by_key<K: Scalar, U: Scalar, L: Scalar>(
         &self,
         row_keys: &Vector<K>,
-        column_keys: &Vector<K>,
-        operator: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>, Var<K, 3>, Var<K, 4>) -> E,
+        column_keys: &Vector<L>,
+        operator: impl KeyedOperator<T, K, L, U>,
     ) -> Result<Matrix<U>> {
         let keys = self.checked_keys(row_keys, column_keys)?;
-        let keyed = match keys.iter().all(|keys| keys.support.is_full()) {
+        let keyed = match keys.are_full() {
             true => self.clone(),
             false => self.keep(Some(keys), true.node())?,
         };
         keyed.mapped(Some(keys), operator(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node())
     }
 
-    fn checked_keys<'k, K>(
+    pub(super) fn checked_keys<'k, K, L>(
         &self,
         by_row: &'k Vector<K>,
-        by_column: &'k Vector<K>,
-    ) -> Result<[&'k VectorData<K>; 2]> {
+        by_column: &'k Vector<L>,
+    ) -> Result<Keys<'k, K, L>> {
         let backend = &self.data.pattern.backend;
         by_row.data.support.check("the row keys' dimension", backend, self.rows())?;
         by_column.data.support.check("the column keys' dimension", backend, self.columns())?;
-        Ok([&by_row.data, &by_column.data])
+        Ok(Keys { by_row: &by_row.data, by_column: &by_column.data })
     }
 
-    fn mapped<K: Scalar, U: Scalar>(
+    fn mapped<K: Scalar, L: Scalar, U: Scalar>(
         &self,
-        keys: Option<[&VectorData<K>; 2]>,
+        keys: Option<Keys<K, L>>,
         operator: impl Node<Out = U>,
     ) -> Result<Matrix<U>> {
         let pattern = &self.data.pattern;

@@ -123,4 +123,34 @@ impl<T: Scalar> Matrix<T> {
     ) -> MatrixTarget<'_, T, Accumulate<E::Node>> {
         self.target().accumulate(operator)
     }
+
+    /// [`MatrixTarget::mxm`] with no flags.
+    pub fn mxm<'m, A: Scalar, B: Scalar>(
+        &mut self,
+        semiring: impl Semiring<A, B, T>,
+        left: impl Into<Operand<'m, A>>,
+        right: impl Into<Operand<'m, B>>,
+    ) -> Result<()> {
+        self.target().mxm(semiring, left, right)
+    }
+
+    /// [`MatrixTarget::assign_submatrix`] with no flags.
+    pub fn assign_submatrix(
+        &mut self,
+        source: &Self,
+        rows: &Vector<u32>,
+        columns: &Vector<u32>,
+    ) -> Result<()> {
+        self.target().assign_submatrix(source, rows, columns)
+    }
+
+    /// [`MatrixTarget::assign_row`] with no flags.
+    pub fn assign_row(&mut self, source: &Vector<T>, row: u32) -> Result<()> {
+        self.target().assign_row(source, row)
+    }
+
+    /// [`MatrixTarget::assign_column`] with no flags.
+    pub fn assign_column(&mut self, source: &Vector<T>, column: u32) -> Result<()> {
+        self.target().assign_column(source, column)
+    }
 }

@@ -19,6 +19,7 @@ mod target;
 pub use elementwise::{Elementwise, Fused, Pending};
 pub use fixpoint::Fixpoint;
 pub use iteration::{Convergence, Iteration};
+pub use matrix_entries::KeyedOperator;
 pub use matrix_target::MatrixTarget;
 pub use mxm::{MaskedProduct, mxm};
 pub use product::Direction;

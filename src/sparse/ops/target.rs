@@ -2,9 +2,9 @@
 
 use super::Direction;
 use crate::algebra::node::{Argument, Node};
-use crate::algebra::{Scalar, Sealed, Semiring, Term, Var};
+use crate::algebra::{Monoid, Scalar, Sealed, Semiring, Term, Var};
 use crate::backend::seam::{MaskData, VectorData};
-use crate::{Elementwise, Mask, Operand, Result, Vector};
+use crate::{Elementwise, Mask, Matrix, Operand, Result, Vector};
 
 /// A vector about to be written. Flags come first and the operation last:
 /// `w.masked(m).replace().accumulate(op::min).vxm(MinPlus, &u, &a)`.
@@ -138,6 +138,41 @@ impl<T: Scalar> Vector<T> {
     /// [`Target::assign`] with no flags.
     pub fn assign(&mut self, source: impl Elementwise<Value = T>) -> Result<()> {
         self.target().assign(source)
+    }
+
+    /// [`Target::reduce_rows`] with no flags.
+    pub fn reduce_rows(&mut self, monoid: impl Monoid<T>, matrix: &Matrix<T>) -> Result<()> {
+        self.target().reduce_rows(monoid, matrix)
+    }
+
+    /// [`Target::reduce_columns`] with no flags.
+    pub fn reduce_columns(&mut self, monoid: impl Monoid<T>, matrix: &Matrix<T>) -> Result<()> {
+        self.target().reduce_columns(monoid, matrix)
+    }
+
+    /// [`Target::gather`] with no flags.
+    pub fn gather(&mut self, source: &Self, indices: &Vector<u32>) -> Result<()> {
+        self.target().gather(source, indices)
+    }
+
+    /// [`Target::scatter`] with no flags.
+    pub fn scatter(
+        &mut self,
+        monoid: impl Monoid<T>,
+        source: &Self,
+        indices: &Vector<u32>,
+    ) -> Result<()> {
+        self.target().scatter(monoid, source, indices)
+    }
+
+    /// [`Target::extract_row`] with no flags.
+    pub fn extract_row(&mut self, matrix: &Matrix<T>, row: u32) -> Result<()> {
+        self.target().extract_row(matrix, row)
+    }
+
+    /// [`Target::extract_column`] with no flags.
+    pub fn extract_column(&mut self, matrix: &Matrix<T>, column: u32) -> Result<()> {
+        self.target().extract_column(matrix, column)
     }
 
     /// [`Target::vxm`] with no flags.
