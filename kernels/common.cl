@@ -100,6 +100,15 @@ HELPER uint lower_bound(global const uint* sorted, uint from, uint to, uint key)
     return from;
 }
 
+// The order of values, with a NaN after all others. Neither argument may have an effect.
+#define is_less_nan_last(a, b) ((a) < (b) || ((b) != (b) && (a) == (a)))
+#define is_greater_nan_last(a, b) ((a) > (b) || ((b) != (b) && (a) == (a)))
+
+// The number of set bits before a position. `ranks` has it for each word of `bits`.
+HELPER uint rank_of(global const uint* bits, global const uint* ranks, uint at) {
+    return ranks[at / 32] + (at % 32 ? popcount(bits[at / 32] & (bit(at) - 1)) : 0);
+}
+
 // Copies a value of `width` words, for kernels that serve every type.
 HELPER void copy_value(global uint* to, size_t at, global const uint* from, size_t source,
                        uint width) {

@@ -113,25 +113,6 @@ KERNEL search_dots(Constants k, TILES, OPERANDS, RESULTS, global ulong2* totals)
 
 #if !STORES
 
-// Low indices, where a graph keeps its hubs, have a bit each. The rest share the last eighth of
-// the filter, and a hit there is checked by a search.
-#define SHARED_BITS (FILTER_WORDS * 4)
-#define EXACT_BITS (FILTER_WORDS * 32 - SHARED_BITS)
-#define CHOSEN_WORDS (TILE / 32 + 1)
-#define SCAN_TEAM (GROUP < 32 ? GROUP : 32)
-#define BATCH 4
-
-HELPER uint filter_bit(uint index) { return min(index, EXACT_BITS + index % SHARED_BITS); }
-
-// The first chosen row from `from` on, or UINT_MAX.
-HELPER uint next_chosen(local const uint* chosen, uint from) {
-    for (uint word = from / 32; word < CHOSEN_WORDS; word++) {
-        uint bits = chosen[word] & (word == from / 32 ? ~(bit(from) - 1) : ~0u);
-        if (bits) return word * 32 + lowest_bit(bits);
-    }
-    return UINT_MAX;
-}
-
 // One member's part of a dot product whose left row is in the filter.
 HELPER Partial scan(Constants k, OPERANDS, Partial total, local const uint* filter, uint4 spans) {
     for (uint first = spans.z + ITEM % SCAN_TEAM; first < spans.w; first += BATCH * SCAN_TEAM) {
@@ -164,7 +145,7 @@ KERNEL filter_dots(Constants k, TILES, OPERANDS, global ulong2* totals) {
         FOR_EACH_IN_GROUP(r, rows_of(tile, rows))
             if (is_filtered(pass_operands, tile.first_row + r)) atomic_or(chosen + r / 32, bit(r));
         SYNC();
-        for (uint r = next_chosen(chosen, 0); r != UINT_MAX; r = next_chosen(chosen, r + 1)) {
+        for (uint r = next_chosen(chosen, 0); r != NO_INDEX; r = next_chosen(chosen, r + 1)) {
             uint row = tile.first_row + r, length = a_offsets[row + 1] - a_offsets[row];
             global const uint* marked = a_indices + a_offsets[row];
             FOR_EACH_IN_GROUP(i, length)

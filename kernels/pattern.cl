@@ -4,6 +4,12 @@ KERNEL row_lengths(Constants k, global const uint* offsets, uint rows, global ui
     FOR_EACH(row, rows) lengths[row] = offsets[row + 1] - offsets[row];
 }
 
+KERNEL longest_row(Constants k, global const uint* offsets, uint rows, COUNTERS(longest)) {
+    uint mine = 0;
+    FOR_EACH(row, rows) mine = max(mine, offsets[row + 1] - offsets[row]);
+    if (mine > peek(counters(longest))) atomic_max(counters(longest), mine);
+}
+
 // Fills `tile_rows`, as tiles.cl defines it.
 KERNEL cut_tiles(Constants k, global const uint* offsets, uint rows, uint tile_count,
                  global uint* tile_rows) {
@@ -31,11 +37,6 @@ KERNEL sample_walks(Constants k, global const uint* offsets, global const uint* 
     }
 }
 
-// The number of kept entries before a position. `ranks` has it for each word of `kept`.
-HELPER uint rank_of(global const uint* kept, global const uint* ranks, uint at) {
-    return ranks[at / 32] + (at % 32 ? popcount(kept[at / 32] & (bit(at) - 1)) : 0);
-}
-
 KERNEL compact(Constants k, global const uint* restrict kept, global const uint* restrict ranks,
                uint rows, uint entries, global const uint* restrict offsets,
                global const uint* restrict indices, global const uint* restrict values, uint width,
@@ -47,5 +48,20 @@ KERNEL compact(Constants k, global const uint* restrict kept, global const uint*
         uint rank = rank_of(kept, ranks, at);
         new_indices[rank] = indices[at];
         if (values) copy_value(new_values, rank, values, at, width);
+    }
+}
+
+// Packs rows that have `stride` places each, and sorts each by counting the lesser columns.
+KERNEL sort_short_rows(Constants k, uint rows, uint stride, global const uint* restrict offsets,
+                       global const uint* restrict columns, global const uint* restrict values,
+                       uint width, global uint* restrict new_indices,
+                       global uint* restrict new_values) {
+    FOR_EACH(place, rows * stride) {
+        uint row = place / stride, length = offsets[row + 1] - offsets[row], at = offsets[row];
+        if (place % stride >= length) continue;
+        for (uint other = 0; other < length; other++)
+            at += columns[row * stride + other] < columns[place];
+        new_indices[at] = columns[place];
+        copy_value(new_values, at, values, place, width);
     }
 }

@@ -10,9 +10,11 @@
 // It writes `lengths`, or with `offsets` the columns themselves, in no order.
 KERNEL find_columns(Constants k, uint rows, global const uint* restrict a_offsets,
                     global const uint* restrict a_indices, global const uint* restrict b_offsets,
-                    global const uint* restrict b_indices, uint least_team, global uint* bitmaps,
-                    uint words, global uint* lengths, global const uint* offsets,
-                    global uint* indices) {
+                    global const uint* restrict b_indices,
+                    global const uint* restrict excluded_offsets,
+                    global const uint* restrict excluded_indices, uint least_team,
+                    global uint* bitmaps, uint words, global uint* lengths,
+                    global const uint* offsets, global uint* indices) {
     local uint count;
     // The parts of a launch run one after another, so they share the bitmaps.
     global uint* marks = bitmaps + get_group_id(0) * words;
@@ -25,6 +27,11 @@ KERNEL find_columns(Constants k, uint rows, global const uint* restrict a_offset
         FOR_EACH_PRODUCT(at) {
             uint column = b_indices[at];
             if (atomic_or(marks + column / 32, bit(column)) & bit(column)) continue;
+            if (excluded_offsets) {
+                uint last = excluded_offsets[row + 1];
+                uint match = lower_bound(excluded_indices, excluded_offsets[row], last, column);
+                if (match < last && excluded_indices[match] == column) continue;
+            }
             uint slot = atomic_inc(&count);
             if (offsets) indices[offsets[row] + slot] = column;
         }

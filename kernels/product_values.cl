@@ -1,5 +1,5 @@
-// Adds each product of two matrices into its place in their product's pattern. A team takes an entry
-// of `a`, and the row of `b` that it selects. `values` starts as IDENTITY.
+// Adds each product of two matrices into its place in a pattern, if that has one. A team takes an
+// entry of `a`, and the row of `b` that it selects. `values` starts as IDENTITY.
 
 KERNEL add_products(Constants k, TILES, ROWS(A, a), ROWS(B, b), uint wanted_team,
                     global const uint* restrict offsets, global const uint* restrict indices,
@@ -11,6 +11,7 @@ KERNEL add_products(Constants k, TILES, ROWS(A, a), ROWS(B, b), uint wanted_team
             uint row = row_at(a_offsets, tile, l), inner = a_indices[l], at = offsets[row];
             for (uint r = b_offsets[inner] + ITEM % team; r < b_offsets[inner + 1]; r += team) {
                 at = lower_bound(indices, at, offsets[row + 1], b_indices[r]);
+                if (at == offsets[row + 1] || indices[at] != b_indices[r]) continue;
                 fold_into(k, values + at, multiply(value_of(a, l), value_of(b, r), inner));
             }
         }

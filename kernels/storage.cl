@@ -30,6 +30,16 @@ KERNEL insert(Constants k, global uint* values, global uint* bits, LIST(added),
     }
 }
 
+// The reverse of `insert`, for the entries of a list.
+KERNEL extract(Constants k, global const uint* values, global const uint* listed, uint count,
+               uint width, global ulong2* entries) {
+    FOR_EACH(i, count) {
+        uint index = listed[i];
+        ulong word = width == 1 ? values[index] : ((global const ulong*)values)[index];
+        entries[i] = (ulong2)(index, word);
+    }
+}
+
 // The trial that the device's rate is measured by.
 KERNEL scatter_at_random(Constants k, global uint* words, uint len, uint count) {
     FOR_EACH(i, count) atomic_inc(words + mul_hi(i * 0x9e3779b1u, len));

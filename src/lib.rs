@@ -47,14 +47,16 @@ pub use io::{
 pub use petgraph;
 pub use sparse::context::Context;
 pub use sparse::device::{Device, devices, driver_problems};
+pub use sparse::host_vector::HostVector;
 pub use sparse::interop;
 pub use sparse::mask::{Mask, MatrixMask};
 pub use sparse::matrix::{Matrix, Operand};
 pub use sparse::ops::{
-    Accumulate, Convergence, Direction, Elementwise, Fixpoint, Fused, Iteration, KeyedOperator,
-    MaskedProduct, MatrixTarget, Overwrite, Pending, Target, WriteMode, mxm,
+    Accumulate, Convergence, Dense, Direction, Elementwise, Fixpoint, Fused, Iteration,
+    KeyedOperator, Layers, LeastEntries, MaskedProduct, MatrixTarget, Overwrite, Peel, Pending,
+    RowProduct, Sweep, Target, TermCounts, Trees, WriteMode, mxm, mxm_by_row,
 };
-pub use sparse::vector::{HostVector, Vector};
+pub use sparse::vector::Vector;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tutorial.md")]

@@ -5,13 +5,15 @@
 //! the levels sums what depends on it (Brandes, 2001). A sample of the sources gives an estimate
 //! (Brandes and Pich, 2007).
 
+mod brandes;
+mod schedule;
+
 use super::common::options::options;
-use semira::algebra::{Max, PlusFirst, PlusSecond, Scalar, op};
+use semira::algebra::{Scalar, op};
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
 };
-use semira::{Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, VertexValues, Work};
-use std::mem::swap;
+use semira::{Graph, Matrix, Result, Vector, VertexId, VertexValues, Work};
 use std::num::NonZeroU32;
 
 options! {
@@ -52,58 +54,19 @@ impl BetweennessOptions {
 /// For each row of an adjacency matrix, its shares of the shortest paths from `sources`, summed.
 ///
 /// # Errors
-/// [`Error::PathCountOverflow`].
+/// A source is out of bounds, or the matrix is not square.
 pub fn betweenness_scores<A: Scalar>(
     adjacency: &Matrix<A>,
     sources: &[u32],
 ) -> Result<Vector<f64>> {
-    let context = adjacency.context();
-    let n = adjacency.rows();
-    let vector = || Vector::<f64>::new(&context, n);
-    let mut scores = vector()?;
-    let mut next = vector()?;
-    let mut shares = vector()?;
-    scores.fill(0.0)?;
-    for &source in sources {
-        let mut paths = vector()?;
-        let mut levels = Vector::new(&context, n)?;
-        let mut depth = 0;
-        let mut frontier = Vector::from_entries(&context, n, &[(source, 1.0)])?;
-        while !frontier.is_empty()? {
-            paths.accumulate(op::second).assign(&frontier)?;
-            levels.masked(frontier.structure()).fill(depth)?;
-            // next<!paths> = frontier plus.first A
-            next.masked(!paths.structure()).replace().vxm(PlusFirst, &frontier, adjacency)?;
-            swap(&mut frontier, &mut next);
-            depth += 1;
-        }
-        if paths.reduce(Max)? > 1e300 {
-            return Err(Error::PathCountOverflow);
-        }
-
-        // A vertex's share is (1 + its dependency) / its paths.
-        let by_level = Matrix::selection(&levels, depth as usize)?.transpose()?;
-        let mut level = Vector::new(&context, n)?;
-        shares.clear()?;
-        for number in (1..depth).rev() {
-            level.target().extract_row(&by_level, number)?;
-            // next<level> = A plus.second shares
-            next.masked(level.structure()).replace().mxv(PlusSecond, adjacency, &shares)?;
-            scores.accumulate(op::plus).assign(next.intersect(&paths, op::times))?;
-            shares
-                .masked(level.structure())
-                .replace()
-                .assign(paths.map(op::reciprocal).union(&next, op::plus))?;
-        }
-    }
-    Ok(scores)
+    schedule::scores(&adjacency.with_value(true)?, sources)
 }
 
 /// The exact betweenness of each vertex, not normalised, in O(vertices × edges). An undirected pair
 /// counts once.
 ///
 /// # Errors
-/// [`Error::PathCountOverflow`], or the device fails or lacks `f64`.
+/// The device fails, or lacks `f64`.
 ///
 /// ```
 /// let graph = semira::datasets::load("karate")?;
@@ -168,8 +131,7 @@ impl Algorithm for Betweenness {
             .meaning(
                 "Not normalised; an undirected pair counts once. It takes a search from every \
                  vertex, or from a sample that is scaled up to all. Its last bits may vary between \
-                 runs. More than 1e300 shortest paths between two vertices, as on a very large \
-                 grid, are an error.",
+                 runs.",
             )
             .example("karate")
             .example("snap:web-Google --samples 256")

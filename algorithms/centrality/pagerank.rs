@@ -11,14 +11,14 @@ pub use options::{PageRankOptions, Precision};
 use super::common;
 use common::options::invalid;
 use common::weights::{LeastOrNan, least_weight};
-use semira::algebra::{Max, Min, Plus, PlusFirst, PlusPair, PlusTimes, Scalar, Semiring, op};
+use semira::algebra::{Max, Min, Plus, PlusFirst, PlusPair, Scalar, Semiring, Var, op, semiring};
 use semira::analysis::{Algorithm, Description, Prepared, Query, Settings, Stages, Table};
 use semira::{
     Context, Convergence, Direction, Elementwise, Graph, Matrix, Pending, Result, Vector, VertexId,
     VertexValues, WeightRange, Work,
 };
 use serde::{Deserialize, Serialize};
-use std::ops::Deref;
+use std::ops::{Deref, RangeInclusive};
 
 /// `f32` or `f64`.
 pub trait Real: Scalar {
@@ -81,7 +81,7 @@ pub fn pagerank_ranks<T: Real, A: Scalar>(
     let mut into_dead_ends = Vector::new(&context, n)?;
     edges.mxv(PlusPair, adjacency, &dead_ends)?;
     into_dead_ends.assign(edges.cast::<T>())?;
-    Walk { ring: PlusFirst, steps: adjacency, degrees, dead_ends, into_dead_ends }
+    Walk { ring: PlusFirst, steps: adjacency, totals: degrees, dead_ends, into_dead_ends }
         .ranks(teleport, options)
 }
 
@@ -94,43 +94,74 @@ pub fn weighted_pagerank_ranks<T: Real>(
     teleport: Option<&Vector<T>>,
     options: &PageRankOptions,
 ) -> Result<(Vector<T>, Convergence)> {
-    let context = weights.context();
-    let n = weights.rows();
-    let mut totals = Vector::new(&context, n)?;
-    let mut degrees = Vector::new(&context, n)?;
-    totals.fill(T::ZERO)?;
-    totals.accumulate(op::plus).reduce_rows(Plus, weights)?;
-    if least_weight(weights)? < T::ZERO || totals.reduce(Max)? == T::GREATEST {
-        return invalid("weight", "PageRank needs weights that are not negative, with finite sums");
+    if least_weight(weights)? < T::ZERO {
+        return invalid("weight", BAD_WEIGHTS);
     }
-    let steps = weights.map_by_key(&totals, &totals, |_, _, weight, total, _| {
-        total.eq(T::ZERO).select(T::ZERO, weight / total)
-    })?;
-    degrees.assign(totals.map(|total| total.ne(T::ZERO).cast::<u32>()))?;
-    let dead_ends = zeros_of(&degrees)?;
-    let mut into_dead_ends = Vector::new(&context, n)?;
-    into_dead_ends.target().direction(Direction::Pull).mxv(PlusFirst, &steps, &dead_ends)?;
-    Walk { ring: PlusTimes, steps: &steps, degrees, dead_ends, into_dead_ends }
-        .ranks(teleport, options)
+    ranks_by_weight(weights, teleport, options)
 }
 
-fn zeros_of(degrees: &Vector<u32>) -> Result<Vector<u32>> {
-    let mut zeros = Vector::new(&degrees.context(), degrees.dimension())?;
-    zeros.assign(degrees.select(|degree| degree.eq(0)))?;
+const BAD_WEIGHTS: &str = "PageRank needs weights that are not negative, with finite sums";
+
+/// The weights are not negative. They stay in their own type, which may be the narrower.
+fn ranks_by_weight<T: Real, W: Scalar>(
+    weights: &Matrix<W>,
+    teleport: Option<&Vector<T>>,
+    options: &PageRankOptions,
+) -> Result<(Vector<T>, Convergence)> {
+    // A rank that is divided by a total within these stays far from the ends of `f32`.
+    const MODERATE: RangeInclusive<f64> = 1e-12..=1e12;
+
+    let context = weights.context();
+    let n = weights.rows();
+    let weight_alone = semiring(Plus, |weight: Var<W, 0>, _: Var<T, 1>| weight.cast::<T>());
+    let mut totals = Vector::new(&context, n)?;
+    let mut ones = Vector::new(&context, n)?;
+    ones.fill(T::ONE)?;
+    totals.fill(T::ZERO)?;
+    totals.accumulate(op::plus).mxv(weight_alone, weights, &ones)?;
+    let greatest = totals.reduce(Max)?;
+    if greatest == T::GREATEST {
+        return invalid("weight", BAD_WEIGHTS);
+    }
+    let least = totals.select(|total| total.gt(T::ZERO)).reduce(Min)?;
+    if greatest > T::ZERO
+        && !(MODERATE.contains(&least.cast()) && MODERATE.contains(&greatest.cast()))
+    {
+        let shares = weights.map_by_key(&totals, &totals, |_, _, weight, total, _| {
+            total.eq(T::ZERO).select(T::ZERO, weight.cast::<T>() / total)
+        })?;
+        return ranks_by_weight::<T, T>(&shares, teleport, options);
+    }
+    let dead_ends = zeros_of(&totals)?;
+    let mut into_dead_ends = Vector::new(&context, n)?;
+    if !dead_ends.is_empty()? {
+        into_dead_ends.target().direction(Direction::Pull).mxv(
+            weight_alone,
+            weights,
+            &dead_ends,
+        )?;
+    }
+    let ring = semiring(Plus, |share: Var<T, 0>, weight: Var<W, 1>| share * weight.cast::<T>());
+    Walk { ring, steps: weights, totals, dead_ends, into_dead_ends }.ranks(teleport, options)
+}
+
+fn zeros_of<D: Scalar>(totals: &Vector<D>) -> Result<Vector<D>> {
+    let mut zeros = Vector::new(&totals.context(), totals.dimension())?;
+    zeros.assign(totals.select(|total| total.eq(D::ZERO)))?;
     Ok(zeros)
 }
 
-/// Rank moves by a product with `steps`, once it is divided by `degrees`.
-struct Walk<'a, S, A, T> {
+/// Rank moves by a product with `steps`, once it is divided by the `totals` of their rows.
+struct Walk<'a, S, A, D, T> {
     ring: S,
     steps: &'a Matrix<A>,
-    degrees: Vector<u32>,
-    dead_ends: Vector<u32>,
+    totals: Vector<D>,
+    dead_ends: Vector<D>,
     /// How much of a row's steps leads to those.
     into_dead_ends: Vector<T>,
 }
 
-impl<S: Semiring<T, A, T>, A: Scalar, T: Real> Walk<'_, S, A, T> {
+impl<S: Semiring<T, A, T>, A: Scalar, D: Scalar, T: Real> Walk<'_, S, A, D, T> {
     fn ranks(
         &self,
         teleport: Option<&Vector<T>>,
@@ -159,8 +190,8 @@ impl<S: Semiring<T, A, T>, A: Scalar, T: Real> Walk<'_, S, A, T> {
         // The rank at the dead ends, all of which jumps.
         let mut stranded = jumps_to_dead_ends;
         let step = |ranks: &Vector<T>, next: &mut Vector<T>| {
-            shares.assign(ranks.intersect(&self.degrees, |rank, degree| {
-                rank * damping.cast::<T>() / degree.max(1).cast::<T>()
+            shares.assign(ranks.intersect(&self.totals, |rank, total| {
+                rank * damping.cast::<T>() / total.eq(D::ZERO).select(D::ONE, total).cast::<T>()
             }))?;
             let to_dead_ends = shares.intersect(&self.into_dead_ends, op::times);
             let to_dead_ends =
@@ -235,6 +266,13 @@ fn query(graph: &Graph, options: PageRankOptions) -> Result<Query<'_, Ranks>> {
     }))
 }
 
+enum Weights<T> {
+    Ignored,
+    /// As a graph keeps them, which spares a copy of twice the size.
+    Small(Matrix<u32>),
+    Real(Matrix<T>),
+}
+
 fn place<'g, T: Real>(
     graph: &'g Graph,
     context: &Context,
@@ -252,7 +290,13 @@ fn place<'g, T: Real>(
             return invalid("weight", "one is too small for PageRank in f32");
         }
     }
-    let weights = options.weighted.then(|| graph.weights::<T>(context)).transpose()?;
+    let weights = match options.weighted.then(|| graph.weight_range()).transpose()? {
+        None => Weights::Ignored,
+        Some(WeightRange::Integer(0.., most)) if most <= u32::MAX.into() => {
+            Weights::Small(graph.weights(context)?)
+        }
+        Some(_) => Weights::Real(graph.weights::<T>(context)?),
+    };
     let normalised = |listed: &Vec<(VertexId, f64)>| {
         let total: f64 = listed.iter().map(|(_, weight)| weight).sum();
         let entries =
@@ -262,8 +306,9 @@ fn place<'g, T: Real>(
     };
     let teleport = options.teleport.as_ref().map(normalised).transpose()?;
     let compute = move || match &weights {
-        Some(weights) => weighted_pagerank_ranks(weights, teleport.as_ref(), &options),
-        None => pagerank_ranks(&adjacency, teleport.as_ref(), &options),
+        Weights::Small(weights) => ranks_by_weight(weights, teleport.as_ref(), &options),
+        Weights::Real(weights) => weighted_pagerank_ranks(weights, teleport.as_ref(), &options),
+        Weights::Ignored => pagerank_ranks(&adjacency, teleport.as_ref(), &options),
     };
     Ok(Stages::new(compute, |(ranks, convergence)| {
         Ok(Ranks { values: graph.fetch(ranks, T::cast)?, convergence })

@@ -1,14 +1,24 @@
 //! Views of an adjacency matrix for counting among neighbours.
 
-use semira::algebra::{Max, Plus, Scalar, op};
+use semira::algebra::{Max, Scalar, op};
 use semira::{Elementwise, Matrix, Result, Vector, Work};
+
+/// The entries in each row, but for one on the diagonal.
+pub(crate) fn degrees_without_loops<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<u32>> {
+    let mut degrees = adjacency.row_lengths()?;
+    degrees.masked(adjacency.diagonal()?.structure()).accumulate(op::minus).fill(1)?;
+    Ok(degrees)
+}
 
 /// The number of arcs between each two distinct neighbours: 1 or 2.
 pub(crate) fn arcs_between<A: Scalar, T: Scalar>(adjacency: &Matrix<A>) -> Result<Matrix<T>> {
-    if adjacency.is_known_symmetric() {
-        return adjacency.select(|from, to, _| from.ne(to))?.with_value(2.cast());
+    let mut arcs = adjacency.with_value(T::ONE)?;
+    if !arcs.diagonal()?.is_empty()? {
+        arcs = arcs.select(|from, to, _| from.ne(to))?;
     }
-    let arcs = adjacency.select(|from, to, _| from.ne(to))?.with_value(T::ONE)?;
+    if adjacency.is_known_symmetric() {
+        return arcs.with_value(2.cast());
+    }
     arcs.union(&arcs.transpose()?, op::plus)
 }
 
@@ -26,16 +36,5 @@ pub(crate) fn oriented<A: Scalar>(adjacency: &Matrix<A>) -> Result<Matrix<A>> {
     })
 }
 
-/// Two stored products cost far more than one that is only summed.
-pub(crate) const WORK_BY_ROW: Work = Work::Intersections(10.0);
-
-/// Adds up what triangles give their lowest, middle and top corner. The first two matrices have it
-/// at the edge from the lowest to the middle, and the last at the edge from the lowest to the top.
-pub(crate) fn sum_at_corners([lowest, middle, top]: [&Matrix<u64>; 3]) -> Result<Vector<u64>> {
-    let mut sums = Vector::new(&lowest.context(), lowest.rows())?;
-    sums.fill(0)?;
-    sums.accumulate(op::plus).reduce_rows(Plus, lowest)?;
-    sums.accumulate(op::plus).reduce_columns(Plus, middle)?;
-    sums.accumulate(op::plus).reduce_columns(Plus, top)?;
-    Ok(sums)
-}
+/// Counting at each corner takes about twice as long as counting only the total.
+pub(crate) const WORK_BY_ROW: Work = Work::Intersections(2.0);

@@ -3,7 +3,7 @@
 //! Every vertex starts with its own id as its label. In an iteration, all at once take the label
 //! that most of their neighbours have, and the least among equals. A neighbour that is linked both
 //! ways counts twice, and loops are ignored. The tally is a product with the matrix that has an
-//! entry for each vertex at its label.
+//! entry for each vertex at its label, and each of its rows is reduced as it is made.
 
 use super::common::neighbours::arcs_between;
 use super::common::options::options;
@@ -12,7 +12,7 @@ use semira::algebra::{Max, PlusFirst, Scalar, op};
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
 };
-use semira::{Elementwise, Graph, Matrix, Result, Vector, Work};
+use semira::{Elementwise, Graph, Matrix, Result, Vector, Work, mxm_by_row};
 
 options! {
     /// Options for [`communities_with`].
@@ -33,20 +33,16 @@ pub fn community_labels<A: Scalar>(
     start: &Vector<u32>,
     iterations: u32,
 ) -> Result<Vector<u32>> {
-    const VOTE: u64 = 1 << 32;
-    let context = adjacency.context();
     let n = adjacency.rows();
     let votes = arcs_between::<A, u32>(adjacency)?;
     let mut labels = start.copy()?;
-    let mut winners = Vector::new(&context, n)?;
-    let mut changed = Vector::new(&context, n)?;
+    let mut changed = Vector::new(&adjacency.context(), n)?;
     for _ in 0..iterations {
-        let tally = Matrix::product(PlusFirst, &votes, &Matrix::selection(&labels, n)?)?;
+        let has_label = Matrix::selection(&labels, n)?;
         // More votes rank higher, and then a lesser label.
-        let ranked = tally
-            .map_indexed(|_, label, votes| votes.cast::<u64>() * VOTE + (!label).cast::<u64>())?;
-        winners.target().reduce_rows(Max, &ranked)?;
-        let chosen = winners.map(|rank| !(rank & (VOTE - 1)).cast::<u32>());
+        let winners = mxm_by_row(PlusFirst, &votes, &has_label)
+            .reduce(Max, |_, label, votes| votes.cast::<u64>() << 32 | (!label).cast::<u64>())?;
+        let chosen = winners.map(|rank| !(rank & u64::from(u32::MAX)).cast::<u32>());
         labels.accumulate(op::second).assign_and_report(chosen, &mut changed)?;
         if changed.is_empty()? {
             break;
@@ -55,7 +51,7 @@ pub fn community_labels<A: Scalar>(
     Ok(labels)
 }
 
-/// Labels each vertex by ten iterations of label propagation, each in O(vertices + edges log edges).
+/// Labels each vertex by ten iterations of label propagation, each in O(vertices + edges).
 ///
 /// # Errors
 /// The device fails.
@@ -87,7 +83,7 @@ pub fn prepare_communities<'g>(
 }
 
 fn query(graph: &Graph, iterations: u32) -> Query<'_, Partition> {
-    const PASSES_PER_ITERATION: f64 = 10.0;
+    const PASSES_PER_ITERATION: f64 = 5.0;
 
     Query::new(graph, Work::Passes(PASSES_PER_ITERATION * f64::from(iterations)), move |context| {
         let adjacency = graph.adjacency(context)?;

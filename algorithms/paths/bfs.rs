@@ -6,11 +6,11 @@
 
 use super::common::options::options;
 use super::common::search::{Request, Search, as_positions, ids_of, rows_of, start};
-use semira::algebra::{Min, Scalar, Var, semiring_indexed};
+use semira::algebra::{BitOrFirst, Scalar, op};
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
 };
-use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexId, Work};
+use semira::{Dense, Elementwise, Graph, Matrix, Result, Vector, VertexId, Work};
 
 /// Each reachable vertex's level. A source's is 0.
 pub type Levels = Search<u32>;
@@ -50,17 +50,55 @@ pub fn bfs_levels<A: Scalar>(
 
 /// For each row with a level above zero, the first row of the level before that leads to it.
 pub fn bfs_parents<A: Scalar>(adjacency: &Matrix<A>, levels: &Vector<u32>) -> Result<Vector<u32>> {
-    const LEVEL: u64 = 1 << 32;
+    let incoming = adjacency.with_value(true)?.transpose()?;
+    let nearer =
+        incoming.least_by_key(levels, levels, None, |_, _, _, mine, theirs| theirs.lt(mine))?;
+    Ok(nearer.columns)
+}
+
+/// The levels from each of some rows of an adjacency matrix, with a column for each source. A row
+/// that a source does not reach has `u32::MAX`.
+///
+/// A word has a bit for each of 64 searches, so one product advances them all (Then et al., 2014).
+///
+/// ```
+/// use semira::{Context, Matrix, algorithms::bfs_levels_from_each};
+///
+/// let path = Matrix::pattern(&Context::cpu(), (3, 3), &[(0, 1), (1, 2)])?;
+/// assert_eq!(bfs_levels_from_each(&path, &[0, 1])?.to_values()?, [0, u32::MAX, 1, 0, 2, 1]);
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn bfs_levels_from_each<A: Scalar>(
+    adjacency: &Matrix<A>,
+    sources: &[u32],
+) -> Result<Dense<u32>> {
     let context = adjacency.context();
     let n = adjacency.rows();
-    let mut nearest = Vector::new(&context, n)?;
-    let mut parents = Vector::new(&context, n)?;
-    let level_then_row = semiring_indexed(Min, |level: Var<u32, 0>, _, row| {
-        level.cast::<u64>() * LEVEL + row.cast::<u64>()
-    });
-    nearest.masked(levels.nonzero()).vxm(level_then_row, levels, adjacency)?;
-    parents.assign(nearest.map(|key| (key & (LEVEL - 1)).cast::<u32>()))?;
-    Ok(parents)
+    let mut levels = Dense::full(&context, (n, sources.len()), u32::MAX)?;
+    let mut next = Vector::new(&context, n)?;
+    for (sources, first) in sources.chunks(64).zip((0u32..).step_by(64)) {
+        // The spare bits start everywhere that a search does, so that a word can become complete.
+        let count = sources.len() as u32;
+        let spare = u64::MAX.unbounded_shl(count);
+        let seeds: Vec<_> =
+            sources.iter().zip(0..).map(|(&row, bit)| (row, 1 << bit | spare)).collect();
+        let mut frontier = Vector::from_tuples(&context, n, &seeds, op::or)?;
+        let mut seen = frontier.copy()?;
+        let mut complete = Vector::new(&context, n)?;
+        let mut level = 0;
+        while !frontier.is_empty()? {
+            levels.update_rows(&frontier, |known, word, column| {
+                let has_reached = (word >> (column - first) & 1).ne(0) & (column - first).lt(count);
+                has_reached.select(known.min(level), known)
+            })?;
+            complete.accumulate(op::second).assign(frontier.select(|word| word.eq(u64::MAX)))?;
+            // next<!complete> = frontier bitor.first A
+            next.masked(!complete.structure()).replace().vxm(BitOrFirst, &frontier, adjacency)?;
+            seen.accumulate(op::or).assign_and_report(&next, &mut frontier)?;
+            level += 1;
+        }
+    }
+    Ok(levels)
 }
 
 /// The number of edges from `source` to each vertex that it can reach, in O(vertices + edges).

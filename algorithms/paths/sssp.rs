@@ -2,7 +2,8 @@
 //!
 //! Distances are the fixpoint of `d = min(d, d min.plus A)`. The core relaxes near vertices first,
 //! as in the delta-stepping of Meyer and Sanders (2003), with a step that it finds by itself. With
-//! negative weights the rounds are Bellman and Ford's.
+//! negative weights the rounds are Bellman and Ford's, unless the graph has no cycle: then one
+//! sweep in topological order is enough.
 
 mod bellman_ford;
 mod real_weights;
@@ -17,8 +18,8 @@ use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
 };
 use semira::{
-    Context, Direction, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, WeightRange,
-    Work,
+    Context, Direction, Elementwise, Error, Graph, Layers, Matrix, Result, Sweep, Vector, VertexId,
+    WeightRange, Work,
 };
 use serde::Deserializer;
 use std::any::type_name;
@@ -72,13 +73,23 @@ pub fn sssp_distances<T: Scalar>(
     if limit.is_some_and(|limit| limit.cast::<f64>().is_nan()) {
         return invalid("maximum distance", "it is not a number");
     }
-    without_overflow(within(relaxed(weights, sources, limit)?, limit)?)
+    let has_negative = T::IS_SIGNED && least_weight(weights)? < T::ZERO;
+    without_overflow(within(relaxed(weights, has_negative, sources, limit)?, limit)?)
 }
 
 /// The distances, perhaps saturated. With negative weights, those beyond the limit are there too.
-fn relaxed<T: Scalar>(weights: &Matrix<T>, sources: &[u32], limit: Option<T>) -> Result<Vector<T>> {
-    if T::IS_SIGNED && least_weight(weights)? < T::ZERO {
-        let seeds = zeros_at(&weights.context(), weights.rows(), sources)?;
+fn relaxed<T: Scalar>(
+    weights: &Matrix<T>,
+    has_negative: bool,
+    sources: &[u32],
+    limit: Option<T>,
+) -> Result<Vector<T>> {
+    if T::IS_SIGNED && has_negative {
+        let mut seeds = zeros_at(&weights.context(), weights.rows(), sources)?;
+        if let Some(generations) = topological_layers(weights)? {
+            seeds.sweep(&generations, Sweep::Forward, MinPlus, weights)?;
+            return Ok(seeds);
+        }
         if T::IS_REAL {
             return real_weights::distances(weights, &seeds);
         }
@@ -88,6 +99,14 @@ fn relaxed<T: Scalar>(weights: &Matrix<T>, sources: &[u32], limit: Option<T>) ->
     let bound = limit.unwrap_or(T::GREATEST);
     distances.fixpoint(&mut frontier).relax_within(bound, MinPlus, weights)?;
     Ok(distances)
+}
+
+/// Layers such that every edge leads to a later one, unless there is a cycle.
+fn topological_layers<T: Scalar>(weights: &Matrix<T>) -> Result<Option<Layers>> {
+    let mut incoming = weights.with_value(true)?.transpose()?.row_lengths()?;
+    let mut generations = Vector::new(&weights.context(), weights.rows())?;
+    generations.peel(&mut incoming, 0).numbering(0, weights)?;
+    incoming.is_empty()?.then(|| Layers::new(&generations)).transpose()
 }
 
 fn within<T: Scalar>(mut distances: Vector<T>, limit: Option<T>) -> Result<Vector<T>> {
@@ -134,7 +153,8 @@ pub fn sssp_parents<T: Scalar>(
 }
 
 /// The least total weight from `source` to each vertex that it can reach. An edge without a weight
-/// weighs 1. It takes about O(vertices + edges), and with negative weights up to their product.
+/// weighs 1. It takes about O(vertices + edges), and with negative weights and
+/// cycles up to their product.
 ///
 /// # Errors
 /// `source` is not in the graph, the weight column could not be read, a negative cycle is
@@ -224,9 +244,13 @@ fn place<'g, T: Scalar>(
         Distance::Integer(integer) => integer.cast(),
         Distance::Real(real) => real.cast(),
     });
+    let has_negative = !matches!(
+        graph.weight_range()?,
+        WeightRange::Integer(0.., _) | WeightRange::Real(0.0.., _)
+    );
     let compute = move || {
         // With negative weights, the path to a near vertex may lead through a far one.
-        let distances = relaxed(&weights, &sources, limit)?;
+        let distances = relaxed(&weights, has_negative, &sources, limit)?;
         let tree =
             |positions| as_positions(sssp_parents(&weights, &sources, &distances)?, positions);
         let parents = positions.as_ref().map(tree).transpose()?;

@@ -4,12 +4,12 @@
 //! each direction between two neighbours counts by itself. So a triangle gives each corner the
 //! number of arcs on the opposite side. Loops are ignored.
 
-use super::common::neighbours::{WORK_BY_ROW, arcs_between, oriented, sum_at_corners};
+use super::common::neighbours::{WORK_BY_ROW, arcs_between, degrees_without_loops, oriented};
 use super::common::options::options;
 use super::triangles::triangles_by_row;
-use semira::algebra::{PlusFirst, PlusSecond, Scalar};
+use semira::algebra::{Scalar, op};
 use semira::analysis::{Algorithm, Description, Prepared, Query, Settings, Stages, Table};
-use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexValues, mxm};
+use semira::{Elementwise, Graph, Matrix, Result, TermCounts, Vector, VertexValues};
 
 options! {
     /// Options for [`clustering_with`].
@@ -18,22 +18,31 @@ options! {
 
 /// The coefficient of each row of an adjacency matrix. It is 0 with fewer than two neighbours.
 pub fn clustering_coefficients<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<f64>> {
-    let arcs = arcs_between::<A, u64>(adjacency)?;
-    let (among_neighbours, factor) = if adjacency.is_known_symmetric() {
-        (triangles_by_row(&arcs)?, 2.0)
+    let (among_neighbours, degrees, arcs_per_count) = if adjacency.is_known_symmetric() {
+        (triangles_by_row(adjacency)?, degrees_without_loops(adjacency)?, 2.0)
     } else {
-        let up = oriented(&arcs)?;
-        let lowest = mxm(up.structure(), PlusSecond, &up, up.t()).to_matrix()?;
-        let middle = mxm(up.structure(), PlusFirst, &up, up.t()).to_matrix()?;
-        let top = mxm(up.structure(), PlusFirst, &up, &up).to_matrix()?;
-        (sum_at_corners([&lowest, &middle, &top])?, 1.0)
+        let arcs = arcs_between::<A, u32>(adjacency)?;
+        (arcs_opposite(&arcs)?, arcs.row_lengths()?, 1.0)
     };
-    let mut coefficients = Vector::new(&arcs.context(), arcs.rows())?;
-    coefficients.assign(among_neighbours.intersect(&arcs.row_lengths()?, |found, degree| {
+    let mut coefficients = Vector::new(&adjacency.context(), adjacency.rows())?;
+    coefficients.assign(among_neighbours.intersect(&degrees, |found, degree| {
         let degree = degree.max(2).cast::<f64>();
-        found.cast::<f64>() * factor / (degree * (degree - 1.0))
+        found.cast::<f64>() * arcs_per_count / (degree * (degree - 1.0))
     }))?;
     Ok(coefficients)
+}
+
+/// For each row, the arcs on the opposite sides of its triangles: one for each triangle, and
+/// another where that side leads both ways.
+fn arcs_opposite(arcs: &Matrix<u32>) -> Result<Vector<u64>> {
+    let mut counts = triangles_by_row(arcs)?;
+    let all = oriented(arcs)?;
+    let both_ways = all.select(|_, _, arcs| arcs.eq(2))?;
+    // A term has the sides (i, j), (i, k) and (j, k), in the order of the operands.
+    counts.accumulate(op::plus).assign(&TermCounts::of(&both_ways, &all, all.t())?.by_inner)?;
+    counts.accumulate(op::plus).assign(&TermCounts::of(&all, &both_ways, all.t())?.by_column)?;
+    counts.accumulate(op::plus).assign(&TermCounts::of(&all, &all, both_ways.t())?.by_row)?;
+    Ok(counts)
 }
 
 /// The local clustering coefficient of each vertex, in O(edges^1.5).

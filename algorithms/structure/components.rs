@@ -1,53 +1,33 @@
 //! Weakly connected components: the vertices that reach each other if directions are ignored.
 //!
-//! Each vertex points at a parent that is no greater. A round hooks trees onto the least
-//! grandparent among their neighbours and shortcuts them, so the rounds grow only with the
-//! logarithm of a path's length. This is FastSV (Zhang, Azad and Hu, 2020).
+//! Every edge joins the trees of its two ends. The core joins a few edges of each vertex first, and
+//! then passes over the vertices of the largest tree, whose edges can bring it nothing that their
+//! other ends will not (Afforest; Sutton, Ben-Nun and Barak, 2018).
 
 use super::common::options::options;
 use super::common::partition::Partition;
-use semira::algebra::{Min, MinFirst, Scalar, op};
+use semira::algebra::{And, Min, Scalar};
 use semira::analysis::{Algorithm, Description, Prepared, Query, Settings, Stages, Table};
-use semira::{Elementwise, Graph, Matrix, Result, Vector, Work};
-use std::mem::swap;
+use semira::{Elementwise, Graph, Matrix, Result, Trees, Vector, Work};
 
 options! {
     /// Options for [`components_with`].
     ComponentOptions {}
 }
 
-/// The least row in each row's component. The matrix must have a symmetric structure.
+/// The least row in each row's weakly connected component.
 pub fn component_labels<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<u32>> {
-    // Pushing an entry costs about as much as pulling this many.
-    const PUSHED_ENTRY: u64 = 4;
-
-    let context = adjacency.context();
-    let n = adjacency.rows();
-    let indices = || Vector::indices(&context, n);
-    let mut parents = indices()?;
-    let mut grandparents = indices()?;
-    let mut least = indices()?;
-    let mut next = Vector::new(&context, n)?;
-    let mut changed = Vector::new(&context, n)?;
-    let mut changes = n as u64;
-    while changes > 0 {
-        // least min= grandparents min.first A. Only what has changed brings news, but a full vector
-        // is the faster to read.
-        let news = if changes > n as u64 / PUSHED_ENTRY { &grandparents } else { &changed };
-        least.accumulate(op::min).vxm(MinFirst, news, adjacency)?;
-        next.assign(least.intersect(&grandparents, op::min))?;
-        next.accumulate(op::min).scatter(Min, &least, &parents)?;
-        swap(&mut parents, &mut next);
-        grandparents
-            .accumulate(op::min)
-            .assign_and_report(parents.look_up(&parents), &mut changed)?;
-        changes = changed.count()?;
-    }
-    Ok(grandparents)
+    trees_of(adjacency).map(Trees::into_roots)
 }
 
-/// Labels each vertex with the least id in its weakly connected component, in
-/// O((vertices + edges) log vertices).
+fn trees_of<A: Scalar>(adjacency: &Matrix<A>) -> Result<Trees> {
+    let mut trees = Trees::new(&adjacency.context(), adjacency.rows())?;
+    trees.join(adjacency)?;
+    Ok(trees)
+}
+
+/// Labels each vertex with the least id in its weakly connected component, in about
+/// O(vertices + edges).
 ///
 /// # Errors
 /// The device fails.
@@ -75,16 +55,19 @@ pub fn prepare_components<'g>(
 }
 
 fn query(graph: &Graph) -> Query<'_, Partition> {
-    Query::new(graph, Work::Passes(10.0), |context| {
-        let adjacency = graph.undirected_adjacency(context)?;
+    Query::new(graph, Work::Passes(1.0), |context| {
+        let adjacency = graph.adjacency(context)?;
         let positions = graph.positions(context)?;
+        let rows_follow_ids =
+            positions.map_indexed(|position, row| position.eq(row)).reduce(And)?;
         let compute = move || {
-            let labels = component_labels(&adjacency)?;
-            let mut firsts = positions.copy()?;
-            firsts.accumulate(op::min).scatter(Min, &positions, &labels)?;
-            let mut by_id = Vector::new(&labels.context(), labels.dimension())?;
-            by_id.assign(labels.look_up(&firsts))?;
-            Ok(by_id)
+            let trees = trees_of(&adjacency)?;
+            if rows_follow_ids {
+                return Ok(trees.into_roots());
+            }
+            let mut labels = Vector::new(&adjacency.context(), adjacency.rows())?;
+            labels.assign(trees.roots().look_up(&trees.reduce(Min, &positions)?))?;
+            Ok(labels)
         };
         Ok(Stages::new(compute, |labels| graph.fetch_vertices(labels).map(Partition)))
     })

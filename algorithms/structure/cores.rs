@@ -3,8 +3,9 @@
 //! Peel off the vertices of the least degree k, lower their neighbours' degrees, and go on with
 //! those that drop to k. All that go this way have the number k. Directions and loops are ignored.
 
+use super::common::neighbours::degrees_without_loops;
 use super::common::options::options;
-use semira::algebra::{Min, PlusPair, Scalar, op};
+use semira::algebra::{Min, Scalar};
 use semira::analysis::{Algorithm, Description, Prepared, Query, Settings, Stages, Table};
 use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexValues, Work};
 
@@ -15,29 +16,15 @@ options! {
 
 /// The core number of each row of an adjacency matrix, which must have a symmetric structure.
 pub fn core_numbers<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<u32>> {
-    let vector = || Vector::<u32>::new(&adjacency.context(), adjacency.rows());
-    let mut cores = vector()?;
-    let mut peeled = vector()?;
-    let mut lost = vector()?;
-    let mut lowered = vector()?;
-    let mut left = vector()?;
-    let mut degrees = adjacency.row_lengths()?;
-    degrees.masked(adjacency.diagonal()?.structure()).accumulate(op::minus).fill(1)?;
+    let mut cores = Vector::new(&adjacency.context(), adjacency.rows())?;
+    let mut degrees = degrees_without_loops(adjacency)?;
     loop {
-        left.masked(!cores.structure()).replace().assign(&degrees)?;
-        // No degree is as great as the identity.
-        let k = left.reduce(Min)?;
+        // No degree is as great as the identity, so that means that none is left.
+        let k = degrees.reduce(Min)?;
         if k == u32::MAX {
             return Ok(cores);
         }
-        peeled.assign(left.select(|degree| degree.le(k)))?;
-        while !peeled.is_empty()? {
-            cores.masked(peeled.structure()).fill(k)?;
-            // lost<!cores> = peeled plus.pair A
-            lost.masked(!cores.structure()).replace().vxm(PlusPair, &peeled, adjacency)?;
-            degrees.accumulate(op::minus).assign_and_report(&lost, &mut lowered)?;
-            peeled.assign(lowered.select(|degree| degree.le(k)))?;
-        }
+        cores.peel(&mut degrees, k).labelling(k, adjacency)?;
     }
 }
 

@@ -4,12 +4,15 @@
 //! at least halves their number. Equal weights are ordered by their ends, so the choices close no
 //! cycle, and every device finds the same forest. Directions are ignored.
 
-use super::common::distance::{Distance, with_distances};
-use super::common::options::{invalid, options};
-use super::common::weights::least_weight;
+mod boruvka;
+
+use super::common;
 use super::components::component_labels;
+use boruvka::{Chosen, LOW_HALF, pair};
+use common::distance::{Distance, with_distances};
+use common::options::{invalid, options};
 use petgraph::unionfind::UnionFind;
-use semira::algebra::{Min, Scalar, op};
+use semira::algebra::{AnyFirst, AnySecond, Plus, Scalar, op};
 use semira::analysis::{Algorithm, Description, Prepared, Query, Settings, Stages, Table};
 use semira::{
     Context, Elementwise, Error, Graph, Matrix, Result, Vector, VertexId, WeightRange, Work,
@@ -83,18 +86,6 @@ impl From<Forest> for Edges {
     }
 }
 
-/// The entries that are the least among those of their row's tree. Every row and column that has
-/// entries must be in a tree that has some.
-fn least_in_trees<T: Scalar>(edges: &Matrix<T>, trees: &Vector<u32>) -> Result<Matrix<T>> {
-    let vector = || Vector::new(&edges.context(), edges.rows());
-    let mut by_row = vector()?;
-    let mut by_tree = vector()?;
-    by_row.target().reduce_rows(Min, edges)?;
-    by_tree.accumulate(op::min).scatter(Min, &by_row, trees)?;
-    by_row.assign(trees.look_up(&by_tree))?;
-    edges.select_by_key(&by_row, &by_row, |_, _, value, least, _| value.eq(least))
-}
-
 /// The forest of a symmetric matrix of weights, as a symmetric matrix. `order` gives each row a
 /// number of its own, by which ties are broken.
 ///
@@ -104,32 +95,22 @@ pub fn spanning_forest_edges<T: Scalar>(
     weights: &Matrix<T>,
     order: &Vector<u32>,
 ) -> Result<Matrix<T>> {
-    if T::IS_REAL {
-        least_weight(weights)?;
-    }
-    if order.count()? < order.dimension() as u64 {
-        return invalid("order", "every row needs a number");
-    }
-    let context = weights.context();
-    let n = weights.rows();
-    let mut forest = Matrix::new(&context, (n, n))?;
-    let mut trees = Vector::indices(&context, n)?;
-    let mut leaving = weights.clone();
-    loop {
-        leaving = leaving.select_by_key(&trees, &trees, |_, _, _, mine, theirs| mine.ne(theirs))?;
-        if leaving.count() == 0 {
-            return Ok(forest);
-        }
-        let lightest = least_in_trees(&leaving, &trees)?;
-        let ends = lightest.map_by_key(order, order, |_, _, _, a, b| {
-            a.min(b).cast::<u64>() * (1 << 32) + a.max(b).cast::<u64>()
-        })?;
-        let chosen = lightest.intersect(&least_in_trees(&ends, &trees)?, op::first)?;
-        if chosen.count() == 0 {
-            return invalid("weights", "the matrix is not symmetric");
-        }
-        forest = forest.union(&chosen, op::min)?.union(&chosen.transpose()?, op::min)?;
-        trees = component_labels(&forest)?;
+    let Chosen { ends, weights: chosen } = boruvka::choose(weights, order)?;
+    let selection = |places: u32| {
+        let mut rows = Vector::new(&ends.context(), ends.dimension())?;
+        rows.assign(ends.map(|ends| (ends >> places & LOW_HALF).cast::<u32>()))?;
+        Matrix::selection(&rows, ends.dimension())
+    };
+    let to = Matrix::product(AnyFirst, &chosen.to_diagonal()?, &selection(0)?)?;
+    let one_way = Matrix::product(AnySecond, selection(32)?.t(), &to)?;
+    let forest = one_way.union(&one_way.transpose()?, op::min)?;
+    let confirmed = forest.intersect(weights, op::eq)?.select(|_, _, is_same| is_same)?;
+    let joined = component_labels(weights)?
+        .map_indexed(|root, row| root.ne(row).cast::<u64>())
+        .reduce(Plus)?;
+    match confirmed.count() == 2 * joined {
+        true => Ok(forest),
+        false => invalid("weights", "the matrix is not symmetric"),
     }
 }
 
@@ -163,7 +144,10 @@ pub fn prepare_spanning_forest<'g>(
 
 fn query(graph: &Graph) -> Result<Query<'_, Forest>> {
     let range = graph.weight_range()?;
-    Ok(Query::new(graph, Work::Passes(50.0), move |context| match range {
+    Ok(Query::new(graph, Work::Passes(10.0), move |context| match range {
+        WeightRange::Integer(0.., most) if most <= u32::MAX.into() => {
+            place(graph, context, |weight: u32| Distance::Integer(weight.into()))
+        }
         WeightRange::Integer(..) => place(graph, context, Distance::Integer),
         _ => place(graph, context, Distance::Real),
     }))
@@ -179,17 +163,16 @@ fn place<'g, T: Scalar>(
     if !weights.is_known_symmetric() {
         weights = weights.union(&weights.transpose()?, op::min)?;
     }
-    let compute = move || spanning_forest_edges(&weights, &order)?.lower_triangle();
-    let fetch = move |forest: Matrix<T>| {
-        let by_id = |(a, b, weight)| {
-            let a = graph.id(a)?;
-            let b = graph.id(b)?;
-            Some(if a < b { (a, b, convert(weight)) } else { (b, a, convert(weight)) })
-        };
-        let mut edges: Edges = forest.entries()?.into_iter().filter_map(by_id).collect();
-        edges.sort_unstable_by(|a, b| (&a.0, &a.1).cmp(&(&b.0, &b.1)));
-        Forest::of(edges)
+    let compute = move || {
+        let Chosen { ends, weights } = boruvka::choose(&weights, &order)?;
+        let first = ends.map(|ends| (ends >> 32).cast::<u32>()).look_up(&order);
+        let second = ends.map(|ends| (ends & LOW_HALF).cast::<u32>()).look_up(&order);
+        let mut positions = Vector::new(&ends.context(), ends.dimension())?;
+        positions.assign(first.intersect(second, |a, b| pair(a.min(b), a.max(b))))?;
+        Ok((positions, weights))
     };
+    let fetch =
+        move |(positions, weights)| Forest::of(graph.fetch_edges(positions, weights, convert)?);
     Ok(Stages::new(compute, fetch))
 }
 

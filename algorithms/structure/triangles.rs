@@ -4,11 +4,11 @@
 //! edge whose two ends both point at the third vertex, so the count is the sum of `L × Lᵀ` masked
 //! by L (after Azad, Buluç and Gilbert, 2015). The orientation keeps the rows of hubs short.
 
-use super::common::neighbours::{WORK_BY_ROW, oriented, sum_at_corners};
+use super::common::neighbours::{WORK_BY_ROW, oriented};
 use super::common::options::options;
-use semira::algebra::{PlusPair, Scalar};
+use semira::algebra::{PlusPair, Scalar, op};
 use semira::analysis::{Algorithm, Description, Prepared, Query, Settings, Stages, Table};
-use semira::{Graph, Matrix, Result, Vector, VertexValues, Work, mxm};
+use semira::{Elementwise, Graph, Matrix, Result, TermCounts, Vector, VertexValues, Work, mxm};
 
 options! {
     /// Options for [`triangle_count_with`] and [`vertex_triangles_with`].
@@ -25,9 +25,10 @@ pub fn triangles_in<A: Scalar>(adjacency: &Matrix<A>) -> Result<u64> {
 /// The triangles at each row of an adjacency matrix, which must have a symmetric structure.
 pub fn triangles_by_row<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vector<u64>> {
     let upward = oriented(adjacency)?;
-    let under_top = mxm(upward.structure(), PlusPair, &upward, upward.t()).to_matrix()?;
-    let around_middle = mxm(upward.structure(), PlusPair, &upward, &upward).to_matrix()?;
-    sum_at_corners([&under_top, &under_top, &around_middle])
+    let corners = TermCounts::of(&upward, &upward, upward.t())?;
+    let mut counts = corners.by_row;
+    counts.accumulate(op::plus).assign(corners.by_column.intersect(&corners.by_inner, op::plus))?;
+    Ok(counts)
 }
 
 /// The number of triangles, ignoring directions and loops, in O(edges^1.5).
@@ -110,7 +111,7 @@ impl Algorithm for Triangles {
     fn description(&self) -> Description {
         Description::new("triangles", "Count the triangles, ignoring directions and loops")
             .meaning(
-                "As SNAP counts them. Those at each vertex take several times as long as the \
+                "As SNAP counts them. Those at each vertex take about twice as long as the \
                  total, and are counted only if rows are asked for.",
             )
             .example("snap:com-Orkut")

@@ -2,6 +2,7 @@
 //! the method.
 
 mod analyses;
+mod batches;
 mod ceiling;
 mod measure;
 mod report;
@@ -39,6 +40,15 @@ struct Settings {
     /// Time the other algorithms, instead of BFS, SSSP, PageRank and triangles
     #[arg(long)]
     analyses: bool,
+    /// With --analyses, time only those whose name has one of these words
+    #[arg(long, value_delimiter = ',', requires = "analyses")]
+    pick: Vec<String>,
+    /// With --analyses, the sources for betweenness
+    #[arg(long, default_value = "64", value_parser = clap::value_parser!(u32).range(1..))]
+    samples: u32,
+    /// With --analyses, list each one's longest kernels
+    #[arg(long, requires = "analyses")]
+    profile: bool,
     /// Write a chart to this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,
@@ -54,6 +64,12 @@ struct Settings {
     /// `cargo bench` passes this
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+impl Settings {
+    fn picks(&self, name: &str) -> bool {
+        self.pick.is_empty() || self.pick.iter().any(|word| name.contains(word))
+    }
 }
 
 fn json_from(command: &mut Command) -> Outcome<Value> {
@@ -84,7 +100,7 @@ fn run(settings: &Settings) -> Outcome<()> {
     let python = || Command::new("python3");
     let finds_torch = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('torch'))";
     let compares = !settings.no_cusparse
-        && !settings.analyses
+        && settings.picks(batches::DENSE_PRODUCT)
         && device.contains("NVIDIA")
         && python().args(["-c", finds_torch]).status().is_ok_and(|status| status.success());
 
@@ -99,7 +115,8 @@ fn run(settings: &Settings) -> Outcome<()> {
         graphs.push(json_from(&mut command)?);
     }
     if compares {
-        let script = ["-W", "ignore", "-c", include_str!("cusparse.py"), device];
+        let columns = if settings.analyses { batches::COLUMNS } else { 1 }.to_string();
+        let script = ["-W", "ignore", "-c", include_str!("cusparse.py"), device, &columns];
         match json_from(python().args(script).args(folders.iter().map(tempfile::TempDir::path))) {
             Ok(times) => graphs
                 .iter_mut()

@@ -28,9 +28,32 @@ pub struct Times {
     first: f64,
     compute: f64,
     /// What the whole call adds to `compute`.
-    beyond: f64,
+    beyond: Option<f64>,
     /// The bytes allocated on the device by the end of the first call.
     allocated: u64,
+}
+
+impl Times {
+    /// Times work whose operands are on the device, and returns its last result to be verified.
+    pub fn of<R>(
+        repeats: usize,
+        context: &Context,
+        work: impl Fn() -> semira::Result<R>,
+    ) -> semira::Result<(R, Self)> {
+        let run = || timed(|| work().and_then(|result| context.wait().map(|()| result)));
+        let (mut last, first) = run()?;
+        let mut computes = Vec::new();
+        for _ in 0..repeats {
+            drop(last);
+            let compute;
+            (last, compute) = run()?;
+            computes.push(compute);
+        }
+        Ok((
+            last,
+            Self { first, compute: median(computes.into_iter()), beyond: None, allocated: 0 },
+        ))
+    }
 }
 
 /// `is_right` verifies the `plain` form of the first answer, and every other must equal that.
@@ -63,7 +86,12 @@ pub fn time<'g, A, P: PartialEq>(
         return Err("a result is wrong".into());
     }
     let compute = median(computes.into_iter());
-    Ok(Times { first, allocated, compute, beyond: (median(calls.into_iter()) - compute).max(0.0) })
+    Ok(Times {
+        first,
+        allocated,
+        compute,
+        beyond: Some((median(calls.into_iter()) - compute).max(0.0)),
+    })
 }
 
 /// Of several `times`, the first is from the default source. A query takes this many `steps`.
@@ -74,7 +102,7 @@ pub fn row(spec: &str, name: &str, times: &[Times], steps: u32) -> Value {
         "ms": median(seeded.iter().map(|times| times.compute)) / f64::from(steps),
         "default_source_ms": (times.len() > 1).then_some(times[0].compute),
         "first_call_ms": times[0].first,
-        "beyond_compute_ms": median(times.iter().map(|times| times.beyond)),
+        "beyond_compute_ms": times[0].beyond.map(|_| median(times.iter().filter_map(|times| times.beyond))),
     });
     eprintln!("{spec}: {row}");
     row

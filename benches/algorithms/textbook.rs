@@ -11,6 +11,39 @@ pub struct Textbook {
     is_directed: bool,
 }
 
+/// A number of paths, which on a large grid is beyond `f64`: `value * UNIT^units`.
+#[derive(Clone, Copy)]
+struct Count {
+    value: f64,
+    units: i32,
+}
+
+impl Count {
+    const UNIT: f64 = 1e100;
+    const NONE: Self = Self { value: 0.0, units: 0 };
+    const ONE: Self = Self { value: 1.0, units: 0 };
+
+    fn in_units(self, units: i32) -> f64 {
+        if self.units == units {
+            self.value
+        } else {
+            self.value * Self::UNIT.powi(self.units - units)
+        }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        let units = self.units.max(other.units);
+        match self.in_units(units) + other.in_units(units) {
+            value if value > Self::UNIT => Self { value: value / Self::UNIT, units: units + 1 },
+            value => Self { value, units },
+        }
+    }
+
+    fn over(self, greater: Self) -> f64 {
+        self.in_units(greater.units) / greater.value
+    }
+}
+
 /// A result by ascending id.
 pub fn in_order<V>(values: &VertexValues<V>) -> Vec<V> {
     values.iter().map(|(_, value)| value).collect()
@@ -127,9 +160,11 @@ impl Textbook {
     /// What depends on each vertex, from one source.
     fn dependencies(&self, source: usize) -> Vec<f64> {
         let n = self.out.len();
-        let (mut levels, mut paths, mut sums) = (vec![u32::MAX; n], vec![0.0; n], vec![0.0; n]);
+        let mut levels = vec![u32::MAX; n];
+        let mut paths = vec![Count::NONE; n];
+        let mut sums = vec![0.0; n];
         let (mut order, mut head) = (vec![source], 0);
-        (levels[source], paths[source]) = (0, 1.0);
+        (levels[source], paths[source]) = (0, Count::ONE);
         while let Some(&from) = order.get(head) {
             for to in self.out[from].iter().map(|&to| to as usize) {
                 if levels[to] == u32::MAX {
@@ -137,7 +172,7 @@ impl Textbook {
                     order.push(to);
                 }
                 if levels[to] == levels[from] + 1 {
-                    paths[to] += paths[from];
+                    paths[to] = paths[to].plus(paths[from]);
                 }
             }
             head += 1;
@@ -147,7 +182,7 @@ impl Textbook {
                 .iter()
                 .map(|&to| to as usize)
                 .filter(|&to| levels[to] == levels[from] + 1);
-            sums[from] = children.map(|to| paths[from] / paths[to] * (1.0 + sums[to])).sum();
+            sums[from] = children.map(|to| paths[from].over(paths[to]) * (1.0 + sums[to])).sum();
         }
         sums
     }
@@ -167,5 +202,5 @@ impl Textbook {
 
 pub fn are_close(found: &[f64], expected: &[f64]) -> bool {
     found.len() == expected.len()
-        && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= 1e-9 * b.abs())
+        && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= 1e-9 * b.abs() + 1e-99)
 }

@@ -81,6 +81,17 @@ impl<'a> Gap<'a> {
         self.time("pr_spmv", &format!("{graph} -t 0 -i {iterations}"), runs, "Average Time")
     }
 
+    pub fn components(&self, runs: u64, count: usize) -> Duration {
+        self.time("cc", &self.graph("graph.sg", ""), runs, &format!("There are {count} components"))
+    }
+
+    /// It draws sources of its own, among the vertices that have edges.
+    pub fn betweenness(&self, runs: u64, sources: usize) -> Duration {
+        let graph = self.graph("graph.sg", "");
+        self.verify_once("bc", &graph);
+        self.time("bc", &format!("{graph} -i {sources}"), runs, "Average Time")
+    }
+
     pub fn triangles(&self, runs: u64, count: u64) -> Duration {
         let graph = match self.source.graph.is_directed() {
             true => self.graph("undirected.sg", "-s"),

@@ -58,9 +58,7 @@ pub fn read<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &Case
     let expected = LazyCell::new(|| summary(graph));
     let read = |file: &Path| Graph::read_with(file, &options).unwrap();
     let check = |graph: Graph| assert!(summary(&graph) == *expected);
-    let mut python = Command::new("python3");
-    let finds_scipy = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('scipy'))";
-    let has_scipy = python.args(["-c", finds_scipy]).status().is_ok_and(|status| status.success());
+    let has_scipy = crate::python::has("scipy");
 
     for (task, gap) in
         [("read .mtx", None), ("read SNAP", Some(3)), ("read SNAP, huge ids", Some(1 << 30))]

@@ -1,15 +1,20 @@
 //! The CPU back end against its peers, with every timed result verified. `docs/comparison.md`
 //! has the method and the settings.
 
+mod analyses;
 mod case;
 mod contest;
 mod gap;
 mod graph_crate;
 mod loading;
 mod plain;
+mod python;
 mod ranking;
 mod searches;
 mod table;
+#[allow(dead_code, reason = "label propagation has no rival that defines it alike")]
+#[path = "../algorithms/textbook.rs"]
+mod textbook;
 mod triangles;
 
 use case::{Case, Length, Source};
@@ -24,6 +29,13 @@ fn compare<W: Length>(criterion: &mut Criterion, table: &mut Table, source: &Sou
     searches::sssp(criterion, table, &case);
     ranking::pagerank(criterion, table, &case);
     triangles::count(criterion, table, &case);
+    analyses::compare(criterion, table, &case);
+    if !matches!(
+        source.graph.weight_range(),
+        Ok(WeightRange::Integer(..0, _) | WeightRange::Real(..0.0, _))
+    ) {
+        analyses::weighted_pagerank(criterion, table, &case);
+    }
     loading::read(criterion, table, &case);
 }
 

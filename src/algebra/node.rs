@@ -137,7 +137,7 @@ impl<T: Scalar> Node for Constant<T> {
     }
 }
 
-/// A multiply with its two operands exchanged.
+/// An operator with its first two arguments exchanged.
 #[derive(Clone, Copy)]
 pub struct Swapped<N>(pub(crate) N);
 
@@ -146,7 +146,7 @@ impl<N: Node> Node for Swapped<N> {
     const READS: u32 = (N::READS & 1) << 1 | (N::READS >> 1) & 1 | N::READS & 4;
     #[inline(always)]
     fn eval(&self, arguments: &[u64]) -> N::Out {
-        self.0.eval(&[arguments[1], arguments[0], arguments[2]])
+        self.0.eval(&[arguments[1], arguments[0], arguments.get(2).copied().unwrap_or(0)])
     }
     fn tree(&self) -> Tree {
         Tree::Swapped(Box::new(self.0.tree()))

@@ -71,7 +71,7 @@ impl Watch {
         if self.0.iter().any(Cancellation::is_cancelled) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    fn during<R>(self, work: impl FnOnce() -> R) -> R {
+    pub fn during<R>(self, work: impl FnOnce() -> R) -> R {
         struct Outer(Watch);
         impl Drop for Outer {
             fn drop(&mut self) {

@@ -187,7 +187,8 @@ pub enum Error {
     #[error("a negative cycle is reachable from the source, so shortest paths do not exist")]
     NegativeCycle,
 
-    /// Two vertices have more shortest paths between them than `f64` can count.
+    /// Two vertices have more shortest paths between them than `f64` can count. No algorithm of
+    /// this crate returns it: betweenness then counts in logarithms.
     #[error("two vertices have more than 1e300 shortest paths between them, too many to count")]
     PathCountOverflow,
 

@@ -2,6 +2,7 @@
 
 mod build;
 mod csr;
+mod edge_values;
 mod ids;
 mod labels;
 mod numbering;

@@ -176,6 +176,6 @@ impl<'de, V: Deserialize<'de> + Clone + Send + Sync + 'static> Deserialize<'de>
         check_shape("the number of values", sorted.count(), values.len())
             .map_err(de::Error::custom)?;
         let ids = Arc::new(Ids { sorted, renumbering: None });
-        Ok(Self { ids, at_row: Arc::new(move |row| values[row as usize].clone()) })
+        Ok(Self { ids, few: None, at_row: Arc::new(move |row| values[row as usize].clone()) })
     }
 }

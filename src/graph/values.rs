@@ -15,6 +15,8 @@ pub struct VertexValues<V> {
     pub(super) ids: Arc<Ids>,
     /// Converts on access, so that fetching a result is one copy at most.
     pub(super) at_row: Arc<dyn Fn(u32) -> Option<V> + Send + Sync>,
+    /// If only a few vertices have a value, their positions in ascending order.
+    pub(super) few: Option<Arc<[u32]>>,
 }
 
 impl Graph {
@@ -51,8 +53,15 @@ impl Graph {
     ) -> Result<VertexValues<V>> {
         check_shape("the vector's dimension", self.vertex_count(), vector.dimension())?;
         let host = vector.into_host()?;
+        let few = host.few_entries().map(|entries| {
+            let mut positions: Vec<_> =
+                entries.iter().map(|&(row, _)| self.ids.position(row) as u32).collect();
+            positions.sort_unstable();
+            positions.into()
+        });
         Ok(VertexValues {
             ids: self.ids.clone(),
+            few,
             at_row: Arc::new(move |row| convert(host.get(row)?)),
         })
     }
@@ -82,7 +91,16 @@ impl<V> VertexValues<V> {
 
     /// The vertices that have a value, by ascending id.
     pub fn iter(&self) -> impl Iterator<Item = (VertexId, V)> + '_ {
-        self.all().filter_map(|(id, value)| Some((id, value?)))
+        self.present().map(|(position, value)| (self.ids.sorted.at(position), value))
+    }
+
+    /// The same by position.
+    fn present(&self) -> impl Iterator<Item = (usize, V)> + '_ {
+        let few = self.few.as_deref();
+        (0..few.map_or(self.vertex_count(), <[u32]>::len)).filter_map(move |slot| {
+            let position = few.map_or(slot, |few| few[slot] as usize);
+            Some((position, (self.at_row)(self.ids.row_at(position))?))
+        })
     }
 
     /// The number of vertices, with or without a value.
@@ -92,7 +110,10 @@ impl<V> VertexValues<V> {
 
     /// The number of vertices that have a value.
     pub fn count(&self) -> usize {
-        (0..self.ids.sorted.count() as u32).filter_map(&*self.at_row).count()
+        match self.few {
+            Some(_) => self.present().count(),
+            None => (0..self.ids.sorted.count() as u32).filter_map(&*self.at_row).count(),
+        }
     }
 
     /// The `count` greatest values, the greatest first, and the least id first among equals.
@@ -103,10 +124,8 @@ impl<V> VertexValues<V> {
         let order = |a: &(usize, V), b: &(usize, V)| {
             b.1.partial_cmp(&a.1).unwrap_or(Ordering::Equal).then(a.0.cmp(&b.0))
         };
-        let comparable = |(position, row)| {
-            Some((position, (self.at_row)(row).filter(|value| value.partial_cmp(value).is_some())?))
-        };
-        let mut best: Vec<_> = self.ids.ascending().enumerate().filter_map(comparable).collect();
+        let is_comparable = |(_, value): &(usize, V)| value.partial_cmp(value).is_some();
+        let mut best: Vec<_> = self.present().filter(is_comparable).collect();
         if count < best.len() {
             best.select_nth_unstable_by(count, order);
             best.truncate(count);

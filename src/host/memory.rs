@@ -5,7 +5,7 @@ use crate::algebra::Scalar;
 use crate::{Error, Result};
 use std::any::Any;
 use std::collections::VecDeque;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, RangeInclusive};
 use std::sync::{Mutex, MutexGuard};
 
 /// Zeros that the system provides lazily, or an error where `vec!` would abort.
@@ -88,8 +88,8 @@ pub struct HostArray<T> {
     release: fn(Vec<T>),
 }
 
-/// Clearing a smaller array is quicker than taking the pool's lock.
-const LEAST_POOLED_BYTES: usize = 2048;
+/// The size of an array that is pooled. Clearing a smaller one is quicker than taking the lock.
+const POOLED_BYTES: RangeInclusive<usize> = 2048..=MOST_POOLED_BYTES / 2;
 const MOST_POOLED_BYTES: usize = 256 << 20;
 const MOST_POOLED_ARRAYS: usize = 48;
 
@@ -105,25 +105,50 @@ impl<T: Scalar> HostArray<T> {
     /// An array of unspecified values. Clearing one would take longer than a short search does.
     pub fn unspecified(what: &'static str, len: usize) -> Result<Self> {
         let bytes = len.saturating_mul(size_of::<T>());
-        if !(LEAST_POOLED_BYTES..=MOST_POOLED_BYTES / 2).contains(&bytes) {
+        if !POOLED_BYTES.contains(&bytes) {
             return zeroed(what, len).map(Self::from);
         }
-        let mut pool = pool();
-        let found = pool.iter().rposition(|(size, array)| *size == bytes && array.is::<Vec<T>>());
-        let found = found.and_then(|at| pool.remove(at)?.1.downcast().ok());
-        drop(pool);
-        let elements = found.map_or_else(|| zeroed(what, len), |elements| Ok(*elements))?;
-        Ok(Self { elements, release: Self::give_back })
+        let elements = take_from_pool(bytes).map_or_else(|| zeroed(what, len), Ok)?;
+        Ok(Self { elements, release: |elements| put_in_pool(size_of_val(&elements[..]), elements) })
+    }
+}
+
+/// In the pool, an array that is all zeros.
+struct Cleared(Vec<u32>);
+
+impl HostArray<u32> {
+    /// An array of zeros that takes no clearing, if the pool has one.
+    pub fn already_cleared(len: usize) -> Option<Self> {
+        let bytes = Some(len.saturating_mul(4)).filter(|bytes| POOLED_BYTES.contains(bytes))?;
+        let Cleared(elements) = take_from_pool(bytes)?;
+        debug_assert!(elements.iter().all(|&word| word == 0));
+        Some(Self { elements, release: |elements| put_in_pool(4 * elements.len(), elements) })
     }
 
-    fn give_back(elements: Vec<T>) {
-        let mut pool = pool();
-        pool.push_back((size_of_val(&elements[..]), Box::new(elements)));
-        while pool.len() > MOST_POOLED_ARRAYS
-            || pool.iter().map(|(bytes, _)| bytes).sum::<usize>() > MOST_POOLED_BYTES
-        {
-            pool.pop_front();
-        }
+    /// Gives the elements, which must be zeros, to the pool, and leaves the array empty.
+    pub fn release_as_cleared(&mut self) {
+        let elements = std::mem::take(&mut self.elements);
+        self.release = drop;
+        put_in_pool(4 * elements.len(), Cleared(elements));
+    }
+}
+
+fn take_from_pool<A: Any>(bytes: usize) -> Option<A> {
+    let mut pool = pool();
+    let found = pool.iter().rposition(|(size, array)| *size == bytes && array.is::<A>())?;
+    Some(*pool.remove(found)?.1.downcast().ok()?)
+}
+
+fn put_in_pool(bytes: usize, array: impl Any + Send) {
+    if !POOLED_BYTES.contains(&bytes) {
+        return;
+    }
+    let mut pool = pool();
+    pool.push_back((bytes, Box::new(array)));
+    while pool.len() > MOST_POOLED_ARRAYS
+        || pool.iter().map(|(bytes, _)| bytes).sum::<usize>() > MOST_POOLED_BYTES
+    {
+        pool.pop_front();
     }
 }
 

@@ -30,6 +30,24 @@ pub fn span(offsets: &[u32], row: usize) -> Range<usize> {
     ends[0] as usize..ends[1] as usize
 }
 
+/// How many of some sorted elements are below `key`, in time that follows the answer's logarithm.
+#[inline(always)]
+pub fn count_below(sorted: &[u32], key: u32) -> usize {
+    // Counting among a few takes no branch.
+    const NEAR: usize = 8;
+    let Some(near) = sorted.first_chunk::<NEAR>() else {
+        return sorted.iter().filter(|&&element| element < key).count();
+    };
+    if near[NEAR - 1] >= key {
+        return near.iter().filter(|&&element| element < key).count();
+    }
+    let mut end = 2 * NEAR;
+    while end < sorted.len() && sorted[end - 1] < key {
+        end *= 2;
+    }
+    end / 2 + sorted[end / 2..end.min(sorted.len())].partition_point(|&element| element < key)
+}
+
 /// Whether a matrix is so small that prefetching it is wasted.
 pub fn stays_in_cache(offsets: &[u32]) -> bool {
     // That many rows and entries take 512 KiB, which fits a core's second-level cache.
@@ -116,6 +134,24 @@ pub fn for_rows_in(
             visit(row, span.start.max(positions.start)..span.end.min(positions.end));
         }
     }
+}
+
+/// Calls `visit` with each of some positions of one pattern, the first position of the other that
+/// is not before it, and whether the two are the same. A pattern is its offsets and its indices.
+#[inline(always)]
+pub fn for_each_beside(
+    (offsets, columns): (&[u32], &[u32]),
+    (other_offsets, other_columns): (&[u32], &[u32]),
+    positions: Range<usize>,
+    mut visit: impl FnMut(usize, usize, bool),
+) {
+    for_rows_in(offsets, positions, |row, positions| {
+        let mut rest = span(other_offsets, row);
+        for at in positions {
+            rest.start += count_below(&other_columns[rest.clone()], columns[at]);
+            visit(at, rest.start, other_columns[rest.clone()].first() == Some(&columns[at]));
+        }
+    });
 }
 
 impl<'a, T: Scalar> HostRows<'a, T> {

@@ -21,7 +21,7 @@ pub trait Arcs<W>: Sync {
 fn owners<W>(arcs: &impl Arcs<W>) -> usize {
     // Every owner scans every arc, so it takes more than one task's worth to repay another.
     const ARCS_PER_OWNER: usize = 4 * TASK;
-    rayon::current_num_threads().min(arcs.estimate() / ARCS_PER_OWNER + 1)
+    tasks::threads().min(arcs.estimate() / ARCS_PER_OWNER + 1)
 }
 
 /// Calls `visit` with batches of the arcs out of `own`, whose rows count from its start.

@@ -17,6 +17,8 @@ pub struct Shared<'a, T> {
 
 // SAFETY: every access to the slice is atomic, and scalars are plain data.
 unsafe impl<T: Scalar> Sync for Shared<'_, T> {}
+// SAFETY: as above.
+unsafe impl<T: Scalar> Send for Shared<'_, T> {}
 
 /// Evaluates `$body` with `$cell` bound to the atomic of the element's size.
 macro_rules! with_atomic {
@@ -71,6 +73,13 @@ impl<'a, T: Scalar> Shared<'a, T> {
             let old = cell.fetch_update(Relaxed, Relaxed, |old| Some(next(old as u64)? as _));
             old.ok().map(|old| T::from_word(old as u64))
         })
+    }
+}
+
+impl Shared<'_, u64> {
+    #[inline(always)]
+    pub fn add(&self, index: usize, amount: u64) {
+        self.update(index, |total| total + amount);
     }
 }
 

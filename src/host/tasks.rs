@@ -3,6 +3,7 @@
 
 use super::rows::{prefetch_ahead, span};
 use super::{crew, lock};
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -12,6 +13,27 @@ pub const TASK: usize = 1 << 14;
 pub const WORDS_PER_TASK: usize = TASK / 32;
 /// The same for a pass that only streams through arrays.
 pub const STREAM_TASK: usize = 4 * TASK;
+
+thread_local! {
+    static IS_ALONE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The threads that work from this one may be shared among.
+pub fn threads() -> usize {
+    if IS_ALONE.get() { 1 } else { rayon::current_num_threads() }
+}
+
+/// Runs `work` without sharing any of it, since the other threads have work of their own.
+pub fn alone<R>(work: impl FnOnce() -> R) -> R {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_ALONE.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_ALONE.replace(true));
+    work()
+}
 
 /// Numbered tasks, of which each seat has a run. A seat that takes the same ones in every step
 /// finds their data in its cache.
@@ -45,7 +67,7 @@ impl Shares {
 }
 
 pub fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
-    let seats = if count > 1 { rayon::current_num_threads().min(count) } else { 1 };
+    let seats = if count > 1 { threads().min(count) } else { 1 };
     if seats == 1 {
         return (0..count).for_each(task);
     }

@@ -4,6 +4,8 @@ use crate::Result;
 use crate::backend::dispatch::dispatch;
 use crate::backend::opencl::{Activity, DeviceInfo, DeviceMemory, KernelTime, OpenCl};
 use crate::backend::seam::Backend;
+use crate::base::cancellation::Watch;
+use crate::host::tasks;
 use std::fmt;
 
 /// A cheap, shared handle to a device, with its pools and compiled programs.
@@ -58,6 +60,27 @@ impl Context {
     /// brings something to the host waits by itself.
     pub fn wait(&self) -> Result<()> {
         dispatch!(self.backend, wait())
+    }
+
+    /// Calls `job` with each number below `count`, and returns the results in that order.
+    ///
+    /// On the CPU the jobs run side by side, and each keeps to one thread. That suits many jobs
+    /// whose steps are too small to share. A device has one queue, so there they run in turn. They
+    /// stop with the caller's [`Cancellation`](crate::Cancellation).
+    ///
+    /// # Errors
+    /// The first that a job returns.
+    pub fn side_by_side<R: Send>(
+        &self,
+        count: usize,
+        job: impl Fn(usize) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        if !self.is_cpu() || count == 1 {
+            return (0..count).map(job).collect();
+        }
+        let watch = Watch::current();
+        let alone = |number| watch.clone().during(|| tasks::alone(|| job(number)));
+        tasks::map(count, &alone).into_iter().collect()
     }
 
     /// What all threads have asked of the driver so far; all zero for the CPU back end.

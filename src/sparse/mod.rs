@@ -1,7 +1,8 @@
-//! `Matrix`, `Vector`, masks and their operations, and the devices that hold them.
+//! `Matrix`, `Vector`, `Dense`, masks and their operations, and the devices that hold them.
 
 pub mod context;
 pub mod device;
+pub mod host_vector;
 pub mod interop;
 pub mod mask;
 pub mod matrix;

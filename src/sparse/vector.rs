@@ -1,11 +1,10 @@
-//! The sparse vector: building one, and reading it back.
+//! The sparse vector: building one, and its single entries.
 
 use crate::algebra::{Scalar, Term, Var};
 use crate::backend::dispatch::dispatch;
-use crate::backend::seam::{MaskData, Store, Support, VectorData};
+use crate::backend::seam::{MaskData, VectorData};
 use crate::base::checks::check_index;
-use crate::host::bits::{is_set, words_for};
-use crate::host::memory::HostArray;
+use crate::host::bits::is_set;
 use crate::{Context, Elementwise, Error, Mask, Matrix, Result};
 use std::fmt;
 
@@ -100,36 +99,14 @@ impl<T: Scalar> Vector<T> {
         Ok(Some(dispatch!(support.backend, download(values, index..index + 1))?[0]))
     }
 
-    /// Copies the vector to the host.
-    pub fn read(&self) -> Result<HostVector<T>> {
-        let VectorData { support, values } = &self.data;
-        let words = 0..words_for(support.len);
-        Ok(HostVector {
-            bits: dispatch!(support.backend, download(&support.bits, words))?.into_owned().into(),
-            values: dispatch!(support.backend, download(values, 0..support.len))?
-                .into_owned()
-                .into(),
-        })
-    }
-
-    /// Like [`read`](Self::read), but on the CPU it copies nothing.
-    pub fn into_host(self) -> Result<HostVector<T>> {
-        match self.data {
-            VectorData {
-                support: Support { bits: Store::Host(bits), .. },
-                values: Store::Host(values),
-            } => Ok(HostVector { bits, values }),
-            data => Self { data }.read(),
-        }
-    }
-
     /// Copies the vector to a device.
     pub fn to_context(&self, context: &Context) -> Result<Self> {
-        let host = self.read()?;
-        if self.data.support.is_full() {
-            return Self::from_values(context, &host.values);
+        let VectorData { support, values } = &self.data;
+        if support.is_full() {
+            let values = dispatch!(support.backend, download(values, 0..support.len))?;
+            return Self::from_values(context, &values);
         }
-        Self::from_entries(context, self.dimension(), &host.entries().collect::<Vec<_>>())
+        Self::from_entries(context, self.dimension(), &self.read()?.entries().collect::<Vec<_>>())
     }
 
     /// Sets the entry at one index.
@@ -174,35 +151,5 @@ impl<T: Scalar> Vector<T> {
 impl<T: Scalar> fmt::Debug for Vector<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Vector({} indices on {})", self.dimension(), self.context().name())
-    }
-}
-
-/// A vector's contents on the host, from [`Vector::read`].
-#[derive(Clone)]
-pub struct HostVector<T> {
-    bits: HostArray<u32>,
-    values: HostArray<T>,
-}
-
-impl<T: Scalar> HostVector<T> {
-    /// The number of indices, present or not.
-    pub fn dimension(&self) -> usize {
-        self.values.len()
-    }
-
-    /// The entry at an index, if there is one.
-    pub fn get(&self, index: u32) -> Option<T> {
-        self.values.get(index as usize).copied().filter(|_| is_set(&self.bits, index as usize))
-    }
-
-    /// The `(index, value)` entries, by ascending index.
-    pub fn entries(&self) -> impl Iterator<Item = (u32, T)> + '_ {
-        (0..self.values.len() as u32).filter_map(|index| Some((index, self.get(index)?)))
-    }
-}
-
-impl<T: Scalar> fmt::Debug for HostVector<T> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_map().entries(self.entries()).finish()
     }
 }

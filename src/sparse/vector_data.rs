@@ -10,9 +10,13 @@ use crate::host::bits::words_for;
 impl Support {
     fn new(backend: &Backend, len: usize, present: bool) -> Result<Self> {
         check_len("vector entries", len)?;
-        let bits = dispatch!(backend, array(words_for(len)))?;
         let list = dispatch!(backend, empty_list(list_capacity(len)))?;
-        let mut support = Self::of(backend, len, bits, list);
+        if !present && let Some(bits) = dispatch!(backend, spare_bitmap(words_for(len)))? {
+            let mut support = Self::of(backend, len, bits, list);
+            support.reset_by(false, |_| Ok(()))?;
+            return Ok(support);
+        }
+        let mut support = Self::of(backend, len, dispatch!(backend, array(words_for(len)))?, list);
         support.reset(present)?;
         Ok(support)
     }
@@ -43,6 +47,13 @@ impl<T: Scalar> VectorData<T> {
 
     pub fn full(backend: &Backend, len: usize, values: Array<T>) -> Result<Self> {
         Ok(Self { support: Support::new(backend, len, true)?, values })
+    }
+
+    /// An empty vector in bitmap form, for a back end to fill.
+    pub fn blank(backend: &Backend, len: usize) -> Result<Self> {
+        let mut blank = Self::empty(backend, len)?;
+        blank.support.keep_only_bitmap();
+        Ok(blank)
     }
 
     /// A copy of another length. No entry may lie beyond it.

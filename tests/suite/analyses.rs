@@ -113,7 +113,12 @@ fn betweenness_is_right_exactly_and_from_a_sample(context: &Context) -> Outcome 
     // The paths grow fourfold with each layer.
     let layers = (0..2080).flat_map(|from| (0..4).map(move |k| (from, from / 4 * 4 + 4 + k)));
     let layers = Graph::from_edges(Directed, layers)?.adjacency(context)?;
-    assert_fails!(Error::PathCountOverflow, betweenness_scores(&layers, &[0]));
+    let scores = betweenness_scores(&layers, &[0])?.read()?;
+    // There are 4^519 to the last layer. A vertex has a quarter of those to each later one.
+    let later = |row: u32| if row < 4 { 0.0 } else { f64::from(520 - row / 4) };
+    let (found, expected): (Vec<_>, Vec<_>) =
+        scores.entries().map(|(row, score)| (score, later(row))).unzip();
+    assert!(found.len() == 2084 && are_close(&found, &expected));
     Ok(())
 }
 

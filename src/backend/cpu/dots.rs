@@ -2,24 +2,20 @@
 
 use super::Cpu;
 use super::sieve::Sieve;
+use super::terms::{ENTRIES_PER_TASK, SEARCH_RATIO, count_terms};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
-use crate::backend::seam::Array;
 use crate::backend::seam::operations::{DotProducts, Dots};
+use crate::backend::seam::{Array, Pattern};
 use crate::base::cancellation::Watch;
 use crate::host::bits::{bit, is_set, words_for};
 use crate::host::memory::zeroed;
 use crate::host::processor::accelerated;
 use crate::host::rows::{BATCH, for_batches_in, prefetch_ahead, span};
 use crate::host::shared::Shared;
-use crate::host::tasks::{self, Spares, TASK};
+use crate::host::tasks::{self, Spares};
 use std::ops::Range;
-
-/// An entry of the mask is a whole intersection, so a task takes few.
-const ENTRIES_PER_TASK: usize = TASK / 4;
-/// Searching a row beats scanning it once it is this many times the longer.
-const SEARCH_RATIO: usize = 16;
 
 /// The columns whose bit is set. The number of marks is a power of two, so that wrapping an index
 /// around it can stand for the check of its bounds.
@@ -141,5 +137,9 @@ impl DotProducts for Cpu {
     ) -> Result<Option<T>> {
         let add = dots.ring.add;
         Ok(add.join_all(for_each_dot(dots, |total, _, dot| *total = add.join(*total, Some(dot)))?))
+    }
+
+    fn count_terms(&self, patterns: [&Pattern; 3]) -> Result<[Array<u64>; 3]> {
+        count_terms(patterns)
     }
 }

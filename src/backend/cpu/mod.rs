@@ -4,20 +4,31 @@
 //! their outcomes in data, and treat a short row as if it had a fixed length.
 
 mod align;
+mod bit_rows;
+mod condensing;
+mod dense;
 mod dots;
 mod fixpoints;
+mod layers;
+mod least;
 mod masks;
 mod passes;
+mod peel;
 mod pull;
 mod push;
 mod relax;
 mod row_products;
+mod row_sums;
+mod scatter;
 mod select;
 mod sides;
 mod sieve;
 mod small_rounds;
 mod storage;
 mod structure;
+mod terms;
+mod trees;
+mod unite;
 mod vectors;
 
 use super::seam::{Costs, DirectionCosts};

@@ -2,13 +2,14 @@
 
 use super::Cpu;
 use super::masks::HostMask;
+use super::scatter::scatter;
 use super::vectors::{SharedVector, list_new_indices};
 use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, MonoidKind, Scalar};
-use crate::backend::seam::VectorData;
 use crate::backend::seam::formula::Formula;
 use crate::backend::seam::operations::{Later, Pass, Passes};
+use crate::backend::seam::{Array, VectorData};
 use crate::host::bits::{bit, ones, within, words_for};
 use crate::host::tasks::{self, STREAM_TASK, TASK};
 use std::ops::Range;
@@ -152,6 +153,18 @@ impl Passes for Cpu {
         };
         let total = fold.join_all(parts);
         Ok(Box::new(move || Ok(total)))
+    }
+
+    fn scatter<T: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        len: usize,
+        formula: &impl Formula<Out = T>,
+        places: &Array<u32>,
+        fold: &Fold<impl Node<Out = T>>,
+    ) -> Result<()> {
+        scatter(out, len, *formula, places.host(), *fold);
+        Ok(())
     }
 }
 

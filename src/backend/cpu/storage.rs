@@ -16,6 +16,10 @@ impl Storage for Cpu {
         HostArray::unspecified("values", len).map(Store::Host)
     }
 
+    fn spare_bitmap(&self, words: usize) -> Result<Option<Array<u32>>> {
+        Ok(HostArray::already_cleared(words).map(Store::Host))
+    }
+
     fn check_room(&self, what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
         crate::host::memory::check_room(what, count, bytes_each)
     }
@@ -70,5 +74,11 @@ impl Storage for Cpu {
     fn insert<T: Scalar>(&self, out: &mut VectorData<T>, entries: &[(u32, T)]) -> Result<()> {
         insert_each(out, entries.iter().copied());
         Ok(())
+    }
+
+    fn extract<T: Scalar>(&self, vector: &VectorData<T>, _: usize) -> Result<Vec<(u32, T)>> {
+        let values = vector.values.host();
+        let indices = vector.support.list.host().iter();
+        Ok(indices.map(|&index| (index, values[index as usize])).collect())
     }
 }

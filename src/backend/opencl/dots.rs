@@ -27,7 +27,7 @@ impl OpenCl {
             .flag("STORES", outcome == Outcome::Stored)
             .flag("READS_LEFT", dots.ring.reads_left());
         header.define("FILTER_WORDS", self.sizes.filter_words);
-        self.program(family!("dots", "fold", "tiles"), header)
+        self.program(family!("dots", "filter", "fold", "tiles"), header)
     }
 
     /// A dot product walks the shorter of its rows, with `per_step` accesses for each entry.

@@ -3,6 +3,9 @@
 //! No group waits for another, so any subset of them can run by itself. A kernel learns its place
 //! in the whole grid from its constants, as `kernels/common.cl` shows.
 
+/// The loads that an item keeps in flight, where a kernel has a `BATCH`.
+pub const BATCH: usize = 4;
+
 /// The memory accesses that a binary search counts as. Its first steps hit the cache.
 pub const SEARCH: usize = 4;
 

@@ -1,7 +1,8 @@
 //! Element-wise passes: writing a formula into a vector, and reducing one.
 
+use super::buffer::Buffer;
 use super::device::OpenCl;
-use super::grid::Grid;
+use super::grid::{BATCH, Grid};
 use super::operands::{Fold, Function, Vector, list_of};
 use super::print::Header;
 use super::program::family;
@@ -10,12 +11,9 @@ use crate::backend::seam::Support;
 use crate::backend::seam::formula::Plan;
 use crate::backend::seam::operations::{Later, Pass};
 
-/// The indices whose loads an item keeps in flight.
-const BATCH: usize = 4;
-
 impl OpenCl {
     /// The grid of a kernel whose items each take a batch of these indices.
-    fn over_batches(&self, len: usize) -> Grid {
+    pub(super) fn over_batches(&self, len: usize) -> Grid {
         self.over(len.div_ceil(BATCH)).times(BATCH)
     }
 
@@ -60,6 +58,22 @@ impl OpenCl {
                 &changed.and_then(|changed| list_of(changed.support)),
             ],
         )
+    }
+
+    pub(super) fn scatter_plan(
+        &self,
+        out: Vector,
+        len: usize,
+        plan: &Plan,
+        places: &Buffer,
+        fold: &Fold,
+    ) -> Result<()> {
+        let mut header = Header::default();
+        header.fold(fold).atomics(fold).define("BATCH", BATCH).formula(plan);
+        let program = self.program(family!("scatter", "atomic_fold"), header)?;
+        self.fill(out.values, fold.identity)?;
+        let grid = self.over_batches(len).times(2);
+        program.launch("scatter", grid, &[&len, places, out.values, out.bits()])
     }
 
     /// Each group's partial result, as `kernels/fold.cl` packs them.

@@ -192,7 +192,7 @@ impl<'a> Header<'a> {
         match plan {
             Plan::Everywhere(kind, word) => (wanted.to_owned(), self.capture(*kind, *word), *kind),
             Plan::Read(source) => self.read(source, (wanted, "i"), parameters),
-            Plan::LookUp { indices, table, len } => {
+            Plan::LookUp { indices, table, len, .. } => {
                 let (present, index, _) = self.plan(indices, wanted, parameters);
                 let wanted = format!("{present} && {index} < {}", self.capture(U32, *len as u64));
                 self.read(table, (&wanted, &index), parameters)
@@ -246,7 +246,11 @@ impl<'a> Header<'a> {
         match tree {
             Tree::Argument(index) => arguments.get(*index).map_or("0".into(), String::clone),
             Tree::Constant(kind, word) => self.capture(*kind, *word),
-            Tree::Swapped(inner) => self.tree(inner, &[1, 0, 2].map(|at| arguments[at].clone())),
+            Tree::Swapped(inner) => {
+                let mut swapped = arguments.to_vec();
+                swapped.swap(0, 1);
+                self.tree(inner, &swapped)
+            }
             Tree::Apply { operator, operand, result, operands } => {
                 let operands: Vec<String> =
                     operands.iter().map(|t| self.tree(t, arguments)).collect();

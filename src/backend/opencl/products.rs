@@ -104,6 +104,12 @@ impl OpenCl {
             return self.probe(out, product);
         }
         let mut header = product.header();
+        if ring.add.gathers_bits && matches!(onto, Onto::Nothing) {
+            let teams =
+                self.teams(family!("gather_bits", "fold"; "teams"), header, matrix.pattern)?;
+            let x_bits = vector.bits_unless_full();
+            return teams.fold_all(&[matrix, vector.values, &x_bits, mask, out.values, out.bits()]);
+        }
         header.flag("X_IS_FULL", vector.support.is_full());
         if ring.reads_left() && matrix.pattern.entries >= LONG_ROW * matrix.pattern.rows {
             header.group = Some(self.sizes.gathering_group);

@@ -17,15 +17,17 @@ pub struct Family {
     pub files: &'static [&'static str],
 }
 
-/// `family!("push", "fold", ...)` embeds `kernels/push.cl` after `kernels/fold.cl`.
+/// `family!("push", "fold", ...)` embeds `kernels/push.cl` after `kernels/fold.cl`. A file after
+/// a semicolon comes last, and has the kernel that the operation's file completes.
 macro_rules! family {
-    ($operation:literal $(, $helper:literal)*) => {
+    ($operation:literal $(, $helper:literal)* $(; $frame:literal)?) => {
         $crate::backend::opencl::program::Family {
             operation: $operation,
             files: &[
                 include_str!("../../../kernels/common.cl"),
                 $(include_str!(concat!("../../../kernels/", $helper, ".cl")),)*
                 include_str!(concat!("../../../kernels/", $operation, ".cl")),
+                $(include_str!(concat!("../../../kernels/", $frame, ".cl")),)?
             ],
         }
     };
@@ -36,9 +38,12 @@ pub(super) use family;
 pub fn kernels_checksum() -> u32 {
     // Between them, these have every file.
     let families = [
-        family!("align", "atomic_fold", "check", "dots", "entries", "fold", "pattern", "probe"),
-        family!("product_pattern", "product_values", "pull", "push", "ranges", "reduce", "relax"),
-        family!("scan", "storage", "survey", "tiles", "transpose", "write"),
+        family!("align", "atomic_fold", "bit_rows", "check", "combine_shared", "dense", "dots"),
+        family!("entries", "filter", "fold", "gather_bits", "layer_sums", "layers", "least"),
+        family!("operators", "pattern", "peel", "probe", "product_pattern", "product_values"),
+        family!("pull", "push", "ranges", "reduce", "relax", "row_sums", "scan", "scatter"),
+        family!("storage", "survey", "teams", "terms", "tiles", "transpose", "trees"),
+        family!("update_rows", "write"),
     ];
     crc32fast::hash(families.map(|family| family.files.concat()).concat().as_bytes())
 }

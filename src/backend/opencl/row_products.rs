@@ -1,33 +1,36 @@
-//! Products without a mask, row by row.
+//! Products that are stored, row by row.
 
 use super::buffer::Buffer;
 use super::device::OpenCl;
 use super::grid::{Grid, SEARCH};
-use super::operands::Dots;
+use super::operands::{Dots, buffer_of};
 use super::print::Header;
 use super::program::family;
+use super::sizes::team_for;
 use super::structure::Summand;
 use crate::Result;
 use crate::backend::seam::Pattern;
+use crate::backend::seam::operations::Factors;
 use crate::host::bits::words_for;
-
-/// The items that share a row: about its mean length.
-fn team_for(pattern: &Pattern) -> usize {
-    (pattern.entries / pattern.rows.max(1)).next_power_of_two().min(32)
-}
 
 impl OpenCl {
     /// The work of making every product, if each takes `per_product`.
-    fn products_in(&self, left: &Pattern, right: &Pattern, per_product: usize) -> Result<u64> {
+    pub(super) fn products_in(
+        &self,
+        left: &Pattern,
+        right: &Pattern,
+        per_product: usize,
+    ) -> Result<u64> {
         let most_steps = left.entries as f64 * right.columns.min(right.entries) as f64;
         self.work_of_walks(left, None, right, most_steps, per_product)
     }
 
     /// `results` are the lengths, or the offsets and the indices.
-    fn find_columns(&self, [a, b]: [&Pattern; 2], results: [Option<&Buffer>; 3]) -> Result<()> {
+    fn find_columns(&self, factors: Factors, results: [Option<&Buffer>; 3]) -> Result<()> {
         // Each group has a bitmap of the columns. Together they take at most a 64th of the memory.
         const MOST_WORDS: u64 = 1 << 27;
 
+        let Factors { left: a, right: b, excluded } = factors;
         let [lengths, offsets, indices] = &results;
         let words = words_for(b.columns);
         let most_words = (self.pool.memory().limit / 64 / 4).min(MOST_WORDS) as usize;
@@ -46,6 +49,8 @@ impl OpenCl {
                 &a.indices,
                 &b.offsets,
                 &b.indices,
+                &excluded.map(|pattern| buffer_of(&pattern.offsets)),
+                &excluded.map(|pattern| buffer_of(&pattern.indices)),
                 &team_for(b),
                 &marks,
                 &words,
@@ -56,22 +61,22 @@ impl OpenCl {
         )
     }
 
-    pub(super) fn count_columns(&self, left: &Pattern, right: &Pattern) -> Result<Buffer> {
-        let lengths = self.words(left.rows)?;
-        self.find_columns([left, right], [Some(&lengths), None, None])?;
+    pub(super) fn count_columns(&self, factors: Factors) -> Result<Buffer> {
+        let lengths = self.words(factors.left.rows)?;
+        self.find_columns(factors, [Some(&lengths), None, None])?;
         Ok(lengths)
     }
 
     /// The offsets and the sorted indices.
     pub(super) fn list_columns(
         &self,
-        [left, right]: [&Pattern; 2],
+        factors @ Factors { left, right, .. }: Factors,
         lengths: &Buffer,
         entries: usize,
     ) -> Result<[Buffer; 2]> {
         let offsets = self.prefix_sums(lengths, Summand::Value)?;
         let indices = self.words(entries)?;
-        self.find_columns([left, right], [None, Some(&offsets), Some(&indices)])?;
+        self.find_columns(factors, [None, Some(&offsets), Some(&indices)])?;
         // Transposing takes rows in any order and gives them sorted.
         let transposed = |shape, [offsets, indices]: [Buffer; 2]| {
             let arrays = (offsets.into_array(), indices.into_array());

@@ -1,9 +1,15 @@
 //! The sizes that kernels are compiled and launched with.
 
 use super::info::{DeviceInfo, DeviceKind};
+use crate::backend::seam::Pattern;
 
 /// The most entries in a range, as `kernels/ranges.cl` cuts them.
 pub const RANGE: usize = 128;
+
+/// The items that share a row: about its mean length.
+pub fn team_for(pattern: &Pattern) -> usize {
+    (pattern.entries / pattern.rows.max(1)).next_power_of_two().min(32)
+}
 
 #[derive(Clone, Copy)]
 pub struct Sizes {

@@ -51,9 +51,13 @@ impl OpenCl {
     /// A copy, cut short or padded with zeros.
     pub(super) fn copy_padded(&self, old: &Buffer, len: usize) -> Result<Buffer> {
         let new = self.buffer(old.kind, len)?;
-        let [count, kept] = [len, old.len].map(|len| (len * old.width()) as u64);
-        self.storage()?.launch("copy_padded", self.over(len), &[&new, &count, old, &kept])?;
+        self.copy_into(&new, old)?;
         Ok(new)
+    }
+
+    pub(super) fn copy_into(&self, new: &Buffer, old: &Buffer) -> Result<()> {
+        let [count, kept] = [new.len, old.len].map(|len| (len * old.width()) as u64);
+        self.storage()?.launch("copy_padded", self.over(new.len), &[new, &count, old, &kept])
     }
 
     pub(super) fn new_list(&self, capacity: usize) -> Result<Opaque> {
@@ -86,6 +90,18 @@ impl OpenCl {
             self.over(entries.len()),
             &[out.values, out.bits(), &added, &pairs, &entries.len(), &out.values.width()],
         )
+    }
+
+    /// For each entry of a vector in list form, its index and then the bits of its value.
+    pub(super) fn extract_entries(&self, vector: Vector, count: usize) -> Result<Vec<u64>> {
+        let list = list_of(vector.support).expect("the vector is in list form");
+        let pairs = self.buffer(ScalarKind::U64, 2 * count)?;
+        self.storage()?.launch(
+            "extract",
+            self.over(count),
+            &[vector.values, &list.indices, &count, &vector.values.width(), &pairs],
+        )?;
+        self.staging.read(&pairs, 0..pairs.len)
     }
 
     /// Room for the partial results that `kernels/fold.cl` packs.

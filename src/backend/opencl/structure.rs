@@ -8,7 +8,7 @@ use super::print::Header;
 use super::program::family;
 use crate::Result;
 use crate::algebra::scalar::ScalarKind;
-use crate::backend::seam::Pattern;
+use crate::backend::seam::{Pattern, cached};
 use crate::host::bits::words_for;
 
 /// What a prefix sum adds up.
@@ -72,6 +72,25 @@ impl OpenCl {
         Ok(lengths)
     }
 
+    /// The entries in the longest row. The first call for a pattern waits for the device.
+    pub(super) fn longest_row(&self, pattern: &Pattern) -> Result<usize> {
+        let measure = || {
+            let longest = self.counters(1)?;
+            self.plain_program(family!("pattern"))?.launch(
+                "longest_row",
+                self.over(pattern.rows),
+                &[&pattern.offsets, &pattern.rows, &longest],
+            )?;
+            self.read_counters(&longest).map(|[longest]| longest)
+        };
+        cached(&pattern.longest_row, measure).copied()
+    }
+
+    /// The last of some prefix sums.
+    pub(super) fn read_total(&self, sums: &Buffer) -> Result<usize> {
+        Ok(self.staging.read::<u32>(sums, sums.len - 1..sums.len)?[0] as usize)
+    }
+
     fn entry_program(&self, operator: &EntryOperator) -> Result<Program<'_>> {
         self.program(family!("entries", "tiles"), operator.header())
     }
@@ -111,7 +130,7 @@ impl OpenCl {
         marks: &Buffer,
     ) -> Result<Kept> {
         let ranks = self.prefix_sums(marks, Summand::SetBits)?;
-        let entries = self.staging.read::<u32>(&ranks, ranks.len - 1..ranks.len)?[0] as usize;
+        let entries = self.read_total(&ranks)?;
         let offsets = self.words(pattern.rows + 1)?;
         let indices = self.words(entries)?;
         let kept_values = values.map(|values| self.buffer(values.kind, entries)).transpose()?;

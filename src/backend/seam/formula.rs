@@ -48,6 +48,8 @@ pub enum Plan<'a> {
         indices: Box<Plan<'a>>,
         table: Source<'a>,
         len: usize,
+        /// Whether the table is known to have an entry at each of the indices.
+        never_misses: bool,
     },
     Everywhere(ScalarKind, u64),
     Map(Box<Plan<'a>>, Tree, ScalarKind),
@@ -67,7 +69,8 @@ impl Plan<'_> {
         match self {
             Self::Read(_) | Self::Everywhere(..) => false,
             Self::Map(operand, ..) => operand.selects(),
-            Self::Select(..) | Self::LookUp { .. } => true,
+            Self::Select(..) => true,
+            Self::LookUp { indices, never_misses, .. } => !never_misses || indices.selects(),
             Self::Pair { left, right, .. } => left.selects() || right.selects(),
         }
     }
@@ -231,6 +234,8 @@ pub struct LookUp<'t, F, T> {
     pub(crate) indices: F,
     pub(crate) table: Read<'t, T>,
     pub(crate) len: usize,
+    /// Whether every index is known to be below `len`.
+    pub(crate) is_in_bounds: bool,
 }
 
 impl<F: Formula<Out = u32>, T: Scalar> Formula for LookUp<'_, F, T> {
@@ -242,7 +247,7 @@ impl<F: Formula<Out = u32>, T: Scalar> Formula for LookUp<'_, F, T> {
         }
     }
     fn is_full(&self) -> bool {
-        false
+        self.is_in_bounds && self.table.is_full() && self.indices.is_full()
     }
     fn list(&self) -> Option<&Support> {
         self.indices.list()
@@ -259,11 +264,13 @@ impl<F: Formula<Out = u32>, T: Scalar> Formula for LookUp<'_, F, T> {
     }
     #[inline(always)]
     fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<T> {
-        move |offset| self.at(range.start + offset)
+        let indices = self.indices.window(range);
+        move |offset| Some(self.table.host_values[indices(offset)? as usize])
     }
     fn plan(&self) -> Plan<'_> {
         let indices = Box::new(self.indices.plan());
-        Plan::LookUp { indices, table: self.table.source(), len: self.len }
+        let never_misses = self.is_in_bounds && self.table.is_full();
+        Plan::LookUp { indices, table: self.table.source(), len: self.len, never_misses }
     }
 }
 

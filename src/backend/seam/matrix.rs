@@ -16,6 +16,10 @@ pub struct Pattern {
     pub offsets: Array<u32>,
     pub indices: Array<u32>,
     pub symmetric: bool,
+    /// Set if every row is known to have exactly one entry.
+    pub is_selection: OnceLock<()>,
+    /// The entries in the longest row, once they are measured.
+    pub longest_row: OnceLock<usize>,
     /// What the back end has worked out about the pattern, and wants to keep.
     pub notes: OnceLock<Opaque>,
     pub transposed: OnceLock<Arc<Pattern>>,
@@ -48,6 +52,8 @@ impl Pattern {
             offsets,
             indices,
             symmetric,
+            is_selection: OnceLock::new(),
+            longest_row: OnceLock::new(),
             notes: OnceLock::new(),
             transposed: OnceLock::new(),
         };
@@ -78,6 +84,16 @@ impl Pattern {
         like.backend.check_is(&self.backend)?;
         check_shape("an operand's row count", like.rows, self.rows)?;
         check_shape("an operand's column count", like.columns, self.columns)
+    }
+
+    /// Whether it has entries, and one at every position.
+    pub fn is_full(&self) -> bool {
+        self.entries > 0 && self.entries as u64 == self.rows as u64 * self.columns as u64
+    }
+
+    /// Whether row `i` is known to be the one entry at position `i`.
+    pub fn has_one_entry_a_row(&self) -> bool {
+        self.is_selection.get().is_some()
     }
 
     pub fn has_transpose(&self) -> bool {

@@ -128,6 +128,19 @@ impl Support {
     }
 }
 
+impl Drop for Support {
+    /// Clearing a bitmap by its list is quick, and the next vector then need not clear all of it.
+    fn drop(&mut self) {
+        if let (Form::List { .. }, Store::Host(bits), Store::Host(list)) =
+            (self.form, &mut self.bits, &self.list)
+            && !std::thread::panicking()
+        {
+            list.iter().for_each(|&index| bits[index as usize / 32] = 0);
+            bits.release_as_cleared();
+        }
+    }
+}
+
 pub struct VectorData<T> {
     pub support: Support,
     /// Unspecified where absent.

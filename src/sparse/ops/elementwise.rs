@@ -76,7 +76,8 @@ pub trait Elementwise: Copy + Sealed {
     where
         Self: Elementwise<Value = u32>,
     {
-        Fused(LookUp { indices: self.formula(), table: table.formula(), len: table.dimension() })
+        let len = table.dimension();
+        Fused(LookUp { indices: self.formula(), table: table.formula(), len, is_in_bounds: false })
     }
 
     /// Keeps the entries whose value passes.

@@ -2,10 +2,35 @@
 //!
 //! A list is a `Vector<u32>`. Where it has no entry, nothing is read or written.
 
+use super::elementwise::Fused;
+use super::product::combines_in_place;
 use super::{Direction, MatrixTarget, Target, WriteMode};
+use crate::algebra::node::Node;
 use crate::algebra::{AnyFirst, AnyPair, AnySecond, Fold, Max, Monoid, Scalar, op, semiring};
+use crate::backend::dispatch::dispatch;
+use crate::backend::seam::formula::{Formula, LookUp};
+use crate::backend::seam::{Backend, VectorData};
 use crate::base::checks::check_shape;
 use crate::{Context, Elementwise, Error, Matrix, Result, Vector};
+
+/// Whether values may be combined into their places as they come, with the same result each time.
+pub(super) fn may_scatter_in_any_order(fold: &Fold<impl Node>, backend: &Backend) -> bool {
+    fold.is_order_free() && combines_in_place(fold, &backend.costs())
+}
+
+/// A vector of `len` indices with the formula's values combined at their places. Each value has a
+/// place, which is in bounds.
+pub(super) fn scattered<T: Scalar>(
+    len: usize,
+    formula: &impl Formula<Out = T>,
+    places: &VectorData<u32>,
+    fold: &Fold<impl Node<Out = T>>,
+) -> Result<Vector<T>> {
+    let backend = &places.support.backend;
+    let mut data = VectorData::blank(backend, len)?;
+    dispatch!(backend, scatter(&mut data, places.support.len, formula, &places.values, fold))?;
+    Ok(Vector { data })
+}
 
 impl<T: Scalar, W: WriteMode<T>> Target<'_, T, W> {
     fn context(&self) -> Context {
@@ -18,7 +43,7 @@ impl<T: Scalar, W: WriteMode<T>> Target<'_, T, W> {
     /// An index is out of bounds.
     pub fn gather(self, source: &Vector<T>, indices: &Vector<u32>) -> Result<()> {
         indices.check_indices(source.dimension())?;
-        self.assign(indices.look_up(source))
+        self.assign(Fused(LookUp { is_in_bounds: true, ..indices.look_up(source).formula() }))
     }
 
     /// Writes `source[i]` at each `indices[i]`, and leaves the indices that are not listed as they
@@ -35,10 +60,18 @@ impl<T: Scalar, W: WriteMode<T>> Target<'_, T, W> {
     ) -> Result<()> {
         let context = self.context();
         let len = self.out.support.len;
+        let fold = Fold::of(monoid);
+        if self.mode.accumulator().is_some() && may_scatter_in_any_order(&fold, &context.backend) {
+            let places = &indices.data.support;
+            context.backend.check_is(&places.backend)?;
+            source.data.support.check("the vector's dimension", &places.backend, places.len)?;
+            indices.check_indices(len)?;
+            let placed = source.intersect(indices, op::first).formula();
+            return self.assign(&scattered(len, &placed, &indices.data, &fold)?);
+        }
         let selection = Matrix::selection(indices, len)?;
         let ring = semiring(monoid, op::first);
-        let direction =
-            if Fold::of(monoid).is_order_free() { Direction::Push } else { Direction::Pull };
+        let direction = if fold.is_order_free() { Direction::Push } else { Direction::Pull };
         if self.mode.accumulator().is_some() {
             return self.direction(direction).vxm(ring, source, &selection);
         }

@@ -1,29 +1,64 @@
 //! The Kronecker product.
 
 use super::shapes::array_of;
-use crate::algebra::{Scalar, Term, Var, constant};
+use crate::algebra::node::Node;
+use crate::algebra::{Scalar, Term, Var};
 use crate::backend::dispatch::dispatch;
-use crate::backend::seam::{Layout, Pattern, VectorData};
+use crate::backend::seam::formula::{Everywhere, Formula, LookUp, Map, Pair, Read};
+use crate::backend::seam::{Array, Layout, Pattern, VectorData};
 use crate::base::checks::check_len;
 use crate::sparse::matrix_data::check_entries;
-use crate::{Elementwise, Matrix, Result, Vector};
+use crate::{Matrix, Result, Vector};
+use std::sync::Arc;
 
-/// Combines one entry of each table for each of `pairs`, which are numbered row by row.
-fn combined<A: Scalar, B: Scalar, T: Scalar, E: Term<T>>(
-    pairs: &Vector<u32>,
-    (left, right): (&Vector<A>, &Vector<B>),
-    operator: impl FnOnce(Var<A, 0>, Var<B, 1>) -> E,
-) -> Result<VectorData<T>> {
-    let backend = &pairs.data.support.backend;
-    let len = pairs.dimension();
-    let period = right.dimension() as u32;
-    let left = pairs.map(|pair| pair / period).look_up(left);
-    let right = pairs.map(|pair| pair % period).look_up(right);
-    VectorData::full(
-        backend,
-        len,
-        array_of(backend, len, left.intersect(right, operator).formula())?,
-    )
+/// An array and its length.
+type Table<'a, T> = (&'a Array<T>, usize);
+
+/// Combines one element of each table for each of `pairs`, which are numbered row by row.
+fn combined<A: Scalar, B: Scalar, N: Node>(
+    pairs: impl Formula<Out = u32>,
+    period: usize,
+    (left, right): (Table<A>, Table<B>),
+    operator: N,
+) -> impl Formula<Out = N::Out> {
+    fn at<F, T: Scalar>(indices: F, (table, len): Table<'_, T>) -> LookUp<'_, F, T> {
+        LookUp { indices, table: Read::array(table), len, is_in_bounds: true }
+    }
+    let pair = Var::<u32, 0>::NEW;
+    let left = at(Map(pairs, (pair / period as u32).node()), left);
+    let right = at(Map(pairs, (pair % period as u32).node()), right);
+    Pair::<_, _, _, false>(left, right, operator)
+}
+
+/// Each index's own number.
+fn numbers() -> impl Formula<Out = u32> {
+    Map(Everywhere(0u32), Var::<u32, 1>::NEW.node())
+}
+
+/// The place in a block matrix, from that of the block and that within it.
+fn within_block(size: usize) -> impl Node<Out = u32> {
+    (Var::<u32, 0>::NEW * size as u32 + Var::<u32, 1>::NEW).node()
+}
+
+/// The product's offsets, and for each of its entries the pair of entries that gives it.
+fn pairs_by_row([a, b]: [&Arc<Pattern>; 2], entries: usize) -> Result<(Array<u32>, Array<u32>)> {
+    let backend = &a.backend;
+    if a.has_one_entry_a_row() {
+        // The blocks lie one below the other, so the pairs are in order already.
+        let tables = ((&a.offsets, a.rows + 1), (&b.offsets, b.rows + 1));
+        let offsets = combined(numbers(), b.rows, tables, within_block(b.entries));
+        let offsets = array_of(backend, a.rows * b.rows + 1, offsets)?;
+        return Ok((offsets, array_of(backend, entries, numbers())?));
+    }
+    let rows_of = |pattern| Matrix::uniform(pattern, true)?.map_indexed(|row, _, _| row);
+    let a_rows = rows_of(a)?;
+    let b_rows = rows_of(b)?;
+    let tables = ((&*a_rows.data.values, a.entries), (&*b_rows.data.values, b.entries));
+    let rows =
+        array_of(backend, entries, combined(numbers(), b.entries, tables, within_block(b.rows)))?;
+    let rows = Vector { data: VectorData::full(backend, entries, rows)? };
+    // Grouping the pairs by row keeps their order, in which the columns ascend.
+    dispatch!(backend, transpose(&Matrix::selection(&rows, a.rows * b.rows)?.data.pattern))
 }
 
 impl<A: Scalar> Matrix<A> {
@@ -45,25 +80,30 @@ impl<A: Scalar> Matrix<A> {
         check_len("rows", shape.0)?;
         check_len("columns", shape.1)?;
         let entries = check_entries::<(T, [u32; 4])>(backend, self.count() * other.count())?;
+        if entries == 0 {
+            return Matrix::new(&self.context(), shape);
+        }
+        let (offsets, pairs) = pairs_by_row([a, b], entries)?;
+        let pairs = Read::array(&pairs);
+        let tables = ((&a.indices, a.entries), (&b.indices, b.entries));
+        let indices = array_of(
+            backend,
+            entries,
+            combined(pairs, b.entries, tables, within_block(b.columns)),
+        )?;
+        let pattern =
+            Pattern::new(backend, shape, entries, (offsets, indices), a.symmetric && b.symmetric);
 
-        let ends = |pattern, takes_row: bool| {
-            let indices = Matrix::uniform(pattern, true)?
-                .map_indexed(|row, column, _| constant(takes_row).select(row, column))?;
-            indices.on_positions_of(pattern)
-        };
-        let placed = |pairs: &Vector<u32>, takes_row, block: usize| {
-            let tables = (&ends(a, takes_row)?, &ends(b, takes_row)?);
-            combined(pairs, tables, |outer, inner| outer * block as u32 + inner)
-        };
-        // Grouping the pairs by row keeps their order, in which the columns ascend.
-        let rows =
-            Vector { data: placed(&Vector::indices(&self.context(), entries)?, true, b.rows)? };
-        let (offsets, pairs) =
-            dispatch!(backend, transpose(&Matrix::selection(&rows, shape.0)?.data.pattern))?;
-        let pairs = Vector { data: VectorData::full(backend, entries, pairs)? };
-        let indices = placed(&pairs, false, b.columns)?.values;
-        let values = (&self.on_positions_of(a)?, &other.on_positions_of(b)?);
-        let pattern = Pattern::new(backend, shape, entries, (offsets, indices), false);
-        Ok(Matrix::of(pattern, combined(&pairs, values, operator)?.values, Layout::PerEntry))
+        let operator = operator(Var::NEW, Var::NEW).node();
+        if self.data.layout == Layout::Uniform && other.data.layout == Layout::Uniform {
+            let left = Read::array(&self.data.values);
+            let value = Pair::<_, _, _, false>(left, Read::array(&other.data.values), operator);
+            return Ok(Matrix::of(pattern, array_of(backend, 1, value)?, Layout::Uniform));
+        }
+        let left = self.on_positions_of(a)?;
+        let right = other.on_positions_of(b)?;
+        let tables = ((&left.data.values, a.entries), (&right.data.values, b.entries));
+        let values = array_of(backend, entries, combined(pairs, b.entries, tables, operator))?;
+        Ok(Matrix::of(pattern, values, Layout::PerEntry))
     }
 }

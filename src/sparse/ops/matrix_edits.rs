@@ -40,8 +40,12 @@ impl<T: Scalar> Matrix<T> {
         let old = &kept.data.pattern;
         let numbers = Vector::indices(&self.context(), rows + 1)?;
         let old_rows = numbers.map(|row| row.min(old.rows as u32)).formula();
-        let offsets =
-            LookUp { indices: old_rows, table: Read::array(&old.offsets), len: old.rows + 1 };
+        let offsets = LookUp {
+            indices: old_rows,
+            table: Read::array(&old.offsets),
+            len: old.rows + 1,
+            is_in_bounds: true,
+        };
         let offsets = array_of(&old.backend, rows + 1, offsets)?;
         let arrays = (offsets, dispatch!(old.backend, resized(&old.indices, old.entries))?);
         let pattern = Pattern::new(&old.backend, (rows, columns), old.entries, arrays, false);

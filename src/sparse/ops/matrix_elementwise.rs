@@ -3,34 +3,38 @@
 //! On a common pattern each becomes a vector with an index for every position, and the vectors'
 //! operations do the rest.
 
+use crate::algebra::node::{Argument, Node, Swapped};
 use crate::algebra::{Scalar, Term, Var};
 use crate::backend::dispatch::dispatch;
-use crate::backend::seam::{Pattern, VectorData};
+use crate::backend::seam::operations::Compacted;
+use crate::backend::seam::{Layout, Pattern, Rows, VectorData};
 use crate::sparse::matrix_data::check_entries;
 use crate::{Elementwise, Matrix, Result, Vector};
 use std::sync::Arc;
 
-/// The positions of `pattern` that `other` lacks.
-fn without(pattern: &Arc<Pattern>, other: &Arc<Pattern>) -> Result<Arc<Pattern>> {
-    let shared = Matrix::uniform(other, 1u32)?.on_positions_of(pattern)?;
-    let mut rest = Vector::new(&shared.context(), pattern.entries)?;
-    rest.masked(!shared.structure()).fill(1u32)?;
-    Ok(Matrix::uniform(pattern, true)?.data.keep(&rest.data.support.bits)?.pattern)
+/// The pattern of a union, which is the first one's own if the second has added nothing to it.
+fn pattern_of<T>([large, small]: [&Arc<Pattern>; 2], union: Compacted<T>) -> Arc<Pattern> {
+    if union.entries == large.entries {
+        return large.clone();
+    }
+    let shape = (large.rows, large.columns);
+    let symmetric = large.symmetric && small.symmetric;
+    Pattern::new(&large.backend, shape, union.entries, (union.offsets, union.indices), symmetric)
 }
 
 /// The positions that either pattern has.
 pub(super) fn united(a: &Arc<Pattern>, b: &Arc<Pattern>) -> Result<Arc<Pattern>> {
-    if Arc::ptr_eq(a, b) || a.entries == 0 {
-        return Ok(b.clone());
+    let [large, small] = if a.entries >= b.entries { [a, b] } else { [b, a] };
+    if Arc::ptr_eq(large, small) || small.entries == 0 {
+        return Ok(large.clone());
     }
-    let backend = &a.backend;
-    let more = without(b, a)?;
-    if more.entries == 0 {
-        return Ok(a.clone());
-    }
-    let entries = check_entries::<()>(backend, a.entries as u64 + more.entries as u64)?;
-    let arrays = dispatch!(backend, merge([a, &more]))?;
-    Ok(Pattern::new(backend, (a.rows, a.columns), entries, arrays, a.symmetric && b.symmetric))
+    let backend = &large.backend;
+    let check = |entries| check_entries::<()>(backend, entries);
+    // Without an operator no value is read, so any array stands in for them.
+    let rows =
+        [large, small].map(|pattern| Rows { pattern, values: &pattern.offsets, value_mask: 0 });
+    let union = dispatch!(backend, unite(rows, None::<Argument<u32, 0>>, &check))?;
+    Ok(pattern_of([large, small], union))
 }
 
 impl<T: Scalar> Matrix<T> {
@@ -44,10 +48,43 @@ impl<T: Scalar> Matrix<T> {
             let values = dispatch!(backend, resized(values, len))?;
             return Ok(Vector { data: VectorData::full(backend, len, values)? });
         }
-        let mut data = VectorData::empty(backend, len)?;
-        data.support.keep_only_bitmap();
+        let mut data = VectorData::blank(backend, len)?;
         dispatch!(backend, align(&mut data, self.data.rows(), pattern))?;
         Ok(Vector { data })
+    }
+
+    /// The one value of a pattern matrix.
+    pub(super) fn uniform_value(&self) -> Result<Option<T>> {
+        if self.data.layout != Layout::Uniform {
+            return Ok(None);
+        }
+        Ok(Some(dispatch!(self.data.pattern.backend, download(&self.data.values, 0..1))?[0]))
+    }
+
+    /// The union with a matrix that has been checked. It copies this one in runs and searches for
+    /// each entry of the other, or the other way round if that takes fewer searches.
+    pub(super) fn united_with(&self, other: &Self, operator: impl Node<Out = T>) -> Result<Self> {
+        let patterns = [&self.data.pattern, &other.data.pattern];
+        if other.count() == 0 {
+            return Ok(self.clone());
+        }
+        if let (Some(value), Some(theirs)) = (self.uniform_value()?, other.uniform_value()?)
+            && [theirs, operator.apply(value, theirs)].map(T::to_word) == [value.to_word(); 2]
+        {
+            return Self::uniform(&united(patterns[0], patterns[1])?, value);
+        }
+        let backend = &patterns[0].backend;
+        let check = |entries| check_entries::<T>(backend, entries);
+        let mine = self.data.rows();
+        let theirs = other.data.rows();
+        let (patterns, mut union) = if self.count() >= other.count() {
+            (patterns, dispatch!(backend, unite([mine, theirs], Some(operator), &check))?)
+        } else {
+            let union = dispatch!(backend, unite([theirs, mine], Some(Swapped(operator)), &check))?;
+            ([patterns[1], patterns[0]], union)
+        };
+        let values = union.values.take().expect("an operator gives values");
+        Ok(Self::of(pattern_of(patterns, union), values, Layout::PerEntry))
     }
 
     /// Has an entry where either matrix has one, and combines them where both do.

@@ -5,6 +5,7 @@ use super::{Accumulate, Direction, Overwrite, Target, WriteMode, mxm};
 use crate::algebra::{Scalar, Semiring, Term, Var};
 use crate::backend::seam::MaskData;
 use crate::{Matrix, MatrixMask, Operand, Result, Vector};
+use std::sync::Arc;
 
 /// A matrix about to be written, with the flags and the meaning of a vector's [`Target`].
 ///
@@ -62,6 +63,12 @@ impl<'a, T: Scalar, W: WriteMode<T>> MatrixTarget<'a, T, W> {
             return Ok(());
         }
         let new = &source.data.pattern;
+        if let Some(operator) = mode.accumulator().filter(|_| mask.is_none())
+            && !Arc::ptr_eq(new, &out.data.pattern)
+        {
+            *out = out.united_with(source, operator)?;
+            return Ok(());
+        }
         let (mut entries, pattern) = if overwrites {
             (Vector::new(&out.context(), new.entries)?, new.clone())
         } else {
@@ -90,18 +97,20 @@ impl<'a, T: Scalar, W: WriteMode<T>> MatrixTarget<'a, T, W> {
         self.assign(&source)
     }
 
-    /// Writes `left × right`. A mask that is not complemented spares the work outside it.
+    /// Writes `left × right`. A mask spares the work, or at least the memory, outside it.
     pub fn mxm<'m, A: Scalar, B: Scalar>(
         self,
         semiring: impl Semiring<A, B, T>,
         left: impl Into<Operand<'m, A>>,
         right: impl Into<Operand<'m, B>>,
     ) -> Result<()> {
-        let product = match self.mask.filter(|mask| !mask.complement) {
-            Some(mask) => mxm(mask, semiring, left.into(), right.into()).to_matrix()?,
-            None => Matrix::product(semiring, left, right)?,
+        let Some(mask) = self.mask else {
+            return self.assign(&Matrix::product(semiring, left, right)?);
         };
-        self.assign(&product)
+        let product = mxm(mask, semiring, left.into(), right.into()).to_matrix()?;
+        // The product is masked already, so the mask matters only to the old entries.
+        let mask = Some(mask).filter(|_| self.mode.accumulator().is_some() == self.replace);
+        MatrixTarget { mask, ..self }.assign(&product)
     }
 }
 

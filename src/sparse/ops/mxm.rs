@@ -1,22 +1,20 @@
-//! Matrix-matrix products.
+//! Matrix-matrix products under a mask.
 
-use super::Direction;
-use super::product::combines_in_place;
-use crate::algebra::node::Node;
-use crate::algebra::{Max, MonoidKind, Plus, Ring, Scalar, Semiring, op, semiring};
+use super::matrix_product::{check_operands, dots, product_outside};
+use crate::algebra::{Scalar, Semiring};
 use crate::backend::dispatch::dispatch;
-use crate::backend::seam::operations::Dots;
 use crate::backend::seam::{Layout, Pattern, VectorData};
 use crate::base::checks::check_shape;
-use crate::sparse::matrix_data::{MatrixData, check_entries};
-use crate::{Context, Elementwise, Matrix, MatrixMask, Operand, Result, Vector};
+use crate::sparse::matrix_data::MatrixData;
+use crate::{Matrix, MatrixMask, Operand, Result, Vector};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 /// `left × right`, only at the positions of `mask`. It runs when it is reduced or stored.
 ///
 /// Each position is the dot product of a row of `left` and a column of `right`, so `b.t()` on the
-/// right needs no transpose. Under a complemented mask, the whole [`Matrix::product`] is made first.
+/// right needs no transpose. Under a complemented mask it goes row by row, as [`Matrix::product`]
+/// does, and what the mask excludes takes no memory.
 ///
 /// ```
 /// use semira::{Context, Matrix, algebra::PlusPair, mxm};
@@ -54,105 +52,85 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> MaskedProduct<'_, S,
             let monoid = self.semiring.monoid();
             return self.to_matrix()?.reduce(monoid);
         }
-        let mask = self.mask.marked()?;
+        let mask = self.checked_mask()?;
         let dots = dots(&mask, self.semiring, self.left, self.right)?;
         Ok(dispatch!(mask.backend, reduce_dots(&dots))?.unwrap_or(dots.ring.add.identity))
     }
 
     /// Stores the product. A position at which no entries meet has none.
     pub fn to_matrix(self) -> Result<Matrix<T>> {
+        let mask = self.checked_mask()?;
         if self.mask.complement {
-            let whole = Matrix::product(self.semiring, self.left, self.right)?;
-            let mut rest = whole.clone();
-            rest.masked(self.mask).replace().assign(&whole)?;
-            return Ok(rest);
+            return product_outside(Some(&mask), self.semiring, self.left, self.right);
         }
-        let mask = self.mask.marked()?;
         let dots = dots(&mask, self.semiring, self.left, self.right)?;
         let (values, found) = dispatch!(mask.backend, dots(&dots))?;
         let everywhere = MatrixData::new(mask.clone(), Arc::new(values), Layout::PerEntry);
         Ok(Matrix { data: Arc::new(everywhere.keep(&found)?) })
     }
+
+    fn checked_mask(&self) -> Result<Arc<Pattern>> {
+        check_mask(self.mask, self.left, self.right)
+    }
 }
 
-fn check_operands<A, B>(left: Operand<A>, right: Operand<B>) -> Result<()> {
-    left.data.pattern.backend.check_is(&right.data.pattern.backend)?;
-    check_shape("the right operand's row count", left.shape().1, right.shape().0)
-}
-
-fn dots<'a, A: Scalar, B: Scalar, T: Scalar>(
-    mask: &'a Pattern,
-    semiring: impl Semiring<A, B, T>,
-    left: Operand<'a, A>,
-    right: Operand<'a, B>,
-) -> Result<Dots<'a, impl Node<Out = T>, impl Node<Out = T>, A, B>> {
-    mask.backend.check_is(&left.data.pattern.backend)?;
+fn check_mask<A: Scalar, B: Scalar>(
+    mask: MatrixMask,
+    left: Operand<A>,
+    right: Operand<B>,
+) -> Result<Arc<Pattern>> {
+    mask.pattern.backend.check_is(&left.data.pattern.backend)?;
     check_operands(left, right)?;
-    check_shape("the mask's row count", left.shape().0, mask.rows)?;
-    check_shape("the mask's column count", right.shape().1, mask.columns)?;
-    let ring = Ring::of(semiring);
-    let left = left.data.oriented(left.transposed, ring.reads_left())?;
-    let right = right.data.oriented(!right.transposed, ring.reads_right())?;
-    Ok(Dots { ring, mask, left, right })
+    check_shape("the mask's row count", left.shape().0, mask.pattern.rows)?;
+    check_shape("the mask's column count", right.shape().1, mask.pattern.columns)?;
+    mask.marked()
 }
 
-impl<T: Scalar> Matrix<T> {
-    /// `left × right`, with an entry wherever any two meet. Reals add in a fixed order.
+/// How many terms `left[i, k] * right[k, j]` a masked product has at each `i`, each `j` and each
+/// `k`. The vectors are full.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct TermCounts {
+    /// By `i`: the sums of the rows of the product on `PlusPair`.
+    pub by_row: Vector<u64>,
+    /// By `j`: the sums of its columns.
+    pub by_column: Vector<u64>,
+    /// By `k`: the sums of the columns of `mask × rightᵀ` on `PlusPair`, masked by `left`.
+    pub by_inner: Vector<u64>,
+}
+
+impl TermCounts {
+    /// Counts the terms of `left × right` at the entries of `mask`, in one pass that stores no
+    /// product. Of a graph's edges, the terms are its triangles, and the indices their corners.
+    ///
+    /// ```
+    /// use semira::{Context, Matrix, TermCounts};
+    ///
+    /// let lower = Matrix::pattern(&Context::cpu(), (3, 3), &[(1, 0), (2, 0), (2, 1)])?;
+    /// let corners = TermCounts::of(&lower, &lower, lower.t())?;
+    /// assert_eq!((corners.by_row.get(2)?, corners.by_inner.get(0)?), (Some(1), Some(1)));
+    /// # Ok::<(), semira::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// The operands differ in shape or device. The result is counted before it is made, and one
-    /// that would not fit is [`TooLarge`](crate::Error::TooLarge),
-    /// [`OutOfMemory`](crate::Error::OutOfMemory) or
-    /// [`OutOfDeviceMemory`](crate::Error::OutOfDeviceMemory).
-    pub fn product<'m, A: Scalar, B: Scalar>(
-        semiring: impl Semiring<A, B, T>,
+    /// The operands differ in shape or device.
+    pub fn of<'m, M: Scalar, A: Scalar, B: Scalar>(
+        mask: &Matrix<M>,
         left: impl Into<Operand<'m, A>>,
         right: impl Into<Operand<'m, B>>,
     ) -> Result<Self> {
         let left = left.into();
         let right = right.into();
-        let ring = Ring::of(semiring);
-        check_operands(left, right)?;
-        let backend = &left.data.pattern.backend;
-        let check = |entries| check_entries::<T>(backend, entries);
-        let pattern = product_pattern([left.pattern()?, right.pattern()?], &check)?;
-        let costs = backend.costs();
-        let may_add_side_by_side = ring.add.is_order_free()
-            && ring.add.kind() != MonoidKind::Any
-            && combines_in_place(&ring.add, &costs);
-        let values = if costs.adds_row_products_in_order || may_add_side_by_side {
-            let left = left.data.oriented(left.transposed, ring.reads_left())?;
-            let right = right.data.oriented(right.transposed, ring.reads_right())?;
-            dispatch!(backend, product_values(&Dots { ring, mask: &pattern, left, right }))?
-        } else {
-            dispatch!(backend, dots(&dots(&pattern, semiring, left, right)?))?.0
-        };
-        Ok(Self::of(pattern, values, Layout::PerEntry))
+        let mask = check_mask(mask.structure(), left, right)?;
+        let left = left.pattern()?;
+        let backend = &mask.backend;
+        let patterns = [&*mask, left, right.flipped().pattern()?];
+        let [by_row, by_column, by_inner] = dispatch!(backend, count_terms(patterns))?;
+        let full = |len, counts| VectorData::full(backend, len, counts).map(|data| Vector { data });
+        Ok(Self {
+            by_row: full(mask.rows, by_row)?,
+            by_column: full(mask.columns, by_column)?,
+            by_inner: full(left.columns, by_inner)?,
+        })
     }
-}
-
-/// `check` refuses a number of entries that would not fit.
-fn product_pattern(
-    [left, right]: [&Arc<Pattern>; 2],
-    check: &dyn Fn(u64) -> Result<usize>,
-) -> Result<Arc<Pattern>> {
-    let backend = &left.backend;
-    let shape = (left.rows, right.columns);
-    let checked_total = |lengths: &Vector<u32>| check(lengths.cast::<u64>().reduce(Plus)?);
-    // A row is no shorter than the longest that it selects, which refuses a huge product at once.
-    let mut least = Vector::new(&Context { backend: backend.clone() }, left.rows)?;
-    let selects = Matrix::uniform(left, true)?;
-    let lengths = Matrix::uniform(right, true)?.row_lengths()?;
-    least.target().direction(Direction::Pull).vxm(
-        semiring(Max, op::first),
-        &lengths,
-        selects.t(),
-    )?;
-    checked_total(&least)?;
-
-    let lengths = dispatch!(backend, product_lengths(left, right))?;
-    let lengths = Vector { data: VectorData::full(backend, left.rows, lengths)? };
-    let entries = checked_total(&lengths)?;
-    let arrays = dispatch!(backend, product_pattern([left, right], &lengths.data.values, entries))?;
-    Ok(Pattern::new(backend, shape, entries, arrays, false))
 }

@@ -2,7 +2,7 @@
 
 use super::Target;
 use crate::algebra::node::Argument;
-use crate::algebra::{Any, Max, Scalar, Term, Var};
+use crate::algebra::{Max, Scalar, Term, Var};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::formula::{Everywhere, Formula, Map, Pair, Read};
 use crate::backend::seam::{Array, Backend, Layout, Pattern, VectorData};
@@ -23,20 +23,40 @@ pub(super) fn array_of<F: Formula>(
 }
 
 /// `index * step % period`, where a period of zero never ends.
-fn ramp(backend: &Backend, len: usize, step: usize, period: usize) -> Result<Array<u32>> {
-    let value = Var::<u32, 1>::NEW * step as u32 % period as u32;
-    array_of(backend, len, Map(Everywhere(0u32), value.node()))
+pub(super) fn ramp(
+    backend: &Backend,
+    len: usize,
+    step: usize,
+    period: usize,
+) -> Result<Array<u32>> {
+    let value = Var::<u32, 1>::NEW * step as u32;
+    if period == 0 {
+        return array_of(backend, len, Map(Everywhere(0u32), value.node()));
+    }
+    array_of(backend, len, Map(Everywhere(0u32), (value % period as u32).node()))
 }
 
 /// A pattern with `length` entries in every row.
-fn regular(
+pub(super) fn regular(
     backend: &Backend,
     shape: (usize, usize),
     length: usize,
     indices: Array<u32>,
 ) -> Result<Arc<Pattern>> {
     let offsets = ramp(backend, shape.0 + 1, length, 0)?;
-    Ok(Pattern::new(backend, shape, shape.0 * length, (offsets, indices), false))
+    let pattern = Pattern::new(backend, shape, shape.0 * length, (offsets, indices), false);
+    if length == 1 {
+        pattern.is_selection.get_or_init(|| ());
+    }
+    Ok(pattern)
+}
+
+/// The pattern of a square matrix's diagonal.
+fn identity(backend: &Backend, len: usize) -> Result<Arc<Pattern>> {
+    let arrays = (ramp(backend, len + 1, 1, 0)?, ramp(backend, len, 1, 0)?);
+    let pattern = Pattern::new(backend, (len, len), len, arrays, true);
+    pattern.is_selection.get_or_init(|| ());
+    Ok(pattern)
 }
 
 impl Vector<u32> {
@@ -68,9 +88,7 @@ impl<T: Scalar> Vector<T> {
 
     /// The square matrix that has the vector on its diagonal.
     pub fn to_diagonal(&self) -> Result<Matrix<T>> {
-        let backend = &self.data.support.backend;
-        let len = self.dimension();
-        self.spread_over(&regular(backend, (len, len), 1, ramp(backend, len, 1, 0)?)?)
+        self.spread_over(&identity(&self.data.support.backend, self.dimension())?)
     }
 
     fn spread_over(&self, pattern: &Arc<Pattern>) -> Result<Matrix<T>> {
@@ -102,12 +120,11 @@ impl<T: Scalar> Matrix<T> {
 
     /// The entries on the diagonal.
     pub fn diagonal(&self) -> Result<Vector<T>> {
-        let mut diagonal = Vector::new(&self.context(), self.rows())?;
-        diagonal.target().reduce_rows(Any, &self.select(|row, column, _| row.eq(column))?)?;
-        if self.columns() < self.rows() {
-            diagonal.resize(self.columns())?;
-        }
-        Ok(diagonal)
+        // A pattern with fewer rows is looked up in as many of this matrix's.
+        self.on_positions_of(&identity(
+            &self.data.pattern.backend,
+            self.rows().min(self.columns()),
+        )?)
     }
 }
 

@@ -1,8 +1,11 @@
 //! Relaxation, best values first.
 
 mod buckets;
+mod few;
 mod lane;
 mod schedule;
+
+pub use few::relax_a_few;
 
 use super::vectors::{SharedVector, present_indices};
 use crate::Result;

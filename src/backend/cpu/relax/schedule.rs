@@ -35,7 +35,7 @@ impl<'a, T: Scalar> Schedule<'a, T> {
     pub fn new(follower: &'a dyn Follow<T>, seeds: &[Waiting<T>], descending: bool) -> Self {
         let mut lanes = vec![Lane::new()];
         lanes[0].buckets.put_back(FAR, seeds);
-        let threads = rayon::current_num_threads();
+        let threads = tasks::threads();
         let scale = Scale::all_far(descending);
         Self { follower, lanes, shared: vec![Vec::new()], threads, scale }
     }

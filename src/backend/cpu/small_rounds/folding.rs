@@ -30,7 +30,7 @@ pub fn run<T: Scalar, A: Scalar>(
         }
         let listed = list_products(state, products, ring, (matrix, &quads), prefetches);
         state.count = add_up(state, &products[..listed], &ring.add, prefetches);
-        state.has_advanced = true;
+        state.advance(state.count);
     }
 }
 

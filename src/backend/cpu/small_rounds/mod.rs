@@ -8,7 +8,7 @@ mod reaching;
 mod state;
 
 use super::Cpu;
-use super::vectors::insert_each;
+use super::vectors::{insert_each, list_new_indices};
 use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, MonoidKind, Scalar};
@@ -17,7 +17,12 @@ use crate::backend::seam::operations::{Round, Storage, Visit};
 use crate::host::memory::HostArray;
 use crate::host::processor::accelerated;
 use crate::host::rows::stays_in_cache;
+use crate::host::tasks;
 use state::{FITS_THE_CACHE, SLACK, State};
+
+/// A result with fewer entries keeps its list, which spares it a pass over the bitmap when it is
+/// read and when it is cleared.
+const INDICES_PER_LISTED_ENTRY: usize = 256;
 
 pub fn visit<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar>(
     out: &mut VectorData<T>,
@@ -35,6 +40,7 @@ pub fn visit<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar>(
     let (rows, rest) = scratch.split_at_mut(most + SLACK);
     let (columns, long_rows) = rest.split_at_mut(most + SLACK);
     rows[..seeds.len()].copy_from_slice(seeds);
+    let listed = out.support.listed();
     out.support.keep_only_bitmap();
     assert!(out.support.len == pattern.columns);
     let mut state = State {
@@ -47,6 +53,8 @@ pub fn visit<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar>(
         columns,
         long_rows,
         has_advanced: false,
+        reached: listed.map(|_| Vec::new()),
+        most_listed: pattern.rows / INDICES_PER_LISTED_ENTRY,
     };
     let goes_on = &mut |round: Round| round.entries <= most && goes_on(round);
     let prefetches = !stays_in_cache(state.offsets);
@@ -79,13 +87,17 @@ pub fn visit<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar>(
         );
     }
 
-    if !state.has_advanced {
-        return Ok(());
+    if state.has_advanced {
+        let entries = state.frontier().iter().map(|&row| (row, state.values[row as usize]));
+        frontier.support.reset_by(false, |support| Cpu.reset(support, false))?;
+        frontier.write_as(frontier.support.form_for(state.count), |frontier| {
+            insert_each(frontier, entries);
+            Ok(())
+        })?;
     }
-    let entries = state.frontier().iter().map(|&row| (row, state.values[row as usize]));
-    frontier.support.reset_by(false, |support| Cpu.reset(support, false))?;
-    frontier.write_as(frontier.support.form_for(state.count), |frontier| {
-        insert_each(frontier, entries);
+    let (Some(listed), Some(reached)) = (listed, state.reached) else { return Ok(()) };
+    out.write_as(out.support.form_for(listed + reached.len()), |out| {
+        list_new_indices(&mut out.support, reached.into_iter());
         Ok(())
     })
 }
@@ -99,5 +111,5 @@ fn most_entries_in_a_small_round(rows: usize) -> usize {
     const FOR_ANY_THREADS: usize = 1 << 15;
 
     let for_one = if rows < FITS_THE_CACHE { FOR_ONE_THREAD_IN_THE_CACHE } else { FOR_ONE_THREAD };
-    (for_one / rayon::current_num_threads()).max(FOR_ANY_THREADS)
+    (for_one / tasks::threads()).max(FOR_ANY_THREADS)
 }

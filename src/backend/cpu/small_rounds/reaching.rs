@@ -47,7 +47,7 @@ pub fn run<T: Copy, const PREFETCHES: bool>(
             false => admit_in_turn(state, copied),
         };
         value = next(value);
-        state.has_advanced = true;
+        state.advance(count);
     }
 }
 

@@ -22,11 +22,27 @@ pub struct State<'a, T> {
     pub long_rows: &'a mut [u32],
     /// Whether the frontier is a new one.
     pub has_advanced: bool,
+    /// The indices that these rounds have reached, unless they are more than `most_listed`.
+    pub reached: Option<Vec<u32>>,
+    pub most_listed: usize,
 }
 
 impl<T> State<'_, T> {
     #[inline(always)]
     pub fn frontier(&self) -> &[u32] {
         &self.rows[..self.count]
+    }
+
+    /// Takes note of a new frontier, which is the first `count` rows.
+    #[inline(always)]
+    pub fn advance(&mut self, count: usize) {
+        self.has_advanced = true;
+        match &mut self.reached {
+            Some(reached) if reached.len() + count <= self.most_listed => {
+                reached.extend_from_slice(&self.rows[..count]);
+            }
+            Some(_) => self.reached = None,
+            None => {}
+        }
     }
 }

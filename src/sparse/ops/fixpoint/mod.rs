@@ -1,7 +1,10 @@
 //! Products repeated until the frontier is empty.
 
+mod peel;
 mod relax;
 mod visit;
+
+pub use peel::Peel;
 
 use super::product::check_product;
 use crate::algebra::Scalar;

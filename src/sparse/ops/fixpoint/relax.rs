@@ -75,6 +75,16 @@ impl<T: Scalar> Fixpoint<'_, T> {
         let relaxation = Relaxation { ring, matrix, closed, descending, bound, max_rounds };
 
         adding_to(self.out, ring.add).assign(&*self.frontier)?;
+        if closed.is_none() && max_rounds.is_none() {
+            let pending = &mut self.frontier.data;
+            dispatch!(
+                matrix.pattern.backend,
+                relax_a_few(&mut self.out.data, pending, &relaxation)
+            )?;
+            if pending.support.known_count() == Some(0) {
+                return Ok(());
+            }
+        }
         self.out.data.support.keep_only_bitmap();
         let pending = &mut self.frontier.data.support;
         pending.keep_only_bitmap();

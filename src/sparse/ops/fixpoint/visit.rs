@@ -6,6 +6,7 @@ use crate::algebra::{AnyPair, Min, Ring, Scalar, Semiring, Var, op, semiring};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::Costs;
 use crate::backend::seam::operations::{Round, Visit};
+use crate::host::tasks;
 use crate::sparse::ops::product::{Direction, Step, Unexplored, survey};
 use crate::{Operand, Result, Vector};
 use std::mem::{swap, take};
@@ -39,7 +40,7 @@ impl Progress {
         self.round >= ROUNDS
             && (fewest_entries_to_relax..ENTRIES_THAT_REPAY_A_STEP).contains(&self.last_entries)
             && (self.costs.has_step_overhead || self.unexplored.is_most())
-            && rayon::current_num_threads() >= fewest_threads_to_relax
+            && tasks::threads() >= fewest_threads_to_relax
     }
 }
 

@@ -1,0 +1,59 @@
+//! Combining a formula's values into the places that a list names.
+
+use super::vectors::SharedVector;
+use crate::algebra::node::Node;
+use crate::algebra::{Fold, MonoidKind, Scalar};
+use crate::backend::seam::VectorData;
+use crate::backend::seam::formula::Formula;
+use crate::host::bits::{bit, is_set, ones, within, words_for};
+use crate::host::quads::blend;
+use crate::host::tasks::{self, STREAM_TASK};
+use std::ops::Range;
+
+/// An atomic write takes about as long as three plain ones, so fewer threads gain nothing.
+pub const FEWEST_THREADS_FOR_ATOMICS: usize = 4;
+
+#[inline(always)]
+fn for_each_value<F: Formula>(
+    formula: F,
+    words: Range<usize>,
+    len: usize,
+    mut visit: impl FnMut(usize, F::Out),
+) {
+    for word in words {
+        for index in ones(word, formula.candidates(word) & within(word, len)) {
+            if let Some(value) = formula.at(index) {
+                visit(index, value);
+            }
+        }
+    }
+}
+
+pub fn scatter<T: Scalar>(
+    out: &mut VectorData<T>,
+    len: usize,
+    formula: impl Formula<Out = T>,
+    places: &[u32],
+    fold: Fold<impl Node<Out = T>>,
+) {
+    if len <= STREAM_TASK || tasks::threads() < FEWEST_THREADS_FOR_ATOMICS {
+        let values = &mut out.values.host_mut()[..];
+        let bits = &mut out.support.bits.host_mut()[..];
+        return for_each_value(formula, 0..words_for(len), len, |index, value| {
+            let place = places[index] as usize;
+            let old = blend(-i32::from(is_set(bits, place)), values[place], fold.identity);
+            values[place] = fold.combine.apply(old, value);
+            bits[place / 32] |= bit(place);
+        });
+    }
+    tasks::for_chunks(out.values.host_mut(), STREAM_TASK, &|_, chunk| chunk.fill(fold.identity));
+    let out = SharedVector::new(out);
+    tasks::map_ranges(words_for(len), STREAM_TASK / 32, &|words| {
+        for_each_value(formula, words, len, |index, value| {
+            let place = places[index] as usize;
+            if out.bits.claim_bit(place) || fold.kind() != MonoidKind::Any {
+                out.values.update(place, |total| fold.combine.apply(total, value));
+            }
+        });
+    });
+}

@@ -1,0 +1,105 @@
+//! Products that go through a matrix layer by layer, each from the layers before it.
+
+use super::product::check_product;
+use crate::algebra::{Max, Ring, Scalar, Semiring};
+use crate::backend::dispatch::dispatch;
+use crate::backend::seam::operations::{Layering, Sweeping};
+use crate::backend::seam::{Backend, VectorData};
+use crate::base::checks::{check_index, check_shape};
+use crate::{Elementwise, Operand, Result, Vector};
+use std::fmt;
+
+/// Some indices, grouped by a number such as their level in a search, for [`Vector::sweep`].
+pub struct Layers {
+    backend: Backend,
+    len: usize,
+    layering: Layering,
+}
+
+/// The order in which a [`Vector::sweep`] takes the layers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sweep {
+    /// From layer 0 on.
+    Forward,
+    /// From the last layer back.
+    Backward,
+}
+
+impl Layers {
+    /// Puts each index that has a number into that layer.
+    ///
+    /// # Errors
+    /// A number is not below the vector's dimension.
+    pub fn new(numbers: &Vector<u32>) -> Result<Self> {
+        let backend = numbers.data.support.backend.clone();
+        let len = numbers.dimension();
+        let count = numbers.map(|number| number.saturating_add(1)).reduce(Max)?;
+        if let Some(last) = count.checked_sub(1) {
+            check_index(last, len)?;
+        }
+        let layering = dispatch!(backend, sort_into_layers(&numbers.data, count as usize))?;
+        Ok(Self { backend, len, layering })
+    }
+
+    /// The number of layers, which is one more than the greatest number.
+    pub fn count(&self) -> usize {
+        self.layering.starts.len() - 1
+    }
+}
+
+impl fmt::Debug for Layers {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Layers({} of {} indices on {})", self.count(), self.len, self.backend.name())
+    }
+}
+
+impl<T: Scalar> Vector<T> {
+    /// Carries this vector's values along a square matrix, from earlier layers to later ones, and
+    /// returns what arrived at each index. It reads each entry once, adds reals in a fixed order,
+    /// and never waits between layers. The result is that of this loop:
+    ///
+    /// ```text
+    /// for each layer, in the order of the sweep:
+    ///     arrived.masked(layer) = (self's entries in the layers before) × matrix
+    ///     self.masked(layer).accumulate(add).assign(arrived)
+    /// ```
+    ///
+    /// ```
+    /// use semira::{Context, Layers, Matrix, Sweep, Vector, algebra::PlusFirst};
+    ///
+    /// let cpu = Context::cpu();
+    /// let diamond = Matrix::pattern(&cpu, (4, 4), &[(0, 1), (0, 2), (1, 3), (2, 3)])?;
+    /// let layers = Layers::new(&Vector::from_values(&cpu, &[0, 1, 1, 2])?)?;
+    /// let mut paths = Vector::from_entries(&cpu, 4, &[(0, 1)])?;
+    /// paths.sweep(&layers, Sweep::Forward, PlusFirst, &diamond)?;
+    /// assert_eq!(paths.get(3)?, Some(2));
+    /// # Ok::<(), semira::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The operands differ in dimension or device.
+    pub fn sweep<'m, A: Scalar>(
+        &mut self,
+        layers: &Layers,
+        order: Sweep,
+        semiring: impl Semiring<T, A, T>,
+        matrix: impl Into<Operand<'m, A>>,
+    ) -> Result<Self> {
+        let matrix = matrix.into();
+        let support = &self.data.support;
+        check_product(support, support, matrix)?;
+        support.backend.check_is(&layers.backend)?;
+        check_shape("the layers' dimension", support.len, layers.len)?;
+        let ring = Ring::of(semiring);
+        let sweeping = Sweeping {
+            ring,
+            matrix: matrix.data.oriented(!matrix.transposed, ring.reads_right())?,
+            layering: &layers.layering,
+            descends: order == Sweep::Backward,
+        };
+        let mut arrived = VectorData::blank(&layers.backend, layers.len)?;
+        self.data.support.keep_only_bitmap();
+        dispatch!(layers.backend, sweep(&mut self.data, &mut arrived, &sweeping))?;
+        Ok(Self { data: arrived })
+    }
+}

@@ -1,0 +1,139 @@
+//! Matrix-matrix products that are consumed row by row, and never stored.
+
+use super::matrix_product::{check_operands, selected_lengths};
+use super::product::combines_in_place;
+use crate::algebra::node::Node;
+use crate::algebra::{AnyFirst, Fold, Max, Monoid, Plus, Ring, Scalar, Semiring, Term, Var, op};
+use crate::backend::dispatch::dispatch;
+use crate::backend::seam::operations::{Compacted, RowSums};
+use crate::backend::seam::{Layout, Pattern, VectorData};
+use crate::sparse::matrix_data::check_entries;
+use crate::{Elementwise, Matrix, Operand, Result, Vector};
+use std::marker::PhantomData;
+
+/// `left × right`, to be consumed row by row. Each row is summed, scored, and then reduced or cut
+/// to its best entries before the next is made, so the product may be far too large to store.
+///
+/// With a [`Matrix::selection`] on the right, it groups each vertex's neighbours by their labels:
+///
+/// ```
+/// use semira::algebra::{Max, PlusPair};
+/// use semira::{Context, Matrix, Vector, mxm_by_row};
+///
+/// let cpu = Context::cpu();
+/// let knows = Matrix::pattern(&cpu, (1, 3), &[(0, 0), (0, 1), (0, 2)])?;
+/// let lives_in = Matrix::selection(&Vector::from_values(&cpu, &[5, 8, 5])?, 9)?;
+/// let by_town = mxm_by_row::<_, _, u32, _>(PlusPair, &knows, &lives_in);
+/// assert_eq!(by_town.reduce(Max, |_, _, friends| friends)?.get(0)?, Some(2));
+/// assert_eq!(by_town.best(1, |_, _, friends| friends)?.entries()?, [(0, 5, 2)]);
+/// # Ok::<(), semira::Error>(())
+/// ```
+///
+/// On a device, reals add in no fixed order. One without 64-bit atomics stores a product of that
+/// width first.
+pub fn mxm_by_row<'a, A: Scalar, B: Scalar, T: Scalar, S: Semiring<A, B, T>>(
+    semiring: S,
+    left: impl Into<Operand<'a, A>>,
+    right: impl Into<Operand<'a, B>>,
+) -> RowProduct<'a, S, A, B, T> {
+    RowProduct { semiring, left: left.into(), right: right.into(), result: PhantomData }
+}
+
+/// A product from [`mxm_by_row`] that has not run yet. Running it fails if the operands differ in
+/// shape or device.
+#[derive(Clone, Copy)]
+#[must_use = "a product does nothing until it is consumed"]
+pub struct RowProduct<'a, S, A, B, T> {
+    semiring: S,
+    left: Operand<'a, A>,
+    right: Operand<'a, B>,
+    result: PhantomData<T>,
+}
+
+impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A, B, T> {
+    /// Scores each `(row, column, value)`, and combines the scores of each row that has any. It is
+    /// [`Matrix::map_indexed`] and then [`Vector::reduce_rows`].
+    pub fn reduce<U: Scalar, E: Term<U>>(
+        self,
+        monoid: impl Monoid<U>,
+        score: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
+    ) -> Result<Vector<U>> {
+        let backend = &self.left.data.pattern.backend;
+        let mut out = Vector { data: VectorData::blank(backend, self.left.shape().0)? };
+        if let Some(stored) = self.stored_if_too_wide()? {
+            out.reduce_rows(monoid, &stored.map_indexed(score)?)?;
+            return Ok(out);
+        }
+        let sizes = self.sizes()?;
+        let sums = self.sums(&sizes, score(Var::NEW, Var::NEW, Var::NEW).node())?;
+        dispatch!(backend, reduce_row_sums(&mut out.data, &sums, &Fold::of(monoid)))?;
+        Ok(out)
+    }
+
+    /// Scores each `(row, column, value)`, and keeps the `count` greatest scores of each row. Of
+    /// equal scores the lesser column is kept, and a NaN comes last. A device takes time and memory
+    /// in proportion to `count`, so that should be small.
+    pub fn best<U: Scalar, E: Term<U>>(
+        self,
+        count: usize,
+        score: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
+    ) -> Result<Matrix<U>> {
+        let score = score(Var::NEW, Var::NEW, Var::NEW).node();
+        let Some(stored) = self.stored_if_too_wide()? else { return self.keep_best(count, score) };
+        // Each sum of this product has one term, which takes no atomic.
+        let identity = Vector::indices(&stored.context(), stored.columns())?.to_diagonal()?;
+        mxm_by_row(AnyFirst, &stored, &identity).keep_best(count, score)
+    }
+
+    fn keep_best<U: Scalar>(self, count: usize, score: impl Node<Out = U>) -> Result<Matrix<U>> {
+        let backend = &self.left.data.pattern.backend;
+        let shape = (self.left.shape().0, self.right.shape().1);
+        let sizes = self.sizes()?;
+        let count = count.min(sizes.reduce(Max)? as usize);
+        check_entries::<U>(backend, shape.0 as u64 * count as u64)?;
+        let Compacted { entries, offsets, indices, values } =
+            dispatch!(backend, best_row_sums(&self.sums(&sizes, score)?, count))?;
+        let pattern = Pattern::new(backend, shape, entries, (offsets, indices), false);
+        Ok(Matrix::of(pattern, values.expect("scores are values"), Layout::PerEntry))
+    }
+
+    /// Checks the operands, and makes the product if the device cannot sum its type in place.
+    fn stored_if_too_wide(self) -> Result<Option<Matrix<T>>> {
+        check_operands(self.left, self.right)?;
+        // A constant, so that a narrow type does not compile the product below.
+        if const { size_of::<T>() > 4 } {
+            let costs = self.left.data.pattern.backend.costs();
+            if !combines_in_place(&Ring::of(self.semiring).add, &costs) {
+                return Matrix::product(self.semiring, self.left, self.right).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// For every row, a bound on its entries.
+    fn sizes(self) -> Result<Vector<u32>> {
+        let left = self.left.pattern()?;
+        let right = self.right.pattern()?;
+        let mut sizes = Matrix::uniform(left, true)?.row_lengths()?;
+        if !right.has_one_entry_a_row() {
+            let terms = selected_lengths(Plus, [left, right])?;
+            let columns = right.columns as u64;
+            sizes
+                .accumulate(op::second)
+                .assign(terms.map(|terms| terms.min(columns).cast::<u32>()))?;
+        }
+        Ok(sizes)
+    }
+
+    fn sums<'s, N: Node>(
+        &'s self,
+        sizes: &'s Vector<u32>,
+        score: N,
+    ) -> Result<RowSums<'s, impl Node<Out = T>, impl Node<Out = T>, A, B, N>> {
+        let Self { left, right, .. } = self;
+        let ring = Ring::of(self.semiring);
+        let left = left.data.oriented(left.transposed, ring.reads_left())?;
+        let right = right.data.oriented(right.transposed, ring.reads_right())?;
+        Ok(RowSums { ring, left, right, sizes: &sizes.data.values, score })
+    }
+}
