@@ -2,8 +2,8 @@
 
 use crate::queries::{check_all, ring_with_chords};
 use crate::shim::{behind_shim, fresh, slow_down};
-use semira::algebra::Plus;
-use semira::{Context, Elementwise, Result, Vector};
+use semira::algebra::{Plus, PlusTimes};
+use semira::{Context, Dense, Elementwise, Graph, Matrix, Result, Vector};
 use std::collections::BTreeMap;
 
 fn launches_by_kernel(
@@ -14,6 +14,19 @@ fn launches_by_kernel(
     Ok(times.into_iter().map(|time| (time.kernel, time.launches)).collect())
 }
 
+/// Every algorithm, and the products that none of them makes.
+fn check_more(graph: &Graph, context: &Context) -> Result<()> {
+    let products = |context: &Context| {
+        let weights = graph.weights::<u32>(context)?;
+        let square = Matrix::product(PlusTimes, &weights, &weights)?;
+        let ones = Dense::full(context, (weights.rows(), 3), 1)?;
+        let sums = Dense::product(PlusTimes, &square.map_indexed(|row, _, sum| sum + row)?, &ones)?;
+        Result::Ok((square.entries()?, sums.to_values()?))
+    };
+    assert!(products(context)? == products(&Context::cpu())?);
+    check_all(graph, context)
+}
+
 #[test]
 fn cut_launches_give_the_same_answers() {
     behind_shim(&[], |fast| {
@@ -21,34 +34,46 @@ fn cut_launches_give_the_same_answers() {
         let thirds = Vec::from_iter((0..9000).map(|count| count as f32 / 3.0));
         let sum_on =
             |context| Vector::from_values(context, &thirds)?.reduce(Plus).map(f32::to_bits);
-        let whole = launches_by_kernel(fast, || check_all(&graph, fast))?;
+        let whole = launches_by_kernel(fast, || check_more(&graph, fast))?;
 
         // At this rate a launch may make about 500 accesses. A large one has the rate measured.
         slow_down(6);
         let slow = &fresh(fast)?;
         Vector::<u32>::new(slow, 1_100_000)?.fill(1)?;
-        let cut = launches_by_kernel(slow, || check_all(&graph, slow))?;
+        let cut = launches_by_kernel(slow, || check_more(&graph, slow))?;
         // The other kernels have too little to do here.
         let large = [
             "add_products",
             "align",
             "begin",
             "compact",
+            "count_by_filter",
+            "count_by_search",
+            "count_layers",
             "end",
             "expand",
             "fill",
             "filter_dots",
             "find_columns",
+            "flatten",
+            "fold_rows",
+            "join_rows",
+            "locate",
             "map_entries",
-            "merge",
+            "multiply_dense",
+            "peel",
+            "place_in_layers",
+            "place_old",
             "probe",
             "probe_rest",
             "pull",
             "push",
             "reduce",
             "scan_shares",
+            "scatter",
             "search_dots",
             "split",
+            "sum_rows",
             "survey",
             "sweep",
             "test_entries",

@@ -6,7 +6,8 @@ use crate::queries::{Query, assert_same, check_all, ring_with_chords};
 use crate::setting::Outcome;
 use crate::shim;
 use semira::Orientation::{Directed, Undirected};
-use semira::algebra::{AnyFirst, Max, Min, Plus, PlusTimes, Scalar, Semiring, op, semiring};
+use semira::algebra::*;
+use semira::algorithms::bfs_levels_from_each;
 use semira::interop::opencl3::command_queue::CommandQueue;
 use semira::interop::opencl3::context::Context as ClContext;
 use semira::interop::opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
@@ -14,7 +15,9 @@ use semira::interop::opencl3::kernel::{ExecuteKernel, Kernel};
 use semira::interop::opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR};
 use semira::interop::opencl3::program::Program;
 use semira::interop::{Offsets, Values};
-use semira::{Context, Direction, Elementwise, Graph, Matrix, Result, Vector, mxm};
+use semira::{
+    Context, Dense, Direction, Elementwise, Graph, Matrix, Result, Vector, mxm, mxm_by_row,
+};
 use std::collections::BTreeSet;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -100,16 +103,49 @@ fn other_operations(context: &Context) -> Result<Vec<u64>> {
     let diagonal = Vector::indices(context, 600)?.to_diagonal()?;
     figures
         .push(Matrix::product(PlusTimes, &Matrix::full(context, (1, 600), 1)?, &diagonal)?.count());
+    figures.extend(batches(context)?);
+    Ok(figures)
+}
+
+/// Dense rows, rows as bits, and products that are consumed by row.
+fn batches(context: &Context) -> Result<Vec<u64>> {
+    let long_rows = Matrix::full(context, (2, 1100), 1u32)?;
+    let dense = Dense::product(PlusTimes, &long_rows, &Dense::full(context, (1100, 4), 3)?)?;
+    let mut figures = vec![dense.values().reduce(Plus)?.into()];
+    let adjacency = knotty()?.adjacency(context)?;
+    let levels = bfs_levels_from_each(&adjacency, &[0, 150, 160])?;
+    figures.push(levels.values().map(|level| level.min(99)).reduce(Plus)?.into());
+
+    let block = Matrix::full(context, (70, 200), true)?.select(|row, column, _| row.ne(column))?;
+    let sources = Matrix::full(context, (2, 70), true)?;
+    let closed = Matrix::pattern(context, (2, 200), &[(1, 7)])?;
+    figures.push(
+        mxm::<_, _, u32, _>(!closed.structure(), AnyPair, &sources, &block).to_matrix()?.count(),
+    );
+
+    let groups = Matrix::selection(&Vector::indices(context, 1100)?, 1100)?;
+    let best = mxm_by_row(PlusFirst, &long_rows, &groups).best(2, |_, column, _| column)?;
+    figures.push(best.reduce(Plus)?.into());
+    figures.push(Vector::from_entries(context, 600, &[(5, 8)])?.read()?.get(5).unwrap_or(0));
     Ok(figures)
 }
 
 fn run_every_kernel(theirs: &ClContext, context: &Context) -> Outcome {
     check_all(&knotty()?, context)?;
+    // Only a symmetric matrix has its rows sampled when trees are joined.
+    let karate = semira::datasets::load("karate")?;
+    let components = Query::named("components");
+    assert_same(
+        &components.on(&karate, context)?,
+        &components.on(&karate, &Context::cpu())?,
+        "karate",
+    );
     let sssp = Query::named("sssp");
     let negative = (0..40).flat_map(|a| [(a, a + 1, -0.5), (a, a + 2, 1.0)]);
     // A star fills the queues of a relaxation's group.
     let star = (1..1200).map(|leaf| (0, leaf, 1 + leaf as i64 % 2));
     for graph in [
+        Graph::from_weighted_edges(Directed, negative.clone().chain([(41, 0, 30.0)]))?,
         Graph::from_weighted_edges(Directed, negative)?,
         Graph::from_weighted_edges(Undirected, star)?,
         ring_with_chords(60, 90, 1)?,

@@ -1,7 +1,7 @@
 //! Every way to write a vector, for the tests that make one fail and then use the vector again.
 
 use semira::algebra::{Max, MinPlus, Plus, PlusTimes, op};
-use semira::{Context, Direction, Elementwise, Matrix, Result, Vector};
+use semira::{Context, Direction, Elementwise, Layers, Matrix, Result, Sweep, Vector};
 
 const LEN: u32 = 600;
 
@@ -14,7 +14,7 @@ pub struct Operands {
 /// The second vector is a report or a frontier, for a write that has one.
 type Write = fn(&mut Vector<u32>, &mut Vector<u32>, &Operands) -> Result<()>;
 
-pub const WRITES: [(&str, Write); 17] = [
+pub const WRITES: [(&str, Write); 20] = [
     ("fill", |out, _, _| out.fill(1)),
     ("accumulated fill", |out, _, _| out.accumulate(op::plus).fill(1)),
     ("masked fill", |out, _, on| out.masked(on.few.structure()).fill(1)),
@@ -31,6 +31,11 @@ pub const WRITES: [(&str, Write); 17] = [
     ("product from a start", |out, _, on| out.vxm_from(5, PlusTimes, &on.full, &on.matrix)),
     ("gather", |out, _, on| out.target().gather(&on.full, &on.few)),
     ("scatter", |out, _, on| out.target().scatter(Max, &on.few, &on.few)),
+    ("accumulated scatter", |out, _, on| out.accumulate(op::max).scatter(Max, &on.few, &on.few)),
+    ("peel", |out, counts, on| out.peel(counts, 3).numbering(0, &on.matrix)),
+    ("sweep", |out, _, on| {
+        out.sweep(&Layers::new(&on.few)?, Sweep::Forward, MinPlus, &on.matrix).map(drop)
+    }),
     ("visit", |out, frontier, on| out.fixpoint(frontier).max_rounds(2).visit(MinPlus, &on.matrix)),
     ("numbering", |out, frontier, on| {
         out.fixpoint(frontier).max_rounds(2).visit_numbering(0, &on.matrix)

@@ -2,14 +2,16 @@
 //! paths of its own.
 
 use crate::algorithms::check_all_four;
+use crate::analyses::check_forest;
 use crate::graphs::arcs;
 use crate::reference::Lists;
 use crate::setting::Outcome;
+use crate::textbook::{Textbook, are_close, in_order};
 use fastrand::Rng;
 use rayon::prelude::*;
 use semira::Orientation::{Directed, Undirected};
-use semira::algorithms::{PageRankOptions, pagerank_with, sssp_distances};
-use semira::{Context, Device, Graph, Vector, datasets};
+use semira::algorithms::*;
+use semira::{Cancellation, Context, Device, Graph, Vector, VertexId, datasets};
 
 const THREADS: [usize; 3] = [1, 3, 16];
 
@@ -112,5 +114,58 @@ fn queries_run_inside_a_busy_pool() -> Outcome {
             .into_par_iter()
             .for_each(|_| check_all_four(&Context::cpu(), "kron", &graph).unwrap());
     });
+    Ok(())
+}
+
+#[test]
+fn analyses_are_right_and_the_same_on_any_number_of_threads() -> Outcome {
+    for graph in &[datasets::load("kron:14")?, datasets::load("road:300")?] {
+        let plain = Textbook::of(graph)?;
+        let sampled = BetweennessOptions::default().samples(20.try_into()?);
+        let position = |id: &VertexId| id.as_number().unwrap() as u32;
+        let sources: Vec<_> =
+            sampled.sources(graph).iter().map(|id| position(id) as usize).collect();
+        let [one, more @ ..] = THREADS.map(|threads| {
+            with_threads(threads, || {
+                let cpu = &Context::cpu();
+                let labels =
+                    |parts: Partition| Vec::from_iter(in_order(&parts).iter().map(position));
+                Ok::<_, semira::Error>((
+                    labels(components_with(graph, &ComponentOptions::default().device(cpu))?),
+                    in_order(&cores_with(graph, &CoreOptions::default().device(cpu))?),
+                    labels(communities_with(
+                        graph,
+                        &CommunityOptions::default().device(cpu).iterations(2),
+                    )?),
+                    in_order(&betweenness_with(graph, &sampled.clone().device(cpu))?),
+                    in_order(&clustering_with(graph, &ClusteringOptions::default().device(cpu))?),
+                    spanning_forest_with(graph, &ForestOptions::default().device(cpu))?,
+                ))
+            })
+        });
+        let one = one?;
+        let (components, cores, communities, scores, coefficients, _) = &one;
+        assert!(*components == plain.components() && *cores == plain.cores());
+        assert!(*communities == plain.communities(2));
+        assert!(are_close(scores, &plain.betweenness(&sources)));
+        let mut sample = coefficients.iter().enumerate().step_by(13);
+        assert!(sample.all(|(vertex, &found)| are_close(&[found], &[plain.clustering(vertex)])));
+        check_forest(&Context::cpu(), graph)?;
+        for other in more {
+            assert!(other? == one, "{graph:?}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn jobs_side_by_side_keep_their_order_and_their_cancellation() -> Outcome {
+    let cpu = Context::cpu();
+    let job = |len| Vector::indices(&cpu, len)?.count();
+    assert_eq!(with_threads(3, || cpu.side_by_side(40, job))?, Vec::from_iter(0..40));
+    let cancellation = Cancellation::new();
+    cancellation.cancel();
+    let stops = |len| Ok(matches!(job(len), Err(semira::Error::Cancelled)));
+    assert_eq!(with_threads(3, || cancellation.run(|| cpu.side_by_side(400, stops)))?, [true; 400]);
     Ok(())
 }
