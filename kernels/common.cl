@@ -61,6 +61,7 @@ HELPER bool claim_bit(global uint* bits, uint index) {
 #define counters(name) (name##_slab + name##_slot)
 
 #define LIST(name) global uint *name, COUNTERS(name)
+#define pass_list(name) name, name##_slab, name##_slot
 #define append(name, index) \
     if (name) name[atomic_inc(counters(name))] = (index)
 

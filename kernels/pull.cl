@@ -107,6 +107,9 @@ KERNEL pull(Constants k, TILES, global const X* restrict x, global const uint* r
     }
 }
 
+// One item joins all the tails of a hub's row, so it loads this many before it uses any.
+#define TAILS_AT_ONCE 16
+
 KERNEL join_tiles(Constants k, TILES, global const uint* restrict offsets, OUTPUT,
                   global const ulong2* restrict heads, global const ulong2* restrict tails) {
     FOR_EACH(t, tile_count) {
@@ -114,9 +117,14 @@ KERNEL join_tiles(Constants k, TILES, global const uint* restrict offsets, OUTPU
         uint row = tile.first_row;
         if (row == tile.open_row || offsets[row] >= tile.begin) continue;
         Partial total = NOTHING;
-#pragma unroll 8
-        for (uint earlier = ((ulong)offsets[row] + row) / TILE; earlier < t; earlier++)
-            total = join(k, total, unpack(tails[earlier]));
+        for (uint first = ((ulong)offsets[row] + row) / TILE; first < t; first += TAILS_AT_ONCE) {
+            ulong2 batch[TAILS_AT_ONCE];
+#pragma unroll
+            for (uint b = 0; b < TAILS_AT_ONCE; b++) batch[b] = tails[min(first + b, t - 1)];
+#pragma unroll
+            for (uint b = 0; b < TAILS_AT_ONCE; b++)
+                if (first + b < t) total = join(k, total, unpack(batch[b]));
+        }
         store(k, pass_mask, values, bits, row, join(k, total, unpack(heads[t])));
     }
 }

@@ -5,8 +5,10 @@ HELPER uint ranges_in(uint entries) { return (entries + RANGE - 1) / RANGE; }
 
 // Returns the slot after the last one written.
 HELPER uint store_ranges(global uint2* ranges, uint slot, uint row, uint begin, uint end) {
-    for (; begin < end; begin += RANGE) ranges[slot++] = (uint2)(row, begin);
-    return slot;
+    uint count = ranges_in(end - begin);
+#pragma unroll 4
+    for (uint i = 0; i < count; i++) ranges[slot + i] = (uint2)(row, begin + i * RANGE);
+    return slot + count;
 }
 
 HELPER uint range_end(global const uint* offsets, uint2 range) {

@@ -2,14 +2,15 @@
 
 KERNEL scatter(Constants k, uint len, global const uint* restrict places, global T* values,
                global uint* bits INPUTS) {
-    FOR_EACH_BATCH(first, len) {
-        T batch[BATCH];
-        bool exists[BATCH];
-        uint targets[BATCH];
-        FOR_BATCH(b) exists[b] = formula(first + b * GROUP, first + b * GROUP < len, batch + b);
-        FOR_BATCH(b) targets[b] = exists[b] ? places[first + b * GROUP] : 0;
-        FOR_BATCH(b)
-            if (exists[b] && (claim_bit(bits, targets[b]) || !MONOID_IS_ANY))
-                fold_into(k, values + targets[b], batch[b]);
+    local Chunk chunk;
+    FOR_EACH_CHUNK(first, len) {
+        uint word = min(first, len - 1) / 32;
+        uint count = list_chunk(&chunk, first, len, candidates(word));
+        FOR_EACH_IN_GROUP(slot, count) {
+            uint i = chunk.indices[slot], place = places[i];
+            T value;
+            if (formula(i, true, &value) && (claim_bit(bits, place) || !MONOID_IS_ANY))
+                fold_into(k, values + place, value);
+        }
     }
 }

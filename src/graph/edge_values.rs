@@ -4,10 +4,13 @@ use super::Graph;
 use crate::algebra::Scalar;
 use crate::base::cancellation::unwatched;
 use crate::base::checks::{check_index, check_shape};
-use crate::host::memory::append;
+use crate::host::memory::{reserved, zeroed};
 use crate::host::tasks::{self, STREAM_TASK};
 use crate::{Result, Vector, VertexId};
 use rayon::prelude::*;
+
+/// The ranges of sources that are sorted side by side.
+const RANGES: usize = 128;
 
 impl Graph {
     /// Brings some edges to the host, by ascending ids. There is one wherever both vectors have an
@@ -25,23 +28,42 @@ impl Graph {
         check_shape("the values' dimension", ends.dimension(), values.dimension())?;
         let ends = ends.into_host()?;
         let values = values.into_host()?;
-        let parts = tasks::map_ranges(ends.dimension(), STREAM_TASK, &|indices| {
-            let edge = |index: usize| ends.get(index as u32).zip(values.get(index as u32));
-            indices.filter_map(edge).collect::<Vec<_>>()
+        let source_of = |ends: u64| (ends >> 32) as usize;
+        // Each task deals its edges out by their sources, and then each range of those is sorted.
+        let sources_per_range = self.vertex_count().div_ceil(RANGES).next_power_of_two();
+        let dealt = tasks::map_ranges(ends.dimension(), STREAM_TASK, &|indices| {
+            let mut ranges = vec![Vec::new(); RANGES];
+            for index in indices.map(|index| index as u32) {
+                if let Some(edge @ (ends, _)) = ends.get(index).zip(values.get(index)) {
+                    check_index((source_of(ends) as u32).max(ends as u32), self.vertex_count())?;
+                    ranges[source_of(ends) >> sources_per_range.ilog2()].push(edge);
+                }
+            }
+            Ok(ranges)
         });
-        let mut edges = Vec::new();
-        parts.into_iter().try_for_each(|part| append("edges", &mut edges, &part))?;
-        let halves = |ends: u64| [(ends >> 32) as u32, ends as u32];
-        if let Some(greatest) = edges.iter().flat_map(|&(ends, _)| halves(ends)).max() {
-            check_index(greatest, self.vertex_count())?;
-        }
+        let dealt = dealt.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut total = 0;
+        let range_ends: Vec<usize> = (0..RANGES)
+            .map(|range| {
+                total += dealt.iter().map(|ranges| ranges[range].len()).sum::<usize>();
+                total
+            })
+            .collect();
+        let mut edges = zeroed::<(u64, T)>("edges", total)?;
+        tasks::for_items(tasks::cut(&mut edges, range_ends.into_iter()), &|range, edges| {
+            let found = dealt.iter().flat_map(|ranges| &ranges[range]);
+            edges.iter_mut().zip(found).for_each(|(edge, found)| *edge = *found);
+            edges.sort_unstable_by_key(|&(ends, _)| ends);
+        });
+
+        let id = |position: usize| self.ids.sorted.at(position);
         let by_id = |&(ends, value): &(u64, T)| {
-            let [source, target] = halves(ends).map(|end| self.ids.sorted.at(end as usize));
-            (source, target, convert(value))
+            (id(source_of(ends)), id(ends as u32 as usize), convert(value))
         };
-        Ok(unwatched(|| {
-            edges.par_sort_unstable_by_key(|&(ends, _)| ends);
-            edges.par_iter().with_min_len(STREAM_TASK).map(by_id).collect()
-        }))
+        let mut found = reserved("edges", total)?;
+        unwatched(|| {
+            edges.par_iter().with_min_len(STREAM_TASK).map(by_id).collect_into_vec(&mut found)
+        });
+        Ok(found)
     }
 }

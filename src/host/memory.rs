@@ -14,6 +14,14 @@ pub fn zeroed<T: bytemuck::Zeroable>(what: &'static str, len: usize) -> Result<V
     zeros.inspect(ask_for_huge_pages).map_err(|()| Error::OutOfMemory { what, count: len as u64 })
 }
 
+/// An empty list with room for `len` elements, or an error where `Vec` would abort.
+pub fn reserved<T>(what: &'static str, len: usize) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(len).map_err(|_| Error::OutOfMemory { what, count: len as u64 })?;
+    ask_for_huge_pages(&list);
+    Ok(list)
+}
+
 /// Refuses what the machine could not hold. An allocation alone does not tell: the system grants
 /// more than it has, and ends the process that uses it.
 pub fn check_room(what: &'static str, count: u64, bytes_each: u64) -> Result<()> {

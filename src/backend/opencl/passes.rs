@@ -1,5 +1,6 @@
 //! Element-wise passes: writing a formula into a vector, and reducing one.
 
+use super::arguments::Argument;
 use super::buffer::Buffer;
 use super::device::OpenCl;
 use super::grid::{BATCH, Grid};
@@ -7,7 +8,6 @@ use super::operands::{Fold, Function, Vector, list_of};
 use super::print::Header;
 use super::program::family;
 use crate::Result;
-use crate::backend::seam::Support;
 use crate::backend::seam::formula::Plan;
 use crate::backend::seam::operations::{Later, Pass};
 
@@ -15,6 +15,14 @@ impl OpenCl {
     /// The grid of a kernel whose items each take a batch of these indices.
     pub(super) fn over_batches(&self, len: usize) -> Grid {
         self.over(len.div_ceil(BATCH)).times(BATCH)
+    }
+
+    /// The grid of a kernel that visits these indices as `kernels/chunks.cl` describes.
+    fn over_chunks(&self, len: usize) -> Grid {
+        const SLICE: usize = 8;
+        // Chunks differ in cost, so each has a group, up to this many.
+        const MOST_GROUPS: usize = 1 << 11;
+        Grid::elastic(len.div_ceil(SLICE * self.sizes.group).clamp(1, MOST_GROUPS), len).fixed()
     }
 
     pub(super) fn write_plan(
@@ -27,7 +35,7 @@ impl OpenCl {
         let mut header = Header::default();
         header.result_type(out.values.kind).define("BATCH", BATCH);
         header.accumulator(pass.accumulate.as_ref()).formula(plan);
-        let program = self.program(family!("write"), header)?;
+        let program = self.program(family!("write", "chunks"), header)?;
 
         let len = out.support.len;
         let follows_from_bitmaps =
@@ -41,23 +49,26 @@ impl OpenCl {
                 &[&len, out.values, &bits, &pass.mask],
             );
         }
-        program.launch(
-            "write",
-            self.over(pass.domain.and_then(Support::listed).unwrap_or(len)),
-            &[
-                &len,
-                out.values,
-                out.bits(),
-                &list_of(out.support),
-                &pass.domain.and_then(list_of),
-                &pass.mask,
-                &pass.replace,
-                &pass.stays_full,
-                &changed.map(|changed| changed.values),
-                &changed.map(Vector::bits),
-                &changed.and_then(|changed| list_of(changed.support)),
-            ],
-        )
+        let output: [&dyn Argument; _] = [
+            out.values,
+            out.bits(),
+            &list_of(out.support),
+            &pass.mask,
+            &pass.replace,
+            &pass.stays_full,
+            &changed.map(|changed| changed.values),
+            &changed.map(Vector::bits),
+            &changed.and_then(|changed| list_of(changed.support)),
+        ];
+        let Some(domain) = pass.domain else {
+            return program.launch(
+                "write",
+                self.over_chunks(len),
+                &[&[&len as _], &output[..]].concat(),
+            );
+        };
+        let grid = self.over(domain.listed().unwrap_or(len));
+        program.launch("write_listed", grid, &[&[&list_of(domain) as _], &output[..]].concat())
     }
 
     pub(super) fn scatter_plan(
@@ -69,10 +80,10 @@ impl OpenCl {
         fold: &Fold,
     ) -> Result<()> {
         let mut header = Header::default();
-        header.fold(fold).atomics(fold).define("BATCH", BATCH).formula(plan);
-        let program = self.program(family!("scatter", "atomic_fold"), header)?;
+        header.fold(fold).atomics(fold).formula(plan);
+        let program = self.program(family!("scatter", "atomic_fold", "chunks"), header)?;
         self.fill(out.values, fold.identity)?;
-        let grid = self.over_batches(len).times(2);
+        let grid = self.over_chunks(len).times(2);
         program.launch("scatter", grid, &[&len, places, out.values, out.bits()])
     }
 

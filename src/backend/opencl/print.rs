@@ -158,7 +158,7 @@ impl<'a> Header<'a> {
         self.define(&format!("{name}({})", names.join(", ")), format!("{name}_of(k{passed})"))
     }
 
-    /// Defines `INPUTS`; `formula(index, wanted, &value)`, which says whether there is a value and
+    /// Defines `INPUTS` and `pass_inputs`; `formula(index, wanted, &value)`, which says whether there is a value and
     /// loads nothing unless it is wanted; and `candidates(word)`, the indices that may have one.
     pub fn formula(&mut self, plan: &Plan<'a>) -> &mut Self {
         let mut parameters = String::new();
@@ -171,6 +171,7 @@ impl<'a> Header<'a> {
              {{ {body}*out = {value}; return {present}; }}\n"
         );
         self.define("formula(i, wanted, out)", format!("formula_of(k, i, wanted, out{passed})"));
+        self.define("pass_inputs", passed);
         self.define("candidates(word)", candidates(plan, &mut 0))
     }
 
