@@ -3,8 +3,9 @@
 //! Each test is the heart of an algorithm, or a mix of the operations that the others rest on. A
 //! driver compiles each combination of types and operators anew, so this is a sample and no proof.
 
-use crate::algebra::{MinPlus, Plus, PlusFirst, PlusPair, PlusTimes, Scalar, op};
-use crate::{Context, Direction, Elementwise, Error, Matrix, Result, Vector, mxm};
+use crate::algebra::{Max, MinPlus, Plus, PlusFirst, PlusPair, PlusTimes, Scalar, op};
+use crate::{Context, Direction, Elementwise, Error, Matrix, Result, Vector, mxm, mxm_by_row};
+use crate::{Layers, Sweep, Trees};
 
 /// How one test of a [`self_test`](super::self_test) went.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +33,7 @@ struct Test {
     run: fn(&Matrix<u32>) -> Result<Figures>,
 }
 
-const TESTS: [Test; 7] = [
+const TESTS: [Test; 11] = [
     Test { name: "bfs", tolerance: 0.0, run: levels },
     Test { name: "sssp", tolerance: 0.0, run: distances },
     Test { name: "pagerank f32", tolerance: 1e-4, run: ranks::<f32> },
@@ -40,6 +41,10 @@ const TESTS: [Test; 7] = [
     Test { name: "triangles", tolerance: 0.0, run: triangles },
     Test { name: "vector products", tolerance: 0.0, run: vector_products },
     Test { name: "matrix products", tolerance: 0.0, run: matrix_products },
+    Test { name: "products by row", tolerance: 0.0, run: products_by_row },
+    Test { name: "trees", tolerance: 0.0, run: trees },
+    Test { name: "peeling", tolerance: 0.0, run: peeling },
+    Test { name: "sweeps", tolerance: 0.0, run: sweeps },
 ];
 
 pub fn run(context: &Context) -> Result<Vec<(&'static str, Verdict)>> {
@@ -177,4 +182,39 @@ fn matrix_products(weights: &Matrix<u32>) -> Result<Figures> {
     let mut sums = empty(weights)?;
     sums.target().reduce_columns(Plus, &whole.union(&masked.transpose()?, op::plus)?)?;
     figures(&sums)
+}
+
+/// The most weight that each vertex has toward one group, where groups are by degree.
+fn products_by_row(weights: &Matrix<u32>) -> Result<Figures> {
+    let groups = Matrix::selection(&weights.row_lengths()?, weights.rows())?;
+    figures(&mxm_by_row(PlusFirst, weights, &groups).reduce(Max, |_, _, sum| sum)?)
+}
+
+/// The components of the edges that every vertex takes as its lightest, and then of all edges.
+fn trees(weights: &Matrix<u32>) -> Result<Figures> {
+    let mut trees = Trees::new(&weights.context(), weights.rows())?;
+    let roots = trees.roots();
+    let lightest = weights.least_by_key(roots, roots, None, |_, _, _, a, b| a.ne(b))?;
+    trees.join_pairs(&lightest.columns)?;
+    let mut all = figures(trees.roots())?;
+    trees.join(weights)?;
+    all.extend(figures(trees.roots())?);
+    Ok(all)
+}
+
+/// The rounds in which vertices fall out of the 5-core.
+fn peeling(weights: &Matrix<u32>) -> Result<Figures> {
+    let mut rounds = empty(weights)?;
+    rounds.peel(&mut weights.row_lengths()?, 4).numbering(0, weights)?;
+    figures(&rounds)
+}
+
+/// The number of shortest paths to each vertex, which may wrap.
+fn sweeps(weights: &Matrix<u32>) -> Result<Figures> {
+    let adjacency = weights.with_value(true)?;
+    let mut levels = empty(weights)?;
+    levels.fixpoint(&mut source(weights)?).visit_numbering(0, &adjacency)?;
+    let mut paths = Vector::from_entries(&weights.context(), weights.rows(), &[(0, 1u32)])?;
+    paths.sweep(&Layers::new(&levels)?, Sweep::Forward, PlusFirst, &adjacency)?;
+    figures(&paths)
 }
