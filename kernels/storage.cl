@@ -2,7 +2,11 @@
 
 // Repeats a pair of words. The last word is and-ed with `last_mask`, for the tail of a bitmap.
 KERNEL fill(Constants k, global uint* words, ulong count, ulong pair, uint last_mask) {
-    for (ulong i = ITEM_OF_ALL; i < count; i += ALL_ITEMS)
+    // A buffer is aligned for any vector type. The last word is always left for the second loop.
+    ulong quads = count ? (count - 1) / 4 : 0;
+    uint4 quad = (uint4)((uint)pair, (uint)(pair >> 32), (uint)pair, (uint)(pair >> 32));
+    for (ulong i = ITEM_OF_ALL; i < quads; i += ALL_ITEMS) ((global uint4*)words)[i] = quad;
+    for (ulong i = 4 * quads + ITEM_OF_ALL; i < count; i += ALL_ITEMS)
         words[i] = (uint)(i & 1 ? pair >> 32 : pair) & (i + 1 == count ? last_mask : ~0u);
 }
 

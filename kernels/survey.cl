@@ -1,10 +1,16 @@
 // Cuts the rows that a vector selects into ranges, and counts ranges, rows and entries.
 
+// A row with more ranges than this is left to the whole group, while there is room to note it. One
+// item would take 0.5 ms over a row of four million entries, on an H200.
+#define MOST_RANGES_FOR_AN_ITEM 64
+#define MOST_LONG_ROWS 16
+
 // An item takes one index of the list or, without a list, SLICE bits of the bitmap.
 KERNEL survey(Constants k, global const uint* restrict bits, uint slices, LIST(selected),
               global const uint* restrict offsets, global uint2* restrict ranges,
               COUNTERS(totals)) {
-    local uint scratch[2];
+    local uint scratch[2], long_count;
+    local uint2 long_rows[MOST_LONG_ROWS];
     uint count = selected ? *counters(selected) : slices, rows = 0, entries = 0;
     FOR_EACH_TOGETHER(item, count) {
         uint item = item_base + ITEM, first = item * SLICE, mine = 0, needed = 0, bounds[SLICE + 1];
@@ -22,11 +28,24 @@ KERNEL survey(Constants k, global const uint* restrict bits, uint slices, LIST(s
             entries += length;
         }
         rows += popcount(mine);
+        if (ITEM == 0) long_count = 0;
         uint slot = reserve(counters(totals), needed, scratch);
 #pragma unroll
-        for (uint i = 0; i < SLICE; i++)
-            if (mine >> i & 1)
-                slot = store_ranges(ranges, slot, first + i, bounds[i], bounds[i + 1]);
+        for (uint i = 0; i < SLICE; i++) {
+            if (!(mine >> i & 1)) continue;
+            uint own = ranges_in(bounds[i + 1] - bounds[i]);
+            uint noted = own > MOST_RANGES_FOR_AN_ITEM ? atomic_inc(&long_count) : MOST_LONG_ROWS;
+            if (noted < MOST_LONG_ROWS) long_rows[noted] = (uint2)(first + i, slot);
+            else store_ranges(ranges, slot, first + i, bounds[i], bounds[i + 1]);
+            slot += own;
+        }
+        SYNC();
+        for (uint noted = 0; noted < min(long_count, (uint)MOST_LONG_ROWS); noted++) {
+            uint row = long_rows[noted].x, start = long_rows[noted].y, begin = offsets[row];
+            FOR_EACH_IN_GROUP(i, ranges_in(offsets[row + 1] - begin))
+                ranges[start + i] = (uint2)(row, begin + i * RANGE);
+        }
+        SYNC();
     }
     reserve(counters(totals) + 1, rows, scratch);
     reserve(counters(totals) + 2, entries, scratch);

@@ -6,7 +6,7 @@
 use super::common::options::invalid;
 use super::common::weights::least_weight;
 use semira::algebra::{Min, Scalar, Term, Var, constant, op};
-use semira::{Elementwise, Matrix, Result, Trees, Vector};
+use semira::{Elementwise, LeastEntries, Matrix, Result, Trees, Vector};
 
 pub const LOW_HALF: u64 = u32::MAX as u64;
 
@@ -19,6 +19,7 @@ pub fn pair(high: impl Term<u32>, low: impl Term<u32>) -> impl Term<u64> {
 pub struct Chosen<T> {
     /// The [`pair`] of an edge's row and its column.
     pub ends: Vector<u64>,
+    /// It means nothing where `ends` has no entry.
     pub weights: Vector<T>,
 }
 
@@ -36,10 +37,12 @@ pub fn choose<T: Scalar>(weights: &Matrix<T>, order: &Vector<u32>) -> Result<Cho
     let mut trees = Trees::new(&context, n)?;
     let is_leaving = |_, _, _, mine: Var<u32, 3>, theirs: Var<u32, 4>| mine.ne(theirs);
     let mut by_row = weights.least_by_key(trees.roots(), trees.roots(), Some(order), is_leaving)?;
+    // At each root, the row whose edge its tree takes. At first, a tree is one row.
+    let mut takers = Vector::new(&context, n)?;
+    takers.assign(by_row.columns.map_indexed(|_, row| row))?;
     let mut outdated = Vector::new(&context, n)?;
-    while !by_row.columns.is_empty()? {
-        let by_tree = lightest_of_trees(&trees, (&by_row.columns, &by_row.values), order)?;
-        join(&mut trees, &by_tree, &mut forest)?;
+    loop {
+        join(&mut trees, &takers, &by_row, &mut forest)?;
 
         let roots = trees.roots();
         let is_inside = by_row.columns.look_up(roots).intersect(roots, op::eq).select(op::identity);
@@ -47,22 +50,25 @@ pub fn choose<T: Scalar>(weights: &Matrix<T>, order: &Vector<u32>) -> Result<Cho
         let renewed = weights.least_by_key(&outdated, roots, Some(order), is_leaving)?;
         by_row.columns.masked(outdated.structure()).assign(&renewed.columns)?;
         by_row.values.masked(outdated.structure()).assign(&renewed.values)?;
+        if by_row.columns.is_empty()? {
+            break;
+        }
+        takers = rows_of_lightest_edges(&trees, &by_row, order)?;
     }
     // What was kept for a tree that still stands is a copy of another's edge.
     let absorbed = trees.roots().select_indexed(|root, row| root.ne(row));
     let mut ends = Vector::new(&context, n)?;
     ends.assign(absorbed.intersect(&forest.ends, op::second))?;
-    let mut kept = Vector::new(&context, n)?;
-    kept.assign(absorbed.intersect(&forest.weights, op::second))?;
-    Ok(Chosen { ends, weights: kept })
+    Ok(Chosen { ends, weights: forest.weights })
 }
 
-/// At each root, the lightest of the edges that its tree's rows offer.
-fn lightest_of_trees<T: Scalar>(
+/// At each root, the row of its tree that offers the lightest edge.
+fn rows_of_lightest_edges<T: Scalar>(
     trees: &Trees,
-    (columns, weights): (&Vector<u32>, &Vector<T>),
+    by_row: &LeastEntries<T>,
     order: &Vector<u32>,
-) -> Result<Chosen<T>> {
+) -> Result<Vector<u32>> {
+    let LeastEntries { columns, values: weights, .. } = by_row;
     let roots = trees.roots();
     let lightest = trees.reduce(Min, weights)?;
     let is_lightest = weights.intersect(roots.look_up(&lightest), op::eq).select(op::identity);
@@ -71,8 +77,7 @@ fn lightest_of_trees<T: Scalar>(
     ranks.assign(far_ends.intersect(order, |a, b| pair(a.min(b), a.max(b))))?;
     let first = trees.reduce(Min, &ranks)?;
     let is_first = ranks.intersect(roots.look_up(&first), op::eq).select(op::identity);
-    let ends = is_first.intersect(columns, op::second).map_indexed(|column, row| pair(row, column));
-    Ok(Chosen { ends: trees.reduce(Min, ends)?, weights: lightest })
+    trees.reduce(Min, is_first.map_indexed(|_, row| row))
 }
 
 /// Joins each tree to the one that its edge leads to, and keeps that edge at its former root.
@@ -80,12 +85,15 @@ fn lightest_of_trees<T: Scalar>(
 /// Of the trees that become one, exactly two have taken the same edge, and one keeps its root. So
 /// the lesser of those two stores that one's edge instead, and every edge is stored once at an
 /// index that is no longer a root.
-fn join<T: Scalar>(trees: &mut Trees, by_tree: &Chosen<T>, forest: &mut Chosen<T>) -> Result<()> {
-    let vector = || Vector::<u32>::new(&by_tree.ends.context(), by_tree.ends.dimension());
+fn join<T: Scalar>(
+    trees: &mut Trees,
+    takers: &Vector<u32>,
+    by_row: &LeastEntries<T>,
+    forest: &mut Chosen<T>,
+) -> Result<()> {
+    let vector = || Vector::<u32>::new(&takers.context(), takers.dimension());
     let mut targets = vector()?;
-    let mut donors = vector()?;
-    targets
-        .assign(by_tree.ends.map(|ends| (ends & LOW_HALF).cast::<u32>()).look_up(trees.roots()))?;
+    targets.assign(takers.look_up(&by_row.columns).look_up(trees.roots()))?;
     trees.join_pairs(&targets)?;
 
     let is_mutual = targets.look_up(&targets).map_indexed(|back, root| back.eq(root));
@@ -93,7 +101,10 @@ fn join<T: Scalar>(trees: &mut Trees, by_tree: &Chosen<T>, forest: &mut Chosen<T
     let has_copy = is_mutual.intersect(is_lesser, op::and);
     let new_root_if_so =
         has_copy.intersect(trees.roots(), |has_copy, root| has_copy.select(root, u32::MAX));
-    donors.assign(new_root_if_so.map_indexed(|new_root, root| new_root.min(root)))?;
-    forest.ends.accumulate(op::second).assign(donors.look_up(&by_tree.ends))?;
-    forest.weights.accumulate(op::second).assign(donors.look_up(&by_tree.weights))
+    let donors = new_root_if_so.map_indexed(|new_root, root| new_root.min(root));
+    let mut rows = vector()?;
+    rows.assign(donors.look_up(takers))?;
+    let ends = rows.intersect(rows.look_up(&by_row.columns), pair);
+    forest.ends.accumulate(op::second).assign(ends)?;
+    forest.weights.accumulate(op::second).assign(rows.look_up(&by_row.values))
 }

@@ -43,7 +43,7 @@ impl OpenCl {
         let pair = if buffer.width() == 1 { word << 32 | word } else { word };
         self.storage()?.launch(
             "fill",
-            self.over(count),
+            self.over(count.div_ceil(4)).times(4),
             &[buffer, &(count as u64), &pair, &last_mask],
         )
     }
