@@ -55,7 +55,12 @@ pub fn compare<W: Length>(criterion: &mut Criterion, table: &mut Table, case: &C
         enter(&mut contest, "igraph", "components", has_igraph);
         contest.enter_ours(Threads::All, run, check);
         if let Some(gap) = &case.gap {
-            contest.enter("GAP", |runs| gap.components(runs, figure.get() as usize));
+            // GAP's vertices end with the last one that has an edge.
+            let dropped = LazyCell::new(|| {
+                let ends = crate::plain::entries(case.arcs()).map(|(from, to, _)| from.max(to));
+                graph.vertex_count() - ends.max().map_or(0, |last| last as usize + 1)
+            });
+            contest.enter("GAP", |runs| gap.components(runs, figure.get() as usize - *dropped));
         }
     }
     {

@@ -2,8 +2,8 @@
 
 use crate::queries::{check_all, ring_with_chords};
 use crate::shim::{behind_shim, fresh, slow_down};
-use semira::algebra::{Plus, PlusTimes};
-use semira::{Context, Dense, Elementwise, Graph, Matrix, Result, Vector};
+use semira::algebra::{Max, Plus, PlusTimes};
+use semira::{Context, Dense, Elementwise, Graph, Matrix, Result, Trees, Vector};
 use std::collections::BTreeMap;
 
 fn launches_by_kernel(
@@ -14,7 +14,7 @@ fn launches_by_kernel(
     Ok(times.into_iter().map(|time| (time.kernel, time.launches)).collect())
 }
 
-/// Every algorithm, and the products that none of them makes.
+/// Every algorithm, the products that none of them makes, and passes over several chunks of indices.
 fn check_more(graph: &Graph, context: &Context) -> Result<()> {
     let products = |context: &Context| {
         let weights = graph.weights::<u32>(context)?;
@@ -24,6 +24,16 @@ fn check_more(graph: &Graph, context: &Context) -> Result<()> {
         Result::Ok((square.entries()?, sums.to_values()?))
     };
     assert!(products(context)? == products(&Context::cpu())?);
+
+    let passes = |context: &Context| {
+        let indices = Vector::indices(context, 9000)?;
+        let mut sevenths = Vector::new(context, 9000)?;
+        sevenths.assign(indices.map(|index| index / 7).select(|seventh| seventh.gt(0)))?;
+        let mut trees = Trees::new(context, 9000)?;
+        trees.join_pairs(&sevenths)?;
+        Result::Ok(Vec::from_iter(trees.reduce(Max, &indices)?.read()?.entries()))
+    };
+    assert_eq!(passes(context)?, passes(&Context::cpu())?);
     check_all(graph, context)
 }
 

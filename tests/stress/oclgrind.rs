@@ -16,7 +16,8 @@ use semira::interop::opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR};
 use semira::interop::opencl3::program::Program;
 use semira::interop::{Offsets, Values};
 use semira::{
-    Context, Dense, Direction, Elementwise, Graph, Matrix, Result, Vector, mxm, mxm_by_row,
+    Context, Dense, Direction, Elementwise, Graph, Layers, Matrix, Result, Sweep, Vector, mxm,
+    mxm_by_row,
 };
 use std::collections::BTreeSet;
 
@@ -107,7 +108,7 @@ fn other_operations(context: &Context) -> Result<Vec<u64>> {
     Ok(figures)
 }
 
-/// Dense rows, rows as bits, and products that are consumed by row.
+/// Dense rows, rows as bits, layers, and products that are consumed by row.
 fn batches(context: &Context) -> Result<Vec<u64>> {
     let long_rows = Matrix::full(context, (2, 1100), 1u32)?;
     let dense = Dense::product(PlusTimes, &long_rows, &Dense::full(context, (1100, 4), 3)?)?;
@@ -127,6 +128,14 @@ fn batches(context: &Context) -> Result<Vec<u64>> {
     let best = mxm_by_row(PlusFirst, &long_rows, &groups).best(2, |_, column, _| column)?;
     figures.push(best.reduce(Plus)?.into());
     figures.push(Vector::from_entries(context, 600, &[(5, 8)])?.read()?.get(5).unwrap_or(0));
+
+    // A sweep marks what came before a wide layer.
+    let halves = Vec::from_iter((0..40).map(|index| index % 2));
+    let layers = Layers::new(&Vector::from_values(context, &halves)?)?;
+    let clique = Matrix::full(context, (40, 40), true)?;
+    let arrived =
+        Vector::indices(context, 40)?.sweep(&layers, Sweep::Forward, PlusFirst, &clique)?;
+    figures.push(arrived.reduce(Plus)?.into());
     Ok(figures)
 }
 

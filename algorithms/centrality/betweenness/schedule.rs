@@ -100,7 +100,10 @@ fn on_copies(
     let copies = searches.len().div_ceil(turns);
 
     let one_each = Vector::indices(&context, copies)?.to_diagonal()?.with_value(true)?;
-    let side_by_side = one_each.kronecker(adjacency, op::second)?;
+    let side_by_side = match copies {
+        1 => adjacency.clone(),
+        _ => one_each.kronecker(adjacency, op::second)?,
+    };
     let mut brandes = Brandes::new(&side_by_side, in_logarithms)?;
     for turn in searches.chunks(copies) {
         let in_copy = |(search, copy): (&Vec<u32>, u32)| {

@@ -5,7 +5,7 @@
 
 use super::common::options::invalid;
 use super::common::weights::least_weight;
-use semira::algebra::{Min, Scalar, Term, Var, constant, op};
+use semira::algebra::{Max, Min, Scalar, Term, Var, constant, op};
 use semira::{Elementwise, LeastEntries, Matrix, Result, Trees, Vector};
 
 pub const LOW_HALF: u64 = u32::MAX as u64;
@@ -45,6 +45,10 @@ pub fn choose<T: Scalar>(weights: &Matrix<T>, order: &Vector<u32>) -> Result<Cho
         join(&mut trees, &takers, &by_row, &mut forest)?;
 
         let roots = trees.roots();
+        // If one tree is left, no row need be read again to learn that no edge leaves it.
+        if roots.reduce(Max)? == 0 {
+            break;
+        }
         let is_inside = by_row.columns.look_up(roots).intersect(roots, op::eq).select(op::identity);
         outdated.assign(is_inside.intersect(roots, op::second))?;
         let renewed = weights.least_by_key(&outdated, roots, Some(order), is_leaving)?;
