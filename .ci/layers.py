@@ -43,6 +43,7 @@ FORBIDDEN = [
     ("src/sparse/ops", r"opencl|is_cpu|\bHOST\b|\.info\(", "asks which back end it is on"),
     ("algorithms", r"\b(rayon|opencl3|unsafe)\b", "is not written on the public core alone"),
 ]
+USE = re.compile(r"^\s*(?:pub(?:\(.*?\))? )?use\s+([^;]+);", re.MULTILINE)
 
 Module = tuple[str, ...]
 
@@ -90,7 +91,7 @@ class Crate:
         return module + path if module + path[:1] in self.files else None
 
     def uses(self, module: Module) -> Iterator[Module]:
-        for tree in re.findall(r"\buse\s+([^;]+);", code_of(self.files[module])):
+        for tree in USE.findall(code_of(self.files[module])):
             for path in expanded(tree):
                 if found := self.absolute(module, path):
                     yield found
@@ -106,7 +107,7 @@ class Crate:
 
     def imports(self, module: Module) -> set[str]:
         """The files that a module names, in a `use` or anywhere else."""
-        code = re.sub(r"\buse\s+[^;]+;", "", code_of(self.files[module]))
+        code = USE.sub("", code_of(self.files[module]))
         written = re.findall(r"\b(?:crate|semira|super)(?:::\w+)+", code)
         inline = (self.absolute(module, tuple(path.split("::"))) for path in written)
         paths = [*self.uses(module), *filter(None, inline)]

@@ -40,12 +40,11 @@ pub fn sort(numbers: &VectorData<u32>, layers: usize) -> Result<Layering> {
     let mut order = HostArray::unspecified("vector entries", numbers.support.len)?;
     let shared = Shared::new(&mut order);
     tasks::for_items(cursors.into_iter(), &|number, mut cursors| {
-        for word in number * per_task..bits.len().min((number + 1) * per_task) {
-            for index in ones(word, bits[word]) {
-                let cursor = &mut cursors[values[index] as usize];
-                shared.set(*cursor as usize, index as u32);
-                *cursor += 1;
-            }
+        let words = number * per_task..bits.len().min((number + 1) * per_task);
+        for index in words.flat_map(|word| ones(word, bits[word])) {
+            let cursor = &mut cursors[values[index] as usize];
+            shared.set(*cursor as usize, index as u32);
+            *cursor += 1;
         }
     });
     Ok(Layering { order: Store::Host(order), starts, notes: None })
