@@ -1,8 +1,11 @@
 //! The core's operations on the CPU back end, each checked against a plain loop.
 
-use criterion::Criterion;
+use criterion::{Criterion, Throughput};
 use semira::algebra::{Min, MinIndex, MinPlus, Plus, PlusPair, PlusTimes, semiring};
-use semira::{Context, Direction, Elementwise, Fixpoint, Matrix, Result, Vector, datasets, mxm};
+use semira::algorithms::{BfsOptions, bfs_with};
+use semira::{
+    Context, Device, Direction, Elementwise, Fixpoint, Matrix, Result, Vector, datasets, mxm,
+};
 use std::time::Duration;
 
 type Entries = Vec<(u32, u64)>;
@@ -120,6 +123,42 @@ fn measure_visits(criterion: &mut Criterion, name: &str, a: &Matrix<u64>) -> Res
     Ok(())
 }
 
+/// Work whose cost should not follow the size of the graph: a search of one step, and one entry of
+/// many that are set one by one.
+fn measure_small_steps(criterion: &mut Criterion, side: u32) -> Result<()> {
+    let graph = datasets::load(format!("road:{side}"))?;
+    let mut group = criterion.benchmark_group(format!("road:{side}/small steps"));
+    let (source, degree) = graph.busiest_vertex().expect("a road has vertices");
+    let options = BfsOptions::default().device(Device::Cpu).max_depth(1);
+    group.bench_function("one step of a search", |bencher| {
+        bencher.iter(|| {
+            let levels = bfs_with(&graph, &source, &options).unwrap();
+            assert_eq!(levels.iter().filter(|&(_, level)| level == 1).count(), degree as usize);
+        });
+    });
+
+    let cpu = Context::cpu();
+    let n = side * side;
+    let set_vector = || {
+        let mut vector = Vector::new(&cpu, n as usize)?;
+        (0..n).rev().try_for_each(|index| vector.set(index, 2u64))?;
+        vector.reduce(Plus)
+    };
+    let set_matrix = || {
+        let mut matrix = Matrix::new(&cpu, (n as usize, n as usize))?;
+        (0..n).rev().try_for_each(|index| matrix.set(index, index / 2, 2u64))?;
+        matrix.reduce(Plus)
+    };
+    group.throughput(Throughput::Elements(n.into()));
+    group.bench_function("set a vector", |bencher| {
+        bencher.iter(|| assert_eq!(set_vector().unwrap(), 2 * u64::from(n)));
+    });
+    group.bench_function("set a matrix", |bencher| {
+        bencher.iter(|| assert_eq!(set_matrix().unwrap(), 2 * u64::from(n)));
+    });
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let mut criterion = Criterion::default()
         .sample_size(10)
@@ -130,6 +169,9 @@ fn main() -> Result<()> {
         let weights = datasets::load(name)?.weights(&Context::cpu())?;
         measure(&mut criterion, name, &weights)?;
         measure_visits(&mut criterion, name, &weights)?;
+    }
+    for side in [100, 1500] {
+        measure_small_steps(&mut criterion, side)?;
     }
     criterion.final_summary();
     Ok(())

@@ -39,7 +39,7 @@ impl Graph {
 
     /// The lesser degree of an edge's ends bounds their intersection. This is its mean in a sample.
     fn mean_lesser_degree(&self) -> f64 {
-        let (offsets, indices) = self.adjacency.data.rows().on_host().structure();
+        let (offsets, indices) = self.adjacency.own_data().rows().on_host().structure();
         let samples = (indices.len() / 1024).min(1024);
         let lesser = |sample: usize| {
             let at = indices.len() / samples * sample;
@@ -47,7 +47,7 @@ impl Graph {
             span(offsets, row).len().min(span(offsets, indices[at] as usize).len())
         };
         // Without directions, each end would have about twice as many neighbours, and arcs.
-        let undirected = if self.adjacency.data.pattern.symmetric { 1.0 } else { 4.0 };
+        let undirected = if self.adjacency.is_known_symmetric() { 1.0 } else { 4.0 };
         undirected * (0..samples).map(lesser).sum::<usize>() as f64 / samples.max(1) as f64
     }
 }

@@ -88,7 +88,7 @@ impl Graph {
     ) -> Self {
         let adjacency = Matrix::of(pattern, vec![true].into(), Layout::Uniform);
         let rows = adjacency.rows();
-        let matrix = adjacency.data.rows().on_host();
+        let matrix = adjacency.own_data().rows().on_host();
         let has_loop = |&row: &usize| matrix.find(matrix.span(row), row).is_some();
         let loops = tasks::map_ranges(rows, TASK, &|rows| rows.filter(has_loop).count() as u64);
         Self {
@@ -106,7 +106,7 @@ impl Graph {
     /// The graph that listing this one's arcs with another orientation would give.
     pub(crate) fn reoriented(self, wanted: Option<Orientation>, repeats: Repeats) -> Result<Self> {
         let orientation = wanted.unwrap_or(self.orientation);
-        if orientation == self.orientation || self.adjacency.data.pattern.symmetric {
+        if orientation == self.orientation || self.adjacency.is_known_symmetric() {
             return Ok(Self { orientation, ..self });
         }
         let mut ends = self.arcs()?;

@@ -67,7 +67,7 @@ impl Graph {
 
     /// The row and the column of each entry, in their order.
     fn arcs(&self) -> Result<Vec<[u32; 2]>> {
-        let (offsets, indices) = self.adjacency.data.rows().on_host().structure();
+        let (offsets, indices) = self.adjacency.own_data().rows().on_host().structure();
         let mut arcs = zeroed("arcs", indices.len())?;
         for_rows_in(offsets, 0..indices.len(), |row, span| {
             span.for_each(|at| arcs[at] = [row as u32, indices[at]]);
@@ -82,9 +82,9 @@ impl Graph {
 
     /// The number of vertices without any edge, in O(vertices + edges).
     pub fn isolated_count(&self) -> usize {
-        let (offsets, indices) = self.adjacency.data.rows().on_host().structure();
+        let (offsets, indices) = self.adjacency.own_data().rows().on_host().structure();
         let mut has_edge: BitVec = offsets.windows(2).map(|ends| ends[0] < ends[1]).collect();
-        if !self.adjacency.data.pattern.symmetric {
+        if !self.adjacency.is_known_symmetric() {
             indices.iter().for_each(|&target| has_edge.set(target as usize, true));
         }
         has_edge.count_zeros()
@@ -126,7 +126,7 @@ impl Graph {
 
     /// The vertex of greatest out-degree, the least id among equals, and that degree.
     pub fn busiest_vertex(&self) -> Option<(VertexId, u32)> {
-        let rows = self.adjacency.data.rows().on_host();
+        let rows = self.adjacency.own_data().rows().on_host();
         let degree = |row: u32| rows.span(row as usize).len() as u32;
         let busiest = self.ids.ascending().min_by_key(|&row| std::cmp::Reverse(degree(row)));
         busiest.map(|row| (self.ids.id(row), degree(row)))

@@ -81,7 +81,7 @@ impl Graph {
 
     /// The [`adjacency`](Self::adjacency) matrix with every edge leading both ways.
     pub fn undirected_adjacency(&self, context: &Context) -> Result<Matrix<bool>> {
-        if self.adjacency.data.pattern.symmetric {
+        if self.adjacency.is_known_symmetric() {
             return self.adjacency(context);
         }
         self.placed.get(context, View::Undirected, || {

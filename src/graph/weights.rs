@@ -193,16 +193,16 @@ impl<W: Scalar> Ranged<W> {
 
     /// A weight for each entry.
     pub fn values(&self) -> &[W] {
-        self.matrix.data.values.host()
+        self.matrix.own_data().values.host()
     }
 
     /// These weights as `T`, on the structure of `placed`.
     fn onto<T: Scalar>(&self, placed: &Matrix<bool>) -> Result<Matrix<T>> {
         let values = self.values();
-        let layout = self.matrix.data.layout;
+        let layout = self.matrix.own_data().layout;
         match (&self.matrix as &dyn std::any::Any).downcast_ref::<Matrix<T>>() {
             Some(same) if placed.context().is_cpu() => Ok(same.clone()),
-            Some(same) => placed.with_values(same.data.values.host()[..].into(), layout),
+            Some(same) => placed.with_values(same.own_data().values.host()[..].into(), layout),
             None => placed.with_values(converted::<W, T>(values)?.into(), layout),
         }
     }

@@ -25,27 +25,37 @@ impl Not for Mask<'_> {
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct MatrixMask<'a> {
-    pub(crate) pattern: &'a Arc<Pattern>,
-    /// When given, an entry counts only if it is not zero.
-    values: Option<&'a dyn Nonzero>,
+    matrix: &'a dyn Positions,
+    /// Whether an entry counts only if it is not zero.
+    by_value: bool,
     pub(crate) complement: bool,
 }
 
 /// A matrix with its type forgotten.
-trait Nonzero: Sync {
+trait Positions: Sync {
+    fn pattern(&self) -> Result<&Arc<Pattern>>;
     fn nonzero_pattern(&self) -> Result<Arc<Pattern>>;
 }
 
-impl<T: Scalar> Nonzero for Matrix<T> {
+impl<T: Scalar> Positions for Matrix<T> {
+    fn pattern(&self) -> Result<&Arc<Pattern>> {
+        Ok(&self.data()?.pattern)
+    }
+
     fn nonzero_pattern(&self) -> Result<Arc<Pattern>> {
-        Ok(self.select(|_, _, value| value.ne(T::ZERO))?.data.pattern.clone())
+        self.select(|_, _, value| value.ne(T::ZERO))?.pattern().cloned()
     }
 }
 
-impl MatrixMask<'_> {
+impl<'a> MatrixMask<'a> {
+    /// The positions that have an entry.
+    pub(crate) fn pattern(&self) -> Result<&'a Arc<Pattern>> {
+        self.matrix.pattern()
+    }
+
     /// The positions that count, before any complement.
     pub(crate) fn marked(&self) -> Result<Arc<Pattern>> {
-        self.values.map_or_else(|| Ok(self.pattern.clone()), Nonzero::nonzero_pattern)
+        if self.by_value { self.matrix.nonzero_pattern() } else { self.pattern().cloned() }
     }
 }
 
@@ -60,11 +70,11 @@ impl Not for MatrixMask<'_> {
 impl<T: Scalar> Matrix<T> {
     /// The mask of the positions that have an entry.
     pub fn structure(&self) -> MatrixMask<'_> {
-        MatrixMask { pattern: &self.data.pattern, values: None, complement: false }
+        MatrixMask { matrix: self, by_value: false, complement: false }
     }
 
     /// The mask of the positions whose entry is neither zero nor false.
     pub fn nonzero(&self) -> MatrixMask<'_> {
-        MatrixMask { values: Some(self), ..self.structure() }
+        MatrixMask { by_value: true, ..self.structure() }
     }
 }

@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::setting::{Outcome, for_each_type, for_each_type_or, on_both_back_ends};
 use fastrand::Rng;
-use semira::algebra::{Plus, Scalar, op};
+use semira::algebra::{Plus, PlusTimes, Scalar, op};
 use semira::{Context, Error, Matrix, Vector};
 
 on_both_back_ends!(
@@ -17,6 +17,7 @@ on_both_back_ends!(
     mapping_by_key_drops_entries_without_one,
     rows_and_columns_reduce,
     edits_match_the_model,
+    entries_set_in_a_run_count_in_every_role,
     tuples_and_csr_arrays_build_matrices,
     diagonals_and_kronecker_products_match_the_model,
 );
@@ -103,6 +104,41 @@ fn rows_and_columns_reduce(context: &Context) -> Outcome {
         Ok(())
     }
     for_each_type_or!(check(context), u64)
+}
+
+fn entries_set_in_a_run_count_in_every_role(context: &Context) -> Outcome {
+    type Role = fn(&Matrix<u32>, &Matrix<u32>) -> semira::Result<Matrix<u32>>;
+    const SHAPE: (usize, usize) = (9, 9);
+
+    let roles: [Role; 6] = [
+        |a, _| a.to_context(&Context::cpu()),
+        |a, b| Matrix::product(PlusTimes, a.t(), b),
+        |a, b| b.union(a, op::plus),
+        |a, b| semira::mxm(a.structure(), PlusTimes, b, b).to_matrix(),
+        |a, b| semira::mxm(!a.nonzero(), PlusTimes, b, b).to_matrix(),
+        |a, b| {
+            let mut out = a.clone();
+            out.masked(b.structure()).fill(7).map(|()| out)
+        },
+    ];
+    let rng = &mut Rng::with_seed(2);
+    let other = Matrix::full(context, SHAPE, 2)?.lower_triangle()?;
+    let mut matrix = Matrix::new(context, SHAPE)?;
+    let mut model = std::collections::BTreeMap::new();
+    for role in roles {
+        for _ in 0..12 {
+            let before = matrix.clone();
+            let (row, column, value) = (rng.u32(0..9), rng.u32(0..9), rng.u32(0..4));
+            matrix.set(row, column, value)?;
+            assert_eq!(before.get(row, column)?, model.insert((row, column), value));
+            assert_eq!(matrix.get(row, column)?, Some(value));
+            assert_eq!(matrix.count(), model.len() as u64);
+        }
+        let entries = Vec::from_iter(model.iter().map(|(&(i, j), &value)| (i, j, value)));
+        let whole = Matrix::from_entries(context, SHAPE, &entries)?;
+        assert_eq!(role(&matrix, &other)?.entries()?, role(&whole, &other)?.entries()?);
+    }
+    Ok(())
 }
 
 fn edits_match_the_model(context: &Context) -> Outcome {

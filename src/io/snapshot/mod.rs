@@ -67,10 +67,10 @@ impl Writer<'_> {
 }
 
 pub fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
-    let (offsets, columns) = graph.adjacency.data.rows().on_host().structure();
+    let (offsets, columns) = graph.adjacency.own_data().rows().on_host().structure();
     let renumbering = graph.ids.renumbering.as_ref();
     let flags = (u64::from(graph.is_directed()) * flag::DIRECTED)
-        | (u64::from(graph.adjacency.data.pattern.symmetric) * flag::MIRRORED)
+        | (u64::from(graph.adjacency.is_known_symmetric()) * flag::MIRRORED)
         | (u64::from(renumbering.is_some()) * flag::RENUMBERED);
     let mut text = String::new();
     let (id_form, id_word) = match &graph.ids.sorted {

@@ -16,7 +16,7 @@ struct Edge {
 
 /// The edges out of a position. An undirected one is listed where `keeps` holds for its ends.
 fn edges_at(graph: &Graph, from: usize, keeps: fn(&usize, &usize) -> bool) -> Vec<Edge> {
-    let matrix = graph.adjacency.data.rows().on_host();
+    let matrix = graph.adjacency.own_data().rows().on_host();
     let columns = matrix.columns(matrix.span(graph.ids.row_at(from) as usize));
     let edge = |(entry, column)| Edge { ends: [from, graph.ids.position(column as u32)], entry };
     let is_kept = |edge: &Edge| graph.is_directed() || keeps(&from, &edge.ends[1]);

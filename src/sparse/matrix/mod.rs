@@ -1,16 +1,18 @@
 //! The sparse matrix, and reading it back.
 
 mod build;
+mod pending;
 
 use crate::algebra::Scalar;
 use crate::backend::dispatch::dispatch;
-use crate::backend::seam::{Array, Layout, Pattern, Rows, VectorData};
+use crate::backend::seam::{Array, Backend, Layout, Pattern, Rows, VectorData};
 use crate::base::checks::check_index;
 use crate::host::memory::zeroed;
 use crate::host::rows::{for_rows_in, span};
 use crate::host::tasks;
 use crate::sparse::matrix_data::MatrixData;
 use crate::{Context, Result, Vector};
+use pending::Pending;
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
@@ -21,30 +23,51 @@ use std::sync::Arc;
 /// first needs it, and kept.
 #[derive(Clone)]
 pub struct Matrix<T> {
-    pub(crate) data: Arc<MatrixData<T>>,
+    /// This lacks the pending entries, so operations go through `data`.
+    stored: Arc<MatrixData<T>>,
+    pending: Option<Arc<Pending<T>>>,
 }
 
 /// A matrix as the operand of a product: `&a`, or `a.t()` for its transpose.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Operand<'a, T> {
-    pub(crate) data: &'a MatrixData<T>,
+    matrix: &'a Matrix<T>,
     pub(crate) transposed: bool,
 }
 
 impl<'a, T> From<&'a Matrix<T>> for Operand<'a, T> {
     fn from(matrix: &'a Matrix<T>) -> Self {
-        Self { data: &matrix.data, transposed: false }
+        Self { matrix, transposed: false }
     }
 }
 
-impl<'a, T> Operand<'a, T> {
+impl<'a, T: Scalar> Operand<'a, T> {
+    /// The storage of the matrix itself, even if this is its transpose.
+    pub(crate) fn data(&self) -> Result<&'a MatrixData<T>> {
+        Ok(self.matrix.data()?)
+    }
+
+    /// Its values mean nothing unless `reads_values`.
+    pub(crate) fn rows(&self, reads_values: bool) -> Result<Rows<'a, T>> {
+        self.data()?.oriented(self.transposed, reads_values)
+    }
+
+    pub(crate) fn backend(&self) -> &'a Backend {
+        self.matrix.backend()
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.matrix.count() as usize
+    }
+
     pub(crate) fn pattern(&self) -> Result<&'a Arc<Pattern>> {
-        if self.transposed { self.data.pattern.transposed() } else { Ok(&self.data.pattern) }
+        let pattern = &self.data()?.pattern;
+        if self.transposed { pattern.transposed() } else { Ok(pattern) }
     }
 
     pub(crate) fn shape(&self) -> (usize, usize) {
-        let Pattern { rows, columns, .. } = *self.data.pattern;
+        let Pattern { rows, columns, .. } = *self.matrix.stored.pattern;
         if self.transposed { (columns, rows) } else { (rows, columns) }
     }
 
@@ -55,33 +78,47 @@ impl<'a, T> Operand<'a, T> {
 
 impl<T: Scalar> Matrix<T> {
     pub(crate) fn of(pattern: Arc<Pattern>, values: Array<T>, layout: Layout) -> Self {
-        Self { data: Arc::new(MatrixData::new(pattern, Arc::new(values), layout)) }
+        Self::of_data(MatrixData::new(pattern, Arc::new(values), layout))
+    }
+
+    pub(crate) fn of_data(data: impl Into<Arc<MatrixData<T>>>) -> Self {
+        Self { stored: data.into(), pending: None }
+    }
+
+    /// The storage of a matrix that semira made and has kept to itself, such as a graph's.
+    pub(crate) fn own_data(&self) -> &MatrixData<T> {
+        debug_assert!(self.pending.is_none());
+        &self.stored
+    }
+
+    pub(crate) fn backend(&self) -> &Backend {
+        &self.stored.pattern.backend
     }
 
     /// The device that holds the matrix.
     pub fn context(&self) -> Context {
-        Context { backend: self.data.pattern.backend.clone() }
+        Context { backend: self.backend().clone() }
     }
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.data.pattern.rows
+        self.stored.pattern.rows
     }
 
     /// The number of columns.
     pub fn columns(&self) -> usize {
-        self.data.pattern.columns
+        self.stored.pattern.columns
     }
 
     /// The number of entries.
     pub fn count(&self) -> u64 {
-        self.data.pattern.entries as u64
+        self.pending.as_ref().map_or(self.stored.pattern.entries as u64, |pending| pending.count)
     }
 
     /// Whether the structure is known to be symmetric, as that of an undirected graph is. Nothing
     /// is checked, so `false` proves nothing.
     pub fn is_known_symmetric(&self) -> bool {
-        self.data.pattern.symmetric
+        self.stored.pattern.symmetric && self.count() == self.stored.pattern.entries as u64
     }
 
     /// The transpose as an operand. A product builds it only if its strategy needs it.
@@ -91,14 +128,14 @@ impl<T: Scalar> Matrix<T> {
 
     /// The transpose. It is built once, and later products with `self` use it too.
     pub fn transpose(&self) -> Result<Self> {
-        let pattern = self.data.pattern.transposed()?.clone();
-        let values = self.data.transposed_values()?.clone();
-        Ok(Self { data: Arc::new(MatrixData::new(pattern, values, self.data.layout)) })
+        let pattern = self.data()?.pattern.transposed()?.clone();
+        let values = self.data()?.transposed_values()?.clone();
+        Ok(Self::of_data(MatrixData::new(pattern, values, self.data()?.layout)))
     }
 
     /// A pattern matrix that shares this one's structure, with `value` at every entry.
     pub fn with_value<U: Scalar>(&self, value: U) -> Result<Matrix<U>> {
-        Matrix::uniform(&self.data.pattern, value)
+        Matrix::uniform(&self.data()?.pattern, value)
     }
 
     pub(crate) fn with_values<U: Scalar>(
@@ -106,7 +143,7 @@ impl<T: Scalar> Matrix<T> {
         values: Cow<[U]>,
         layout: Layout,
     ) -> Result<Matrix<U>> {
-        Matrix::on(&self.data.pattern, values, layout)
+        Matrix::on(&self.data()?.pattern, values, layout)
     }
 
     pub(crate) fn on(pattern: &Arc<Pattern>, values: Cow<[T]>, layout: Layout) -> Result<Self> {
@@ -119,7 +156,7 @@ impl<T: Scalar> Matrix<T> {
 
     /// The number of entries in each row, as a full vector.
     pub fn row_lengths(&self) -> Result<Vector<u32>> {
-        let pattern = &self.data.pattern;
+        let pattern = &self.data()?.pattern;
         let lengths = dispatch!(pattern.backend, row_lengths(pattern))?;
         Ok(Vector { data: VectorData::full(&pattern.backend, pattern.rows, lengths)? })
     }
@@ -127,7 +164,7 @@ impl<T: Scalar> Matrix<T> {
     /// The `(row, column, value)` entries, in that order, on the host.
     pub fn entries(&self) -> Result<Vec<(u32, u32, T)>> {
         let host = self.to_context(&Context::cpu())?;
-        let matrix = host.data.rows().on_host();
+        let matrix = host.data()?.rows().on_host();
         let mut entries = zeroed("matrix entries", matrix.indices.len())?;
         tasks::for_chunks(&mut entries, tasks::TASK, &|start, chunk| {
             for_rows_in(matrix.offsets, start..start + chunk.len(), |row, span| {
@@ -142,7 +179,7 @@ impl<T: Scalar> Matrix<T> {
     /// The offsets, the column indices and a value for each entry, on the host.
     pub fn to_csr(&self) -> Result<(Vec<u64>, Vec<u32>, Vec<T>)> {
         let host = self.to_context(&Context::cpu())?;
-        let matrix = host.data.rows().on_host();
+        let matrix = host.data()?.rows().on_host();
         let offsets = matrix.offsets.iter().map(|&offset| offset.into()).collect();
         let values = (0..matrix.indices.len()).map(|at| matrix.value(at)).collect();
         Ok((offsets, matrix.indices.to_vec(), values))
@@ -150,7 +187,10 @@ impl<T: Scalar> Matrix<T> {
 
     /// The entry at one position. For many, [`entries`](Self::entries) is faster.
     pub fn get(&self, row: u32, column: u32) -> Result<Option<T>> {
-        let Rows { pattern, values, value_mask } = self.data.rows();
+        if let Some(&value) = self.pending.as_ref().and_then(|set| set.values.get(&(row, column))) {
+            return Ok(Some(value));
+        }
+        let Rows { pattern, values, value_mask } = self.stored.rows();
         check_index(row, pattern.rows)?;
         check_index(column, pattern.columns)?;
         let backend = &pattern.backend;
@@ -164,8 +204,8 @@ impl<T: Scalar> Matrix<T> {
 
     /// Copies the matrix to a device, unless it is there already.
     pub fn to_context(&self, context: &Context) -> Result<Self> {
-        let old = &self.data.pattern;
-        let from = &self.data.pattern.backend;
+        let old = &self.data()?.pattern;
+        let from = self.backend();
         let to = &context.backend;
         if from.is(to) {
             return Ok(self.clone());
@@ -173,9 +213,9 @@ impl<T: Scalar> Matrix<T> {
         let copy = |array, len| dispatch!(to, upload(dispatch!(from, download(array, 0..len))?));
         let arrays = (copy(&old.offsets, old.rows + 1)?, copy(&old.indices, old.entries)?);
         let pattern = Pattern::new(to, (old.rows, old.columns), old.entries, arrays, old.symmetric);
-        let stored = if self.data.layout == Layout::Uniform { 1 } else { old.entries };
-        let values = dispatch!(from, download(&self.data.values, 0..stored))?;
-        Ok(Self::of(pattern, dispatch!(to, upload(values))?, self.data.layout))
+        let stored = if self.data()?.layout == Layout::Uniform { 1 } else { old.entries };
+        let values = dispatch!(from, download(&self.data()?.values, 0..stored))?;
+        Ok(Self::of(pattern, dispatch!(to, upload(values))?, self.data()?.layout))
     }
 }
 

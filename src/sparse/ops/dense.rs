@@ -164,7 +164,7 @@ impl<T: Scalar> Dense<T> {
     ) -> Result<()> {
         let left = left.into();
         let VectorData { support, values } = &mut self.values.data;
-        support.backend.check_is(&left.data.pattern.backend)?;
+        support.backend.check_is(left.backend())?;
         support.backend.check_is(&right.values.data.support.backend)?;
         check_shape("the right operand's row count", left.shape().1, right.rows)?;
         check_shape("the result's row count", left.shape().0, self.rows)?;
@@ -175,7 +175,7 @@ impl<T: Scalar> Dense<T> {
         let ring = Ring::of(semiring);
         let product = DenseProduct {
             ring,
-            left: left.data.oriented(left.transposed, ring.reads_left())?,
+            left: left.rows(ring.reads_left())?,
             right: &right.values.data.values,
             width: right.columns,
             chosen: None,
@@ -207,12 +207,10 @@ impl<T: Scalar> Dense<T> {
         let mut sums = Self::unspecified(&self.context(), (selects.rows(), width))?.values;
         let ring = Ring::of::<bool, T>(semiring(monoid, op::second));
         let right = &self.values.data.values;
-        let product = DenseProduct { ring, left: selects.data.rows(), right, width, chosen: None };
+        let product =
+            DenseProduct { ring, left: selects.data()?.rows(), right, width, chosen: None };
         if sums.dimension() > 0 {
-            dispatch!(
-                selects.data.pattern.backend,
-                multiply_dense(&mut sums.data.values, &product)
-            )?;
+            dispatch!(selects.backend(), multiply_dense(&mut sums.data.values, &product))?;
         }
         Ok(sums)
     }
@@ -231,26 +229,26 @@ pub(super) fn product_with_full<A: Scalar, B: Scalar, T: Scalar>(
     left: Operand<A>,
     right: Operand<B>,
 ) -> Result<Matrix<T>> {
-    let backend = &left.data.pattern.backend;
+    let backend = left.backend();
     let (inner, width) = right.shape();
     let lengths = Matrix::uniform(left.pattern()?, true)?.row_lengths()?;
     let mut in_use = Vector::new(&lengths.context(), lengths.dimension())?;
     in_use.assign(lengths.select(|length| length.gt(0)).map_indexed(|_, row| row))?;
-    let in_use = Matrix::selection(&in_use, lengths.dimension())?.data.pattern.clone();
+    let in_use = Matrix::selection(&in_use, lengths.dimension())?.data()?.pattern.clone();
     let entries = check_entries::<T>(backend, in_use.entries as u64 * width as u64)?;
 
     let spread;
-    let right_values = match right.data.layout {
+    let right_values = match right.data()?.layout {
         Layout::Uniform => {
-            let value = dispatch!(backend, download(&right.data.values, 0..1))?[0];
+            let value = dispatch!(backend, download(&right.data()?.values, 0..1))?[0];
             spread = array_of(backend, inner * width, Everywhere(value))?;
             &spread
         }
-        _ => right.data.oriented(right.transposed, true)?.values,
+        _ => right.rows(true)?.values,
     };
     let product = DenseProduct {
         ring,
-        left: left.data.oriented(left.transposed, ring.reads_left())?,
+        left: left.rows(ring.reads_left())?,
         right: right_values,
         width,
         chosen: Some((&in_use.indices, in_use.entries)),
@@ -262,7 +260,7 @@ pub(super) fn product_with_full<A: Scalar, B: Scalar, T: Scalar>(
     let offsets = array_of(backend, in_use.rows + 1, Map(Read::array(&in_use.offsets), widened))?;
     // The right matrix has these very indices, and copying them is quicker than dividing.
     let indices = match !right.transposed && in_use.entries <= inner {
-        true => array_of(backend, entries, Read::array(&right.data.pattern.indices))?,
+        true => array_of(backend, entries, Read::array(&right.data()?.pattern.indices))?,
         false => ramp(backend, entries, 1, width)?,
     };
     let pattern = Pattern::new(backend, (in_use.rows, width), entries, (offsets, indices), false);

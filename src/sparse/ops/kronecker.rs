@@ -53,12 +53,12 @@ fn pairs_by_row([a, b]: [&Arc<Pattern>; 2], entries: usize) -> Result<(Array<u32
     let rows_of = |pattern| Matrix::uniform(pattern, true)?.map_indexed(|row, _, _| row);
     let a_rows = rows_of(a)?;
     let b_rows = rows_of(b)?;
-    let tables = ((&*a_rows.data.values, a.entries), (&*b_rows.data.values, b.entries));
+    let tables = ((&*a_rows.data()?.values, a.entries), (&*b_rows.data()?.values, b.entries));
     let rows =
         array_of(backend, entries, combined(numbers(), b.entries, tables, within_block(b.rows)))?;
     let rows = Vector { data: VectorData::full(backend, entries, rows)? };
     // Grouping the pairs by row keeps their order, in which the columns ascend.
-    dispatch!(backend, transpose(&Matrix::selection(&rows, a.rows * b.rows)?.data.pattern))
+    dispatch!(backend, transpose(&Matrix::selection(&rows, a.rows * b.rows)?.data()?.pattern))
 }
 
 impl<A: Scalar> Matrix<A> {
@@ -72,8 +72,8 @@ impl<A: Scalar> Matrix<A> {
         other: &Matrix<B>,
         operator: impl FnOnce(Var<A, 0>, Var<B, 1>) -> E,
     ) -> Result<Matrix<T>> {
-        let a = &self.data.pattern;
-        let b = &other.data.pattern;
+        let a = &self.data()?.pattern;
+        let b = &other.data()?.pattern;
         let backend = &a.backend;
         backend.check_is(&b.backend)?;
         let shape = (a.rows.saturating_mul(b.rows), a.columns.saturating_mul(b.columns));
@@ -95,9 +95,9 @@ impl<A: Scalar> Matrix<A> {
             Pattern::new(backend, shape, entries, (offsets, indices), a.symmetric && b.symmetric);
 
         let operator = operator(Var::NEW, Var::NEW).node();
-        if self.data.layout == Layout::Uniform && other.data.layout == Layout::Uniform {
-            let left = Read::array(&self.data.values);
-            let value = Pair::<_, _, _, false>(left, Read::array(&other.data.values), operator);
+        if self.data()?.layout == Layout::Uniform && other.data()?.layout == Layout::Uniform {
+            let left = Read::array(&self.data()?.values);
+            let value = Pair::<_, _, _, false>(left, Read::array(&other.data()?.values), operator);
             return Ok(Matrix::of(pattern, array_of(backend, 1, value)?, Layout::Uniform));
         }
         let left = self.on_positions_of(a)?;

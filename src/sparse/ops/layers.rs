@@ -93,7 +93,7 @@ impl<T: Scalar> Vector<T> {
         let ring = Ring::of(semiring);
         let sweeping = Sweeping {
             ring,
-            matrix: matrix.data.oriented(!matrix.transposed, ring.reads_right())?,
+            matrix: matrix.flipped().rows(ring.reads_right())?,
             layering: &layers.layering,
             descends: order == Sweep::Backward,
         };

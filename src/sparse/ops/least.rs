@@ -44,7 +44,7 @@ impl<T: Scalar> Matrix<T> {
         ties: Option<&Vector<u32>>,
         predicate: impl KeyedOperator<T, K, L, bool>,
     ) -> Result<LeastEntries<T>> {
-        let backend = &self.data.pattern.backend;
+        let backend = self.backend();
         let keys = self.checked_keys(row_keys, column_keys)?;
         if let Some(ties) = ties {
             ties.data.support.check("the ties' dimension", backend, self.columns())?;
@@ -53,7 +53,7 @@ impl<T: Scalar> Matrix<T> {
             }
         }
         let search = LeastSearch {
-            matrix: self.data.rows(),
+            matrix: self.data()?.rows(),
             keys,
             predicate: predicate(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node(),
             ties: ties.map(|ties| &ties.data.values),

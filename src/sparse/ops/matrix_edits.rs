@@ -1,23 +1,15 @@
-//! Changing single entries of a matrix, and its shape. Each builds the matrix anew.
+//! Removing entries of a matrix, and changing its shape. Each builds the matrix anew.
 
 use super::shapes::array_of;
-use crate::algebra::{Scalar, op};
+use crate::algebra::Scalar;
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::Pattern;
 use crate::backend::seam::formula::{LookUp, Read};
 use crate::base::checks::{check_index, check_len};
 use crate::sparse::matrix_data::MatrixData;
 use crate::{Elementwise, Matrix, Result, Vector};
-use std::sync::Arc;
 
 impl<T: Scalar> Matrix<T> {
-    /// Sets the entry at one position, in O(rows + entries).
-    pub fn set(&mut self, row: u32, column: u32, value: T) -> Result<()> {
-        let shape = (self.rows(), self.columns());
-        let entry = Self::from_entries(&self.context(), shape, &[(row, column, value)])?;
-        self.accumulate(op::second).assign(&entry)
-    }
-
     /// Removes the entry at one position, if there is one, in O(rows + entries).
     pub fn remove(&mut self, row: u32, column: u32) -> Result<()> {
         check_index(row, self.rows())?;
@@ -37,7 +29,7 @@ impl<T: Scalar> Matrix<T> {
         check_len("rows", rows.saturating_add(1))?;
         check_len("columns", columns)?;
         let kept = self.select(|row, column, _| row.lt(rows as u32) & column.lt(columns as u32))?;
-        let old = &kept.data.pattern;
+        let old = &kept.data()?.pattern;
         let numbers = Vector::indices(&self.context(), rows + 1)?;
         let old_rows = numbers.map(|row| row.min(old.rows as u32)).formula();
         let offsets = LookUp {
@@ -49,7 +41,11 @@ impl<T: Scalar> Matrix<T> {
         let offsets = array_of(&old.backend, rows + 1, offsets)?;
         let arrays = (offsets, dispatch!(old.backend, resized(&old.indices, old.entries))?);
         let pattern = Pattern::new(&old.backend, (rows, columns), old.entries, arrays, false);
-        self.data = Arc::new(MatrixData::new(pattern, kept.data.values.clone(), kept.data.layout));
+        *self = Self::of_data(MatrixData::new(
+            pattern,
+            kept.data()?.values.clone(),
+            kept.data()?.layout,
+        ));
         Ok(())
     }
 }

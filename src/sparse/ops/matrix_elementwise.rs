@@ -42,29 +42,29 @@ impl<T: Scalar> Matrix<T> {
     pub(super) fn on_positions_of(&self, pattern: &Arc<Pattern>) -> Result<Vector<T>> {
         let backend = &pattern.backend;
         let len = pattern.entries;
-        if let Some(values) = self.data.values_per_entry()
-            && Arc::ptr_eq(pattern, &self.data.pattern)
+        if let Some(values) = self.data()?.values_per_entry()
+            && Arc::ptr_eq(pattern, &self.data()?.pattern)
         {
             let values = dispatch!(backend, resized(values, len))?;
             return Ok(Vector { data: VectorData::full(backend, len, values)? });
         }
         let mut data = VectorData::blank(backend, len)?;
-        dispatch!(backend, align(&mut data, self.data.rows(), pattern))?;
+        dispatch!(backend, align(&mut data, self.data()?.rows(), pattern))?;
         Ok(Vector { data })
     }
 
     /// The one value of a pattern matrix.
     pub(super) fn uniform_value(&self) -> Result<Option<T>> {
-        if self.data.layout != Layout::Uniform {
+        if self.data()?.layout != Layout::Uniform {
             return Ok(None);
         }
-        Ok(Some(dispatch!(self.data.pattern.backend, download(&self.data.values, 0..1))?[0]))
+        Ok(Some(dispatch!(self.backend(), download(&self.data()?.values, 0..1))?[0]))
     }
 
     /// The union with a matrix that has been checked. It copies this one in runs and searches for
     /// each entry of the other, or the other way round if that takes fewer searches.
     pub(super) fn united_with(&self, other: &Self, operator: impl Node<Out = T>) -> Result<Self> {
-        let patterns = [&self.data.pattern, &other.data.pattern];
+        let patterns = [&self.data()?.pattern, &other.data()?.pattern];
         if other.count() == 0 {
             return Ok(self.clone());
         }
@@ -75,8 +75,8 @@ impl<T: Scalar> Matrix<T> {
         }
         let backend = &patterns[0].backend;
         let check = |entries| check_entries::<T>(backend, entries);
-        let mine = self.data.rows();
-        let theirs = other.data.rows();
+        let mine = self.data()?.rows();
+        let theirs = other.data()?.rows();
         let (patterns, mut union) = if self.count() >= other.count() {
             (patterns, dispatch!(backend, unite([mine, theirs], Some(operator), &check))?)
         } else {
@@ -110,8 +110,8 @@ impl<T: Scalar> Matrix<T> {
         other: &Matrix<B>,
         operator: impl FnOnce(Var<T, 0>, Var<B, 1>) -> E,
     ) -> Result<Matrix<U>> {
-        let mine = &self.data.pattern;
-        let theirs = &other.data.pattern;
+        let mine = &self.data()?.pattern;
+        let theirs = &other.data()?.pattern;
         theirs.check(mine)?;
         let fewer = if mine.entries <= theirs.entries { mine } else { theirs };
         let left = self.on_positions_of(fewer)?;

@@ -9,7 +9,6 @@ use crate::backend::seam::formula::{Map, Read};
 use crate::backend::seam::operations::{Keys, Side};
 use crate::sparse::matrix_data::MatrixData;
 use crate::{Matrix, Result, Vector};
-use std::sync::Arc;
 
 /// A closure of an entry's row, column and value, its row's key and its column's key, which gives
 /// a `U`.
@@ -49,10 +48,10 @@ impl<T: Scalar> Matrix<T> {
     ) -> Result<Self> {
         let predicate = predicate(Var::NEW, Var::NEW, Var::NEW).node();
         if let Some(side) = const { side_chosen_by(E::Node::SHAPE) } {
-            let pattern = &self.data.pattern;
-            let values = self.data.values_per_entry();
+            let pattern = &self.data()?.pattern;
+            let values = self.data()?.values_per_entry();
             if let Some(kept) = dispatch!(pattern.backend, keep_side(pattern, values, side))? {
-                return Ok(Self { data: Arc::new(self.data.with_fewer(kept)) });
+                return Ok(Self::of_data(self.data()?.with_fewer(kept)));
             }
         }
         self.keep::<u32, u32>(None, predicate)
@@ -83,9 +82,9 @@ impl<T: Scalar> Matrix<T> {
         keys: Option<Keys<K, L>>,
         predicate: impl Node<Out = bool>,
     ) -> Result<Self> {
-        let matrix = self.data.rows();
+        let matrix = self.data()?.rows();
         let passed = dispatch!(matrix.pattern.backend, test_entries(matrix, keys, predicate))?;
-        Ok(Self { data: Arc::new(self.data.keep(&passed)?) })
+        Ok(Self::of_data(self.data()?.keep(&passed)?))
     }
 
     /// Applies an operator to each value. A pattern matrix stays one.
@@ -93,7 +92,7 @@ impl<T: Scalar> Matrix<T> {
         &self,
         operator: impl FnOnce(Var<T, 0>) -> E,
     ) -> Result<Matrix<U>> {
-        let MatrixData { pattern, values, layout, .. } = &*self.data;
+        let MatrixData { pattern, values, layout, .. } = &**self.data()?;
         let len = if *layout == Layout::Uniform { 1 } else { pattern.entries };
         let formula = Map(Read::array(values), operator(Var::NEW).node());
         Ok(Matrix::of(pattern.clone(), array_of(&pattern.backend, len, formula)?, *layout))
@@ -136,7 +135,7 @@ impl<T: Scalar> Matrix<T> {
         by_row: &'k Vector<K>,
         by_column: &'k Vector<L>,
     ) -> Result<Keys<'k, K, L>> {
-        let backend = &self.data.pattern.backend;
+        let backend = self.backend();
         by_row.data.support.check("the row keys' dimension", backend, self.rows())?;
         by_column.data.support.check("the column keys' dimension", backend, self.columns())?;
         Ok(Keys { by_row: &by_row.data, by_column: &by_column.data })
@@ -147,8 +146,8 @@ impl<T: Scalar> Matrix<T> {
         keys: Option<Keys<K, L>>,
         operator: impl Node<Out = U>,
     ) -> Result<Matrix<U>> {
-        let pattern = &self.data.pattern;
-        let values = dispatch!(pattern.backend, map_entries(self.data.rows(), keys, operator))?;
+        let pattern = &self.data()?.pattern;
+        let values = dispatch!(pattern.backend, map_entries(self.data()?.rows(), keys, operator))?;
         Ok(Matrix::of(pattern.clone(), values, Layout::PerEntry))
     }
 }

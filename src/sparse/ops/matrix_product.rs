@@ -12,8 +12,11 @@ use crate::sparse::matrix_data::check_entries;
 use crate::{Context, Elementwise, Matrix, Operand, Result, Vector};
 use std::sync::Arc;
 
-pub(super) fn check_operands<A, B>(left: Operand<A>, right: Operand<B>) -> Result<()> {
-    left.data.pattern.backend.check_is(&right.data.pattern.backend)?;
+pub(super) fn check_operands<A: Scalar, B: Scalar>(
+    left: Operand<A>,
+    right: Operand<B>,
+) -> Result<()> {
+    left.backend().check_is(right.backend())?;
     check_shape("the right operand's row count", left.shape().1, right.shape().0)
 }
 
@@ -25,8 +28,8 @@ pub(super) fn dots<'a, A: Scalar, B: Scalar, T: Scalar>(
     right: Operand<'a, B>,
 ) -> Result<Dots<'a, impl Node<Out = T>, impl Node<Out = T>, A, B>> {
     let ring = Ring::of(semiring);
-    let left = left.data.oriented(left.transposed, ring.reads_left())?;
-    let right = right.data.oriented(!right.transposed, ring.reads_right())?;
+    let left = left.rows(ring.reads_left())?;
+    let right = right.flipped().rows(ring.reads_right())?;
     Ok(Dots { ring, mask, left, right })
 }
 
@@ -60,10 +63,10 @@ pub(super) fn product_outside<A: Scalar, B: Scalar, T: Scalar>(
     right: Operand<B>,
 ) -> Result<Matrix<T>> {
     let ring = Ring::of(semiring);
-    if excluded.is_none() && right.data.pattern.is_full() {
+    if excluded.is_none() && right.data()?.pattern.is_full() {
         return dense::product_with_full(ring, left, right);
     }
-    let backend = &left.data.pattern.backend;
+    let backend = left.backend();
     let check = |entries| check_entries::<T>(backend, entries);
     let pattern = product_pattern([left.pattern()?, right.pattern()?], excluded, &check)?;
     if let Some(value) = value_of_every_sum(&ring) {
@@ -74,8 +77,8 @@ pub(super) fn product_outside<A: Scalar, B: Scalar, T: Scalar>(
         && ring.add.kind() != MonoidKind::Any
         && combines_in_place(&ring.add, &costs);
     let values = if costs.adds_row_products_in_order || may_add_side_by_side {
-        let left = left.data.oriented(left.transposed, ring.reads_left())?;
-        let right = right.data.oriented(right.transposed, ring.reads_right())?;
+        let left = left.rows(ring.reads_left())?;
+        let right = right.rows(ring.reads_right())?;
         dispatch!(backend, product_values(&Dots { ring, mask: &pattern, left, right }))?
     } else {
         dispatch!(backend, dots(&dots(&pattern, semiring, left, right)?))?.0

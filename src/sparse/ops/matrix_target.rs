@@ -55,16 +55,16 @@ impl<'a, T: Scalar, W: WriteMode<T>> MatrixTarget<'a, T, W> {
     /// Writes a matrix.
     pub fn assign(self, source: &Matrix<T>) -> Result<()> {
         let Self { out, mask, replace, mode } = self;
-        source.data.pattern.check(&out.data.pattern)?;
-        mask.map_or(Ok(()), |mask| mask.pattern.check(&out.data.pattern))?;
+        source.data()?.pattern.check(&out.data()?.pattern)?;
+        mask.map_or(Ok(()), |mask| mask.pattern()?.check(&out.data()?.pattern))?;
         let overwrites = mode.accumulator().is_none() && (mask.is_none() || replace);
         if overwrites && mask.is_none() {
             *out = source.clone();
             return Ok(());
         }
-        let new = &source.data.pattern;
+        let new = &source.data()?.pattern;
         if let Some(operator) = mode.accumulator().filter(|_| mask.is_none())
-            && !Arc::ptr_eq(new, &out.data.pattern)
+            && !Arc::ptr_eq(new, &out.data()?.pattern)
         {
             *out = out.united_with(source, operator)?;
             return Ok(());
@@ -72,7 +72,7 @@ impl<'a, T: Scalar, W: WriteMode<T>> MatrixTarget<'a, T, W> {
         let (mut entries, pattern) = if overwrites {
             (Vector::new(&out.context(), new.entries)?, new.clone())
         } else {
-            let pattern = united(&out.data.pattern, new)?;
+            let pattern = united(&out.data()?.pattern, new)?;
             (out.on_positions_of(&pattern)?, pattern)
         };
         let marks =
@@ -89,7 +89,7 @@ impl<'a, T: Scalar, W: WriteMode<T>> MatrixTarget<'a, T, W> {
     /// Writes one value at every position that the mask allows.
     pub fn fill(self, value: T) -> Result<()> {
         let source = match self.mask.filter(|mask| !mask.complement) {
-            Some(mask) => Matrix::uniform(mask.pattern, value)?,
+            Some(mask) => Matrix::uniform(mask.pattern()?, value)?,
             None => {
                 Matrix::full(&self.out.context(), (self.out.rows(), self.out.columns()), value)?
             }

@@ -66,7 +66,7 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> MaskedProduct<'_, S,
         let dots = dots(&mask, self.semiring, self.left, self.right)?;
         let (values, found) = dispatch!(mask.backend, dots(&dots))?;
         let everywhere = MatrixData::new(mask.clone(), Arc::new(values), Layout::PerEntry);
-        Ok(Matrix { data: Arc::new(everywhere.keep(&found)?) })
+        Ok(Matrix::of_data(everywhere.keep(&found)?))
     }
 
     fn checked_mask(&self) -> Result<Arc<Pattern>> {
@@ -79,10 +79,10 @@ fn check_mask<A: Scalar, B: Scalar>(
     left: Operand<A>,
     right: Operand<B>,
 ) -> Result<Arc<Pattern>> {
-    mask.pattern.backend.check_is(&left.data.pattern.backend)?;
+    mask.pattern()?.backend.check_is(left.backend())?;
     check_operands(left, right)?;
-    check_shape("the mask's row count", left.shape().0, mask.pattern.rows)?;
-    check_shape("the mask's column count", right.shape().1, mask.pattern.columns)?;
+    check_shape("the mask's row count", left.shape().0, mask.pattern()?.rows)?;
+    check_shape("the mask's column count", right.shape().1, mask.pattern()?.columns)?;
     mask.marked()
 }
 

@@ -99,8 +99,12 @@ impl<T: Scalar> Vector<T> {
     }
 }
 
-pub(super) fn check_product<A>(out: &Support, vector: &Support, matrix: Operand<A>) -> Result<()> {
-    let backend = &matrix.data.pattern.backend;
+pub(super) fn check_product<A: Scalar>(
+    out: &Support,
+    vector: &Support,
+    matrix: Operand<A>,
+) -> Result<()> {
+    let backend = matrix.backend();
     let (rows, columns) = matrix.shape();
     vector.check("the vector's dimension", backend, rows)?;
     out.check("the result's dimension", backend, columns)
@@ -115,9 +119,9 @@ pub(super) struct Unexplored {
 }
 
 impl Unexplored {
-    pub fn all_of<A>(matrix: Operand<A>) -> Self {
+    pub fn all_of<A: Scalar>(matrix: Operand<A>) -> Self {
         let len = matrix.shape().1;
-        Self { len, indices: len, entries: matrix.data.pattern.entries }
+        Self { len, indices: len, entries: matrix.count() }
     }
 
     pub fn without(self, rows: usize, entries: usize) -> Self {
@@ -196,7 +200,7 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
     }
 
     fn operands(&self, transposed: bool) -> Result<Product<'_, C, M, X, A>> {
-        let matrix = self.matrix.data.oriented(transposed, self.ring.reads_right())?;
+        let matrix = self.matrix.data()?.oriented(transposed, self.ring.reads_right())?;
         Ok(Product { ring: self.ring, vector: self.vector, matrix, mask: self.mask })
     }
 

@@ -10,10 +10,10 @@ use crate::{Matrix, Operand, Result, Vector};
 impl<T: Scalar> Matrix<T> {
     /// Combines all values into one; with no entries, gives the monoid's identity.
     pub fn reduce(&self, monoid: impl Monoid<T>) -> Result<T> {
-        let pattern = &self.data.pattern;
-        let values = &*self.data.values;
+        let pattern = &self.data()?.pattern;
+        let values = &*self.data()?.values;
         let fold = Fold::of(monoid);
-        let total = if self.data.layout == Layout::Uniform {
+        let total = if self.data()?.layout == Layout::Uniform {
             let value = dispatch!(pattern.backend, download(values, 0..1))?[0];
             dispatch!(pattern.backend, reduce(pattern.entries, &Everywhere(value), &fold))?
         } else {
@@ -31,13 +31,13 @@ impl<T: Scalar, W: WriteMode<T>> Target<'_, T, W> {
 
     /// Writes the combined values of each column that has any. Reals add in a fixed order.
     pub fn reduce_columns(self, monoid: impl Monoid<T>, matrix: &Matrix<T>) -> Result<()> {
-        let pushes = Fold::of(monoid).is_order_free() && !matrix.data.pattern.has_transpose();
+        let pushes = Fold::of(monoid).is_order_free() && !matrix.data()?.pattern.has_transpose();
         let direction = if pushes { Direction::Push } else { Direction::Pull };
         self.direction(direction).reduce_down(monoid, matrix.into())
     }
 
     fn reduce_down(self, monoid: impl Monoid<T>, matrix: Operand<T>) -> Result<()> {
-        let backend = &matrix.data.pattern.backend;
+        let backend = matrix.backend();
         let len = matrix.shape().0;
         let unread = dispatch!(backend, array::<u32>(len))?;
         let everywhere = Vector { data: VectorData::full(backend, len, unread)? };

@@ -58,7 +58,7 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A,
         monoid: impl Monoid<U>,
         score: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
     ) -> Result<Vector<U>> {
-        let backend = &self.left.data.pattern.backend;
+        let backend = self.left.backend();
         let mut out = Vector { data: VectorData::blank(backend, self.left.shape().0)? };
         if let Some(stored) = self.stored_if_too_wide()? {
             out.reduce_rows(monoid, &stored.map_indexed(score)?)?;
@@ -86,7 +86,7 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A,
     }
 
     fn keep_best<U: Scalar>(self, count: usize, score: impl Node<Out = U>) -> Result<Matrix<U>> {
-        let backend = &self.left.data.pattern.backend;
+        let backend = self.left.backend();
         let shape = (self.left.shape().0, self.right.shape().1);
         let sizes = self.sizes()?;
         let count = count.min(sizes.reduce(Max)? as usize);
@@ -102,7 +102,7 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A,
         check_operands(self.left, self.right)?;
         // A constant, so that a narrow type does not compile the product below.
         if const { size_of::<T>() > 4 } {
-            let costs = self.left.data.pattern.backend.costs();
+            let costs = self.left.backend().costs();
             if !combines_in_place(&Ring::of(self.semiring).add, &costs) {
                 return Matrix::product(self.semiring, self.left, self.right).map(Some);
             }
@@ -132,8 +132,8 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A,
     ) -> Result<RowSums<'s, impl Node<Out = T>, impl Node<Out = T>, A, B, N>> {
         let Self { left, right, .. } = self;
         let ring = Ring::of(self.semiring);
-        let left = left.data.oriented(left.transposed, ring.reads_left())?;
-        let right = right.data.oriented(right.transposed, ring.reads_right())?;
+        let left = left.rows(ring.reads_left())?;
+        let right = right.rows(ring.reads_right())?;
         Ok(RowSums { ring, left, right, sizes: &sizes.data.values, score })
     }
 }

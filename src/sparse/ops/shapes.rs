@@ -78,12 +78,16 @@ impl Vector<u32> {
 impl<T: Scalar> Vector<T> {
     /// The vector as a matrix of one row.
     pub fn to_row(&self) -> Result<Matrix<T>> {
-        self.spread_over(&Matrix::full(&self.context(), (1, self.dimension()), true)?.data.pattern)
+        self.spread_over(
+            &Matrix::full(&self.context(), (1, self.dimension()), true)?.data()?.pattern,
+        )
     }
 
     /// The vector as a matrix of one column.
     pub fn to_column(&self) -> Result<Matrix<T>> {
-        self.spread_over(&Matrix::full(&self.context(), (self.dimension(), 1), true)?.data.pattern)
+        self.spread_over(
+            &Matrix::full(&self.context(), (self.dimension(), 1), true)?.data()?.pattern,
+        )
     }
 
     /// The square matrix that has the vector on its diagonal.
@@ -100,7 +104,7 @@ impl<T: Scalar> Vector<T> {
         let VectorData { support, values } = self.data;
         let all = MatrixData::new(pattern.clone(), Arc::new(values), Layout::PerEntry);
         let data = if support.count()? == support.len { all } else { all.keep(&support.bits)? };
-        Ok(Matrix { data: Arc::new(data) })
+        Ok(Matrix::of_data(data))
     }
 }
 
@@ -121,10 +125,7 @@ impl<T: Scalar> Matrix<T> {
     /// The entries on the diagonal.
     pub fn diagonal(&self) -> Result<Vector<T>> {
         // A pattern with fewer rows is looked up in as many of this matrix's.
-        self.on_positions_of(&identity(
-            &self.data.pattern.backend,
-            self.rows().min(self.columns()),
-        )?)
+        self.on_positions_of(&identity(self.backend(), self.rows().min(self.columns()))?)
     }
 }
 

@@ -56,7 +56,7 @@ impl Trees {
     /// # Errors
     /// The matrix does not match in dimension or device.
     pub fn join<A: Scalar>(&mut self, matrix: &Matrix<A>) -> Result<()> {
-        let pattern = &matrix.data.pattern;
+        let pattern = &matrix.data()?.pattern;
         self.roots.data.support.check("the trees' dimension", &pattern.backend, pattern.rows)?;
         check_shape("the matrix's column count", pattern.rows, pattern.columns)?;
         dispatch!(pattern.backend, join_entries(&mut self.roots.data.values, pattern))

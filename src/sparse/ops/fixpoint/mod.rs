@@ -46,7 +46,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
         Self { max_rounds: Some(rounds), ..self }
     }
 
-    fn check<A>(&self, matrix: Operand<A>) -> Result<()> {
+    fn check<A: Scalar>(&self, matrix: Operand<A>) -> Result<()> {
         let out = &self.out.data.support;
         let frontier = &self.frontier.data.support;
         frontier.check("the frontier's dimension", &out.backend, out.len)?;

@@ -69,7 +69,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
                 return self.relax_by_single_steps(bound, ring, matrix);
             }
         }
-        let matrix = matrix.data.oriented(matrix.transposed, ring.reads_right())?;
+        let matrix = matrix.rows(ring.reads_right())?;
         let descending = ring.add.kind() != MonoidKind::Min;
         let max_rounds = self.max_rounds;
         let relaxation = Relaxation { ring, matrix, closed, descending, bound, max_rounds };

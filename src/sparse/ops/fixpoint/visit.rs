@@ -132,7 +132,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
             }
             goes_on
         };
-        let matrix = matrix.data.oriented(matrix.transposed, ring.reads_right())?;
+        let matrix = matrix.rows(ring.reads_right())?;
         let visit = Visit { ring, matrix };
         let out = &mut self.out.data;
         let frontier = &mut self.frontier.data;
