@@ -1,16 +1,22 @@
 // A step of a sweep, for teams.cl: each row of a layer pulls from the layers that are finished.
 //
 // A wide layer gets a bitmap of the entries that count, which is far smaller than `numbers`.
+// It may also get the rows that those lead to, as `mark_reached` gives them, and skip the others.
 
-#define OPERANDS                                                                               \
-    ROWS(A, a), global const uint *restrict order, global const uint *restrict numbers,        \
-        uint is_downward, global const uint *restrict finished, global T *x, global uint *x_bits, \
+#define OPERANDS                                                                        \
+    ROWS(A, a), global const uint *restrict order, global const uint *restrict numbers, \
+        uint is_downward, global const uint *restrict finished,                         \
+        global const uint *restrict reached, global T *x, global uint *x_bits,          \
         global T *restrict sums, global uint *sum_bits
-#define pass_operands pass_rows(a), order, numbers, is_downward, finished, x, x_bits, sums, sum_bits
+#define pass_operands \
+    pass_rows(a), order, numbers, is_downward, finished, reached, x, x_bits, sums, sum_bits
 
 typedef Partial Total;
 
-HELPER uint row_in(OPERANDS, uint slot) { return order[slot]; }
+HELPER uint row_in(OPERANDS, uint slot) {
+    uint row = order[slot];
+    return !reached || reached[0] || is_set(reached + 1, row) ? row : NO_INDEX;
+}
 
 HELPER Total fold_span(Constants k, OPERANDS, uint layer, uint row, uint begin, uint end,
                        uint stride) {

@@ -60,6 +60,19 @@ KERNEL mark_layers(Constants k, uint len, global const uint* restrict all_number
     }
 }
 
+// The columns of the rows in `count` slots, as a bitmap from the second word of `reached` on. If a
+// row is too long to follow, the first word says that any column may be among them.
+KERNEL mark_reached(Constants k, global const uint* restrict order, uint first, uint count,
+                    global const uint* restrict offsets, global const uint* restrict indices,
+                    uint longest, global uint* reached) {
+    FOR_EACH(slot, count) {
+        uint row = order[first + slot];
+        uint begin = offsets[row], end = offsets[row + 1];
+        if (end - begin > longest) set_bit(reached, 0);
+        else for (uint at = begin; at < end; at++) set_bit(reached + 1, indices[at]);
+    }
+}
+
 // A size is at most two to the power of its class, which is zero only for a size of zero.
 KERNEL classify_sizes(Constants k, uint len, global const uint* restrict sizes, uint least_class,
                       global uint* restrict classes) {

@@ -55,10 +55,7 @@ pub fn run(seats: usize, job: &Job) {
     // takes one away, so that every job has a number of its own.
     crew.state.fetch_add(3 * OPEN, SeqCst);
     let outcome = catch_unwind(AssertUnwindSafe(|| {
-        for seat in (1..seats.min(crew.manned.len())).filter(|&seat| crew.take_seat(seat)) {
-            let crew = crew.clone();
-            rayon::spawn(move || crew.help(seat));
-        }
+        crew.send_for_helpers(0);
         job(0);
     }));
     crew.state.fetch_sub(OPEN, SeqCst);
@@ -107,7 +104,18 @@ impl Crew {
         !self.manned[seat].load(SeqCst) && !self.manned[seat].swap(true, SeqCst)
     }
 
-    fn help(&self, seat: usize) {
+    /// Waking a thread takes long, so each seat wakes only two, and those wake the others.
+    fn send_for_helpers(self: &Arc<Self>, sender: usize) {
+        let seats = self.seats_wanted.load(Relaxed).min(self.manned.len());
+        for seat in (2 * sender + 1..=2 * sender + 2).filter(|&seat| seat < seats) {
+            if self.take_seat(seat) {
+                let crew = self.clone();
+                rayon::spawn(move || crew.help(seat));
+            }
+        }
+    }
+
+    fn help(self: &Arc<Self>, seat: usize) {
         let mut last_job = 0;
         loop {
             let is_wanted = || {
@@ -121,6 +129,7 @@ impl Crew {
                     return;
                 }
             }
+            self.send_for_helpers(seat);
             last_job = self.state.fetch_add(1, SeqCst) / OPEN;
             if last_job % 2 == 1 {
                 // SAFETY: the crew was open on entry, so the job stays valid until this leaves.

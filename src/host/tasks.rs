@@ -134,15 +134,31 @@ pub fn tabulate<T: Send>(slice: &mut [T], value: impl Fn(usize) -> T + Sync) {
     });
 }
 
-/// The first row at which the rows and entries so far number at least `work`.
-fn row_at(offsets: &[u32], work: usize) -> usize {
+/// The first row at which the work so far is at least `work`. An entry is one unit of it.
+fn row_at(offsets: &[u32], work_per_row: u64, work: u64) -> usize {
     let mut low = 0;
     let mut high = offsets.len() - 1;
     while low < high {
         let middle = low + (high - low) / 2;
-        if middle + (offsets[middle] as usize) < work { low = middle + 1 } else { high = middle }
+        let so_far = middle as u64 * work_per_row + u64::from(offsets[middle]);
+        if so_far < work { low = middle + 1 } else { high = middle }
     }
     low
+}
+
+fn map_shares_of_work<R: Send>(
+    offsets: &[u32],
+    work_per_row: u64,
+    count: usize,
+    task: &(dyn Fn(Range<usize>) -> R + Sync),
+) -> Vec<Option<R>> {
+    let rows = offsets.len() - 1;
+    let work = rows as u64 * work_per_row + u64::from(offsets[rows]);
+    let share = work.div_ceil(count.max(1) as u64);
+    let start = |number: usize| {
+        row_at(offsets, work_per_row, number as u64 * share).next_multiple_of(32).min(rows)
+    };
+    map(count, &|number| Some(start(number)..start(number + 1)).filter(|r| !r.is_empty()).map(task))
 }
 
 /// Runs `task` on `count` ranges of rows with about equal rows and entries. Each starts at a
@@ -152,10 +168,7 @@ pub fn map_row_shares<R: Send>(
     count: usize,
     task: &(dyn Fn(Range<usize>) -> R + Sync),
 ) -> Vec<Option<R>> {
-    let rows = offsets.len() - 1;
-    let share = (rows + offsets[rows] as usize).div_ceil(count.max(1));
-    let start = |number: usize| row_at(offsets, number * share).next_multiple_of(32).min(rows);
-    map(count, &|number| Some(start(number)..start(number + 1)).filter(|r| !r.is_empty()).map(task))
+    map_shares_of_work(offsets, 1, count, task)
 }
 
 /// [`map_row_shares`] with shares of one task's size, or larger ones for a large matrix.
@@ -163,11 +176,21 @@ pub fn map_rows<R: Send>(
     offsets: &[u32],
     task: &(dyn Fn(Range<usize>) -> R + Sync),
 ) -> Vec<Option<R>> {
+    map_costly_rows(offsets, 1, task)
+}
+
+/// The same for work in which a row costs as much as `work_per_row` entries.
+pub fn map_costly_rows<R: Send>(
+    offsets: &[u32],
+    work_per_row: u64,
+    task: &(dyn Fn(Range<usize>) -> R + Sync),
+) -> Vec<Option<R>> {
     // Finding a share takes a binary search, and this many keep any processor's threads even.
     const MOST_SHARES: usize = 512;
 
     let rows = offsets.len() - 1;
-    map_row_shares(offsets, (rows + offsets[rows] as usize).div_ceil(TASK).min(MOST_SHARES), task)
+    let count = (rows + offsets[rows] as usize).div_ceil(TASK).min(MOST_SHARES);
+    map_shares_of_work(offsets, work_per_row, count, task)
 }
 
 /// Scratch that a task borrows, so that there is only one for each thread at work.

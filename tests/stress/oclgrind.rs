@@ -129,9 +129,9 @@ fn batches(context: &Context) -> Result<Vec<u64>> {
     figures.push(best.reduce(Plus)?.into());
     figures.push(Vector::from_entries(context, 600, &[(5, 8)])?.read()?.get(5).unwrap_or(0));
 
-    // A sweep marks what came before a wide layer.
-    let halves = Vec::from_iter((0..40).map(|index| index % 2));
-    let layers = Layers::new(&Vector::from_values(context, &halves)?)?;
+    // A sweep marks what came before a wide layer, and where that leads.
+    let numbers = Vec::from_iter((0..40).map(|index| index.min(1)));
+    let layers = Layers::new(&Vector::from_values(context, &numbers)?)?;
     let clique = Matrix::full(context, (40, 40), true)?;
     let arrived =
         Vector::indices(context, 40)?.sweep(&layers, Sweep::Forward, PlusFirst, &clique)?;

@@ -2,7 +2,7 @@
 
 use crate::bad_operands::assert_fails;
 use crate::matrix_model::Entries;
-use crate::model::{Dense, FORMS, assert_holds, entries_of, random_vector};
+use crate::model::{Dense, FORMS, Form, assert_holds, entries_of, random_vector};
 use crate::setting::{Outcome, on_both_back_ends};
 use fastrand::Rng;
 use semira::algebra::{MinPlus, PlusFirst, Semiring};
@@ -79,12 +79,17 @@ fn check_sweeps(
     multiply: fn(i64, i64) -> i64,
 ) -> Outcome {
     let rng = &mut Rng::with_seed(2);
-    for (a, form) in assorted_matrices(rng).into_iter().zip(&FORMS[1..]) {
+    let matrices = assorted_matrices(rng);
+    let cases = matrices.iter().zip(&FORMS[1..]).flat_map(|case| [(case, false), (case, true)]);
+    let with_a_hub =
+        Entries::tabulate((400, 400), |row, column| (row == 0 || column == row / 2).then_some(1));
+    for ((a, form), has_narrow_ends) in cases.chain([((&with_a_hub, &Form::Full), true)]) {
         let n = a.shape.0;
         let matrix = a.matrix::<i64>(context)?;
         // Some indices have no layer, and some layers no index.
         let number = |index: i64| match n {
             700 => Some(index),
+            _ if has_narrow_ends => Some([0, 2].get(index as usize % 60).copied().unwrap_or(1)),
             _ => Some(rng.i64(0..7).pow(2)).filter(|&number| number > 0 || index % 2 == 0),
         };
         let numbers: Dense = (0..n as i64).map(number).collect();

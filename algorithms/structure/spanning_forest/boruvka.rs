@@ -45,8 +45,9 @@ pub fn choose<T: Scalar>(weights: &Matrix<T>, order: &Vector<u32>) -> Result<Cho
         join(&mut trees, &takers, &by_row, &mut forest)?;
 
         let roots = trees.roots();
-        // If one tree is left, no row need be read again to learn that no edge leaves it.
-        if roots.reduce(Max)? == 0 {
+        // If one tree is left, no row need be read again to learn that no edge leaves it. Asking
+        // costs a wait for the device, which is repaid only if that would be most rows.
+        if by_row.columns.count()? > n as u64 / 2 && roots.reduce(Max)? == 0 {
             break;
         }
         let is_inside = by_row.columns.look_up(roots).intersect(roots, op::eq).select(op::identity);

@@ -11,7 +11,8 @@ use crate::host::tasks::{self, TASK, WORDS_PER_TASK};
 
 /// Threads lower counts with atomics, which take several times as long as one thread's writes.
 const FEWEST_THREADS_TO_SHARE: usize = 8;
-const FEWEST_ENTRIES_TO_SHARE: usize = 4 * TASK;
+const FEWEST_ENTRIES_TO_SHARE: usize = TASK;
+const ROWS_PER_TASK: usize = TASK / 8;
 const ROWS_BETWEEN_LOOKS_AT_CANCELLATION: usize = 1 << 16;
 
 pub fn peel(
@@ -35,7 +36,12 @@ pub fn peel(
     let mut label = first_label;
     let mut next_look = left;
     while !fired.is_empty() {
-        move_over(out, counts, &fired, label);
+        let entries = if may_share && fired.len() > ROWS_PER_TASK {
+            move_over_together(out, counts, &fired, label, offsets)
+        } else {
+            move_over(out, counts, &fired, label);
+            if may_share { entries_in(&fired, offsets) } else { 0 }
+        };
         left -= fired.len();
         if left == 0 {
             break;
@@ -44,8 +50,6 @@ pub fn peel(
             watch.check()?;
             next_look = left.saturating_sub(ROWS_BETWEEN_LOOKS_AT_CANCELLATION);
         }
-        let length = |&row: &u32| span(offsets, row as usize).len();
-        let entries = if may_share { fired.iter().map(length).sum() } else { 0 };
         if entries >= FEWEST_ENTRIES_TO_SHARE {
             next = lower_together(counts, (&fired, entries), (offsets, indices), threshold);
         } else {
@@ -86,6 +90,33 @@ fn move_over(out: &mut VectorData<u32>, counts: &mut VectorData<u32>, fired: &[u
         labelled[index / 32] |= bit(index);
         counted[index / 32] &= !bit(index);
     }
+}
+
+fn entries_in(rows: &[u32], offsets: &[u32]) -> usize {
+    rows.iter().map(|&row| span(offsets, row as usize).len()).sum()
+}
+
+/// Returns the entries in the rows that fired.
+fn move_over_together(
+    out: &mut VectorData<u32>,
+    counts: &mut VectorData<u32>,
+    fired: &[u32],
+    label: u32,
+    offsets: &[u32],
+) -> usize {
+    let out = SharedVector::new(out);
+    let counts = SharedVector::new(counts);
+    let entries = tasks::map_ranges(fired.len(), ROWS_PER_TASK, &|part| {
+        for same_word in fired[part.clone()].chunk_by(|a, b| a / 32 == b / 32) {
+            let word = same_word[0] as usize / 32;
+            let moved: u32 = same_word.iter().map(|&index| bit(index as usize)).sum();
+            same_word.iter().for_each(|&index| out.values.set(index as usize, label));
+            out.bits.update(word, |bits| bits | moved);
+            counts.bits.update(word, |bits| bits & !moved);
+        }
+        entries_in(&fired[part], offsets)
+    });
+    entries.into_iter().sum()
 }
 
 /// Lowers absent counts too, which mean nothing, since a test of each would be mispredicted.

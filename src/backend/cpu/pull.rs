@@ -19,6 +19,9 @@ use std::ops::Range;
 const BLOCK: usize = 256;
 /// How far loading a row's columns runs ahead.
 const ENTRIES_AHEAD: usize = 256;
+/// A row that exits early costs about the same whatever its length, so tasks should have about equal
+/// rows. The entries still count a little, in case that few rows exit.
+const ENTRIES_PER_ROW_THAT_EXITS: u64 = 64;
 
 pub fn pull<T: Scalar>(
     out: &mut VectorData<T>,
@@ -38,7 +41,8 @@ pub fn pull<T: Scalar>(
     let mask = HostMask::new(product.mask);
     let (offsets, indices) = gather.matrix.structure();
     let out = SharedVector::new(out);
-    tasks::map_rows(offsets, &|rows| {
+    let work_per_row = if gather.ring.add.exits_early() { ENTRIES_PER_ROW_THAT_EXITS } else { 1 };
+    tasks::map_costly_rows(offsets, work_per_row, &|rows| {
         // A task's own copies can stay in registers, where the captured ones would be read anew.
         let (gather, out) = (gather, out);
         if let Onto::Constant(start) = onto {

@@ -10,11 +10,12 @@ use super::program::family;
 use super::structure::Summand;
 use super::teams::Steps;
 use crate::Result;
-use crate::backend::seam::Opaque;
 use crate::backend::seam::operations::Layering;
+use crate::backend::seam::{Opaque, Pattern};
 use crate::base::cancellation;
 use crate::host::bits::words_for;
 use crate::host::rows::span;
+use std::ops::Range;
 
 /// One group takes a layer of up to so many entries in about the time of a launch, and goes on to
 /// the next without one, for up to so many layers.
@@ -22,6 +23,11 @@ const FUSED_ENTRIES: usize = 2048;
 const FUSED_LAYERS: usize = 256;
 /// A bitmap of the finished entries is repaid by a layer with a row for each so many indices.
 const INDICES_PER_ROW_WHEN_WIDE: usize = 64;
+/// A wide layer with this many rows for each finished one reads only the rows that those lead to.
+/// A search of a random graph ends in a few rows, which follow a layer with most of the others.
+const ROWS_PER_FINISHED_ROW_TO_SPARE: usize = 16;
+/// One item follows a finished row, so a longer one would hold up the device. It spares no row.
+const LONGEST_ROW_TO_FOLLOW: usize = 256;
 
 /// Indices by their numbers.
 pub struct Sorted {
@@ -75,10 +81,35 @@ impl OpenCl {
         Ok(Layering { order: order.into_array(), starts, notes })
     }
 
+    /// The columns of the rows in some slots, as `kernels/layers.cl` describes.
+    fn reached_from(
+        &self,
+        layering: &Layering,
+        slots: Range<usize>,
+        pattern: &Pattern,
+    ) -> Result<Buffer> {
+        let reached = self.zeros(1 + words_for(pattern.columns))?;
+        self.layering()?.launch(
+            "mark_reached",
+            self.over(slots.len()).times(LONGEST_ROW_TO_FOLLOW),
+            &[
+                buffer_of(&layering.order),
+                &slots.start,
+                &slots.len(),
+                &pattern.offsets,
+                &pattern.indices,
+                &LONGEST_ROW_TO_FOLLOW,
+                &reached,
+            ],
+        )?;
+        Ok(reached)
+    }
+
     pub(super) fn sweep_layers(
         &self,
         [out, sums]: [Vector; 2],
         (ring, matrix): (&Ring, Rows),
+        transpose: Option<&Pattern>,
         layering: &Layering,
         descends: bool,
     ) -> Result<()> {
@@ -101,6 +132,7 @@ impl OpenCl {
             let count = (step..layers).take(FUSED_LAYERS).take_while(is_narrow).count().max(1);
             let slots = (step..step + count).map(width_at).sum();
             let is_wide = count == 1 && slots >= len / INDICES_PER_ROW_WHEN_WIDE;
+            let mut reached = None;
             if is_wide {
                 let (least, most) = if descends { (first + 1, layers - 1) } else { (0, first - 1) };
                 self.layering()?.launch(
@@ -108,6 +140,12 @@ impl OpenCl {
                     self.over(marks.len).times(32),
                     &[&len, numbers, &least, &most, out.bits(), &marks],
                 )?;
+                let finished = layering.starts[least] as usize..layering.starts[most + 1] as usize;
+                if let Some(transpose) = transpose
+                    && finished.len() <= slots / ROWS_PER_FINISHED_ROW_TO_SPARE
+                {
+                    reached = Some(self.reached_from(layering, finished, transpose)?);
+                }
             }
             teams.fold_steps(
                 Steps { bounds, first, count, descends },
@@ -118,6 +156,7 @@ impl OpenCl {
                     numbers,
                     &descends,
                     &is_wide.then_some(&marks),
+                    &reached.as_ref(),
                     out.values,
                     out.bits(),
                     sums.values,

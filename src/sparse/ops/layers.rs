@@ -91,9 +91,11 @@ impl<T: Scalar> Vector<T> {
         support.backend.check_is(&layers.backend)?;
         check_shape("the layers' dimension", support.len, layers.len)?;
         let ring = Ring::of(semiring);
+        let is_built = !matrix.transposed || matrix.data()?.pattern.has_transpose();
         let sweeping = Sweeping {
             ring,
             matrix: matrix.flipped().rows(ring.reads_right())?,
+            transpose: if is_built { Some(matrix.pattern()?) } else { None },
             layering: &layers.layering,
             descends: order == Sweep::Backward,
         };

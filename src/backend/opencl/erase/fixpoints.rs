@@ -32,6 +32,7 @@ impl Fixpoints for OpenCl {
         self.sweep_layers(
             [data::Vector::of(out), data::Vector::of(sums)],
             (&data::Ring::of(&sweeping.ring), data::Rows::of(sweeping.matrix)),
+            sweeping.transpose,
             sweeping.layering,
             sweeping.descends,
         )

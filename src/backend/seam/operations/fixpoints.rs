@@ -66,6 +66,8 @@ pub(crate) struct Layering {
 pub(crate) struct Sweeping<'a, C: Node, M, A> {
     pub ring: Ring<C, M>,
     pub matrix: Rows<'a, A>,
+    /// The pattern of its transpose, if that has been built.
+    pub transpose: Option<&'a Pattern>,
     pub layering: &'a Layering,
     pub descends: bool,
 }
