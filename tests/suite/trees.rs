@@ -6,7 +6,7 @@ use crate::model::{Dense, FORMS, assert_holds, entries_of, random_vector};
 use crate::setting::{Outcome, on_both_back_ends};
 use fastrand::Rng;
 use semira::Orientation::Undirected;
-use semira::algebra::{Min, Plus};
+use semira::algebra::{Any, Min, Plus};
 use semira::{Context, Elementwise, Error, Graph, Matrix, Trees, Vector};
 
 on_both_back_ends!(
@@ -53,6 +53,8 @@ fn joins_and_reductions_match_the_model(context: &Context) -> Outcome {
             }
             totals
         };
+        let own_roots = (0..).zip(&roots).map(|(index, &root)| (index == root).then_some(root));
+        assert_holds(&trees.reduce(Any, trees.roots())?, &own_roots.collect(), &n)?;
         assert_holds(&trees.reduce(Min, &integers)?, &totals(i64::min), &n)?;
         assert_holds(&trees.reduce(Plus, integers.cast::<f32>())?, &totals(|a, b| a + b), &n)?;
     }
