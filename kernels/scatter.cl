@@ -1,5 +1,4 @@
-// Combines a formula's values into the places that a list names. Unless any value will do, `values`
-// starts as IDENTITY.
+// Combines a formula's values into the places that a list names. `values` starts as IDENTITY.
 
 KERNEL scatter(Constants k, uint len, global const uint* restrict places, global T* values,
                global uint* bits INPUTS) {

@@ -1,7 +1,7 @@
 // Cuts the rows that a vector selects into ranges, and counts ranges, rows and entries.
 
 // A row with more ranges than this is left to the whole group, while there is room to note it. One
-// item would take 0.5 ms over a row of four million entries, on an H200.
+// item would take 0.4 ms over a row of four million entries, on an H200.
 #define MOST_RANGES_FOR_AN_ITEM 64
 #define MOST_LONG_ROWS 16
 

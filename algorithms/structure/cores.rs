@@ -56,7 +56,7 @@ pub fn prepare_cores<'g>(
 }
 
 fn query(graph: &Graph) -> Query<'_, VertexValues<u32>> {
-    Query::new(graph, Work::Passes(20.0), |context| {
+    Query::new(graph, Work::Passes(10.0), |context| {
         let adjacency = graph.undirected_adjacency(context)?;
         Ok(Stages::new(move || core_numbers(&adjacency), |cores| graph.fetch(cores, |k| k)))
     })

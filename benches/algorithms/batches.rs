@@ -15,8 +15,9 @@ const FULL_PRODUCT: &str = "times 32 full columns";
 const SEARCHES: usize = 64;
 const SEARCH_NAMES: [&str; 3] =
     ["64 searches one by one", "64 searches at once", "64 searches by a loop of mxm"];
-/// A loop of products copies all that it has seen once a level, so a deep graph is left out.
-const MOST_LEVELS_FOR_A_LOOP: u32 = 64;
+/// A loop of products copies all that it has seen once a level. With more levels times vertices
+/// than this, that takes minutes on a CPU.
+const MOST_COPIES_IN_A_LOOP: u64 = 1 << 27;
 
 impl Bench<'_> {
     /// Adds a row for some work, unless it is not picked. `is_right` verifies its last result.
@@ -128,7 +129,8 @@ fn searches(bench: &mut Bench) -> Outcome<()> {
         };
         Ok(found.to_values()?.par_chunks(SEARCHES).enumerate().all(agrees))
     })?;
-    if expected[0].entries().any(|(_, level)| level > MOST_LEVELS_FOR_A_LOOP) {
+    let levels = expected[0].entries().map(|(_, level)| level).max().unwrap_or(0);
+    if u64::from(levels) * graph.vertex_count() as u64 > MOST_COPIES_IN_A_LOOP {
         return Ok(());
     }
     let by_a_loop = || reached_by_a_loop(&adjacency, &sources);

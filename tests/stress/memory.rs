@@ -2,8 +2,9 @@
 
 use crate::queries::{assert_same, queries, ring_with_chords};
 use crate::shim::{Live, behind_shim, folder_with};
+use semira::algebra::Plus;
 use semira::algorithms::{PageRankOptions, pagerank_with, prepare_pagerank};
-use semira::{Context, Device, Error, Vector, datasets, set_device_memory_limit};
+use semira::{Context, Device, Error, Matrix, Vector, datasets, set_device_memory_limit};
 use serde_json::json;
 
 #[test]
@@ -67,6 +68,26 @@ fn the_pool_gives_way_and_counts_what_the_driver_holds() {
         assert!((stated..stated + stated / 8).contains(&taken), "{taken} for {stated}");
         graph.unload(context);
         assert_eq!(context.memory().unwrap().in_use, before);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_edited_matrix_outlives_a_merge_that_does_not_fit() {
+    behind_shim(&[], |context| {
+        let in_use = || context.memory().unwrap().in_use;
+        let mut matrix = Matrix::full(context, (300, 300), 1u32)?.map_indexed(|row, _, _| row)?;
+        let sum = matrix.reduce(Plus)?;
+        let one_copy = in_use();
+        context.release_idle_memory()?;
+        set_device_memory_limit(Some(one_copy + 100_000));
+        matrix.set(0, 0, 7)?;
+        assert!(matches!(matrix.reduce(Plus), Err(Error::OutOfDeviceMemory { .. })));
+        assert_eq!(matrix.entries()?[..2], [(0, 0, 7), (0, 1, 0)]);
+
+        set_device_memory_limit(None);
+        assert_eq!(matrix.reduce(Plus)?, sum + 7);
+        assert!(in_use() < one_copy + 100_000, "the matrix from before the edit is still held");
         Ok(())
     });
 }

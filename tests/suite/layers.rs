@@ -96,9 +96,15 @@ fn check_sweeps(
         let layers = Layers::new(&Vector::from_entries(context, n, &entries_of(&numbers))?)?;
         let count = numbers.iter().flatten().max().map_or(0, |last| last + 1);
         assert_eq!(layers.count(), count as usize);
-        for order in [Sweep::Forward, Sweep::Backward] {
+        // A sweep can spare rows only if a matrix has been built both ways, which this has not.
+        let flipped = a.transposed().matrix::<i64>(context)?;
+        let orders = [Sweep::Forward, Sweep::Backward];
+        for (operand, order) in [(&matrix).into(), flipped.t()]
+            .into_iter()
+            .flat_map(|operand| orders.map(|order| (operand, order)))
+        {
             let (mut vector, mut values) = random_vector::<i64>(context, rng, n, *form)?;
-            let arrived = vector.sweep(&layers, order, ring, &matrix)?;
+            let arrived = vector.sweep(&layers, order, ring, operand)?;
             let mut finished: Dense = vec![None; n];
             let mut sums: Dense = vec![None; n];
             for step in 0..count {

@@ -5,7 +5,7 @@
 
 use super::common::options::invalid;
 use super::common::weights::least_weight;
-use semira::algebra::{Any, Max, Min, Scalar, Term, Var, constant, op};
+use semira::algebra::{Max, Min, Scalar, Term, Var, constant, op};
 use semira::{Elementwise, LeastEntries, Matrix, Result, Trees, Vector};
 
 pub const LOW_HALF: u64 = u32::MAX as u64;
@@ -82,8 +82,7 @@ fn rows_of_lightest_edges<T: Scalar>(
     ranks.assign(far_ends.intersect(order, |a, b| pair(a.min(b), a.max(b))))?;
     let first = trees.reduce(Min, &ranks)?;
     let is_first = ranks.intersect(roots.look_up(&first), op::eq).select(op::identity);
-    // No two edges have the same rank, so each tree has only one such row.
-    trees.reduce(Any, is_first.map_indexed(|_, row| row))
+    trees.reduce(Min, is_first.map_indexed(|_, row| row))
 }
 
 /// Joins each tree to the one that its edge leads to, and keeps that edge at its former root.

@@ -8,7 +8,6 @@ use super::operands::{Fold, Function, Vector, list_of};
 use super::print::Header;
 use super::program::family;
 use crate::Result;
-use crate::algebra::MonoidKind;
 use crate::backend::seam::formula::Plan;
 use crate::backend::seam::operations::{Later, Pass};
 
@@ -83,9 +82,7 @@ impl OpenCl {
         let mut header = Header::default();
         header.fold(fold).atomics(fold).formula(plan);
         let program = self.program(family!("scatter", "atomic_fold", "chunks"), header)?;
-        if fold.kind != MonoidKind::Any {
-            self.fill(out.values, fold.identity)?;
-        }
+        self.fill(out.values, fold.identity)?;
         let grid = self.over_chunks(len).times(2);
         program.launch("scatter", grid, &[&len, places, out.values, out.bits()])
     }

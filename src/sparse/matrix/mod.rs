@@ -1,7 +1,7 @@
 //! The sparse matrix, and reading it back.
 
 mod build;
-mod pending;
+mod edits;
 
 use crate::algebra::Scalar;
 use crate::backend::dispatch::dispatch;
@@ -12,7 +12,7 @@ use crate::host::rows::{for_rows_in, span};
 use crate::host::tasks;
 use crate::sparse::matrix_data::MatrixData;
 use crate::{Context, Result, Vector};
-use pending::Pending;
+use edits::{Edited, Parts};
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
@@ -23,9 +23,13 @@ use std::sync::Arc;
 /// first needs it, and kept.
 #[derive(Clone)]
 pub struct Matrix<T> {
-    /// This lacks the pending entries, so operations go through `data`.
-    stored: Arc<MatrixData<T>>,
-    pending: Option<Arc<Pending<T>>>,
+    storage: Storage<T>,
+}
+
+#[derive(Clone)]
+enum Storage<T> {
+    Whole(Arc<MatrixData<T>>),
+    Edited(Arc<Edited<T>>),
 }
 
 /// A matrix as the operand of a product: `&a`, or `a.t()` for its transpose.
@@ -67,7 +71,7 @@ impl<'a, T: Scalar> Operand<'a, T> {
     }
 
     pub(crate) fn shape(&self) -> (usize, usize) {
-        let Pattern { rows, columns, .. } = *self.matrix.stored.pattern;
+        let (rows, columns) = self.matrix.shape();
         if self.transposed { (columns, rows) } else { (rows, columns) }
     }
 
@@ -82,17 +86,34 @@ impl<T: Scalar> Matrix<T> {
     }
 
     pub(crate) fn of_data(data: impl Into<Arc<MatrixData<T>>>) -> Self {
-        Self { stored: data.into(), pending: None }
+        Self { storage: Storage::Whole(data.into()) }
+    }
+
+    /// The storage, with every entry that was set.
+    pub(crate) fn data(&self) -> Result<&Arc<MatrixData<T>>> {
+        match &self.storage {
+            Storage::Whole(data) => Ok(data),
+            Storage::Edited(edited) => edited.merged(),
+        }
     }
 
     /// The storage of a matrix that semira made and has kept to itself, such as a graph's.
     pub(crate) fn own_data(&self) -> &MatrixData<T> {
-        debug_assert!(self.pending.is_none());
-        &self.stored
+        self.data().expect("only a matrix that was edited can fail")
     }
 
     pub(crate) fn backend(&self) -> &Backend {
-        &self.stored.pattern.backend
+        match &self.storage {
+            Storage::Whole(data) => &data.pattern.backend,
+            Storage::Edited(edited) => &edited.backend,
+        }
+    }
+
+    fn shape(&self) -> (usize, usize) {
+        match &self.storage {
+            Storage::Whole(data) => (data.pattern.rows, data.pattern.columns),
+            Storage::Edited(edited) => edited.shape,
+        }
     }
 
     /// The device that holds the matrix.
@@ -102,23 +123,29 @@ impl<T: Scalar> Matrix<T> {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.stored.pattern.rows
+        self.shape().0
     }
 
     /// The number of columns.
     pub fn columns(&self) -> usize {
-        self.stored.pattern.columns
+        self.shape().1
     }
 
     /// The number of entries.
     pub fn count(&self) -> u64 {
-        self.pending.as_ref().map_or(self.stored.pattern.entries as u64, |pending| pending.count)
+        match &self.storage {
+            Storage::Whole(data) => data.pattern.entries as u64,
+            Storage::Edited(edited) => edited.count,
+        }
     }
 
     /// Whether the structure is known to be symmetric, as that of an undirected graph is. Nothing
     /// is checked, so `false` proves nothing.
     pub fn is_known_symmetric(&self) -> bool {
-        self.stored.pattern.symmetric && self.count() == self.stored.pattern.entries as u64
+        match &self.storage {
+            Storage::Whole(data) => data.pattern.symmetric,
+            Storage::Edited(edited) => edited.is_known_symmetric,
+        }
     }
 
     /// The transpose as an operand. A product builds it only if its strategy needs it.
@@ -187,10 +214,14 @@ impl<T: Scalar> Matrix<T> {
 
     /// The entry at one position. For many, [`entries`](Self::entries) is faster.
     pub fn get(&self, row: u32, column: u32) -> Result<Option<T>> {
-        if let Some(&value) = self.pending.as_ref().and_then(|set| set.values.get(&(row, column))) {
-            return Ok(Some(value));
+        if let Storage::Edited(edited) = &self.storage {
+            let parts = edited.parts();
+            return match parts.entries.get(&(row, column)) {
+                Some(&value) => Ok(Some(value)),
+                None => Self::of_data(parts.base.clone()).get(row, column),
+            };
         }
-        let Rows { pattern, values, value_mask } = self.stored.rows();
+        let Rows { pattern, values, value_mask } = self.data()?.rows();
         check_index(row, pattern.rows)?;
         check_index(column, pattern.columns)?;
         let backend = &pattern.backend;
@@ -204,12 +235,19 @@ impl<T: Scalar> Matrix<T> {
 
     /// Copies the matrix to a device, unless it is there already.
     pub fn to_context(&self, context: &Context) -> Result<Self> {
-        let old = &self.data()?.pattern;
         let from = self.backend();
         let to = &context.backend;
         if from.is(to) {
             return Ok(self.clone());
         }
+        if let Storage::Edited(edited) = &self.storage {
+            // The parts travel as they are, since this device may have no room to merge them.
+            let parts = edited.parts();
+            let base = Self::of_data(parts.base.clone()).to_context(context)?.data()?.clone();
+            let parts = Parts { base, entries: parts.entries.clone() };
+            return Ok(Self::edited(Arc::new(parts), edited.count));
+        }
+        let old = &self.data()?.pattern;
         let copy = |array, len| dispatch!(to, upload(dispatch!(from, download(array, 0..len))?));
         let arrays = (copy(&old.offsets, old.rows + 1)?, copy(&old.indices, old.entries)?);
         let pattern = Pattern::new(to, (old.rows, old.columns), old.entries, arrays, old.symmetric);
