@@ -122,6 +122,13 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Sweeper<'_, C, M,
         let set_bit = |bits: Shared<u32>, row: usize, is_set: bool| {
             bits.set(row / 32, bits.get(row / 32) | if is_set { bit(row) } else { 0 });
         };
+        // On a long path most layers are one row, and the loops below would take longer than it.
+        if slots.len() == 1 {
+            let row = self.order[slots.start] as usize;
+            let has_sum = self.pull(slots.start);
+            set_bit(self.sums.bits, row, has_sum);
+            return set_bit(self.finished, row, has_sum || self.out.bits.has_bit(row));
+        }
         for step in 0..slots.len() {
             let slot = if self.descends { slots.end - 1 - step } else { slots.start + step };
             set_bit(self.sums.bits, self.order[slot] as usize, self.pull(slot));
