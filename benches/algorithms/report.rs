@@ -1,4 +1,15 @@
 //! The measurements as Markdown tables and as a chart.
+//!
+//! | column | |
+//! |---|---|
+//! | ms | The median of `compute`. |
+//! | default source | The same from the vertex of greatest degree. |
+//! | × stream | The time over that of reading the graph once at the device's copy rate. |
+//! | × gather | The time over that of one random read an arc, at the rate within 16 MiB. That bounds a product on a graph without locality. |
+//! | first call | Preparing the first query and computing it, on an open device. BFS goes first and uploads the structure, and SSSP adds the weights. |
+//! | beyond compute | What the whole library call adds, with its result on the host. |
+//! | device MB | Allocated by BFS and `f32` PageRank together, pools included. |
+//! | cuSPARSE product | Its `f32` product alone, where PyTorch and an NVIDIA GPU are present. |
 
 use crate::ceiling::Ceiling;
 use serde_json::Value;
