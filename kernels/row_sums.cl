@@ -51,21 +51,23 @@ HELPER void insert(Constants k, SPACE uint* owners, SPACE T* sums, uint slots, u
     if (owner == NO_INDEX || !MONOID_IS_ANY) fold_into(k, sums + place, term);
 }
 
+// With HAS_LABELS, `b` has only its indices.
 #define OPERANDS ROWS(A, a), ROWS(B, b), uint is_selection, uint inner_team
 #define pass_operands pass_rows(a), pass_rows(b), is_selection, inner_team
 
 HELPER void sum_row(Constants k, OPERANDS, SPACE uint* owners, SPACE T* sums, uint slots, uint team,
                     uint row) {
     uint member = ITEM & (team - 1), end = a_offsets[row + 1];
-    if (is_selection) {
+    if (HAS_LABELS || is_selection) {
         for (uint first = a_offsets[row] + member; first < end; first += BATCH * team) {
             uint inner[BATCH], columns[BATCH];
             FOR_BATCH(b) inner[b] = a_indices[min(first + b * team, end - 1)];
             FOR_BATCH(b) columns[b] = first + b * team < end ? b_indices[inner[b]] : NO_INDEX;
             FOR_BATCH(b)
-                if (columns[b] != NO_INDEX)
+                if (columns[b] != NO_INDEX && !(HAS_LABELS && inner[b] == row))
                     insert(k, owners, sums, slots, team, columns[b],
-                           multiply(value_of(a, first + b * team), value_of(b, inner[b]), inner[b]));
+                           multiply(value_of(a, first + b * team),
+                                    HAS_LABELS ? 0 : value_of(b, inner[b]), inner[b]));
         }
         return;
     }
@@ -80,12 +82,14 @@ HELPER void sum_row(Constants k, OPERANDS, SPACE uint* owners, SPACE T* sums, ui
 
 // Takes the rows from `first` to `end` of the `order`, whose tables need at most `most_slots`.
 //
-// To reduce, it has one turn, and writes `scores` and their bitmap `found`. Otherwise each of up to
-// `turns` turns writes the next best into `stride` places a row, and `found` counts those.
+// With FILLS_VECTORS it has one turn, and `found` is a bitmap. Otherwise each of up to `turns` turns
+// writes the next best into `stride` places a row, and `found` counts those.
 KERNEL sum_rows(Constants k, global const uint* restrict order, uint first, uint end,
                 uint most_slots, global const uint* restrict sizes, global uint* all_owners,
-                global T* all_sums, OPERANDS, uint turns, uint stride, global U* restrict scores,
-                global uint* restrict columns, global uint* found) {
+                global T* all_sums, global const K* restrict row_keys,
+                global const L* restrict column_keys, global const uint* restrict column_key_bits,
+                uint column_key_count, uint turns, uint stride, OPERANDS,
+                global U* restrict scores, global uint* restrict columns, global uint* found) {
     local Scored parts[GROUP];
 #if CELLS_ARE_LOCAL
     local uint owners[TABLE];
@@ -115,7 +119,12 @@ KERNEL sum_rows(Constants k, global const uint* restrict order, uint first, uint
             for (uint slot = member; slot < slots; slot += team) {
                 uint column = owners[place_of(slot, team)];
                 if (column == NO_INDEX) continue;
-                Scored entry = {score(row, column, sums[place_of(slot, team)]), column};
+                if (HAS_KEYS && (column >= column_key_count || !is_present(column_key_bits, column)))
+                    continue;
+                Scored entry = {score(row, column, sums[place_of(slot, team)],
+                                      HAS_KEYS ? row_keys[row] : 0,
+                                      HAS_KEYS ? column_keys[column] : 0),
+                                column};
 #if KEEPS_BEST
                 if (turn > 0 && (last.column == NO_INDEX || !is_better(last, entry))) continue;
 #endif
@@ -133,10 +142,9 @@ KERNEL sum_rows(Constants k, global const uint* restrict order, uint first, uint
                 scores[row * stride + turn] = last.score;
 #if KEEPS_BEST
                 columns[row * stride + turn] = last.column;
-                found[row] = turn + 1;
-#else
-                set_bit(found, row);
 #endif
+                if (FILLS_VECTORS) set_bit(found, row);
+                else found[row] = turn + 1;
             }
             SYNC_TABLE();
         }

@@ -38,7 +38,9 @@ pub use backend::opencl::{
 pub use base::cancellation::Cancellation;
 pub use base::error::{Error, Result};
 pub use base::vertex_id::VertexId;
-pub use graph::{Graph, IdKind, Orientation, Repeats, VertexValues, Weight, WeightRange};
+pub use graph::{
+    Graph, IdKind, Orientation, PairKind, PairValues, Repeats, VertexValues, Weight, WeightRange,
+};
 pub use io::{
     Column, Columns, Compression, DecimalMark, Format, Hint, Progress, ReadOptions, ReadReport,
     WriteOptions, WriteReport,
@@ -52,7 +54,7 @@ pub use sparse::interop;
 pub use sparse::mask::{Mask, MatrixMask};
 pub use sparse::matrix::{Matrix, Operand};
 pub use sparse::ops::{
-    Accumulate, Convergence, Dense, Direction, Elementwise, Fixpoint, Fused, Iteration,
+    Accumulate, BestGroups, Convergence, Dense, Direction, Elementwise, Fixpoint, Fused, Iteration,
     KeyedOperator, Layers, LeastEntries, MaskedProduct, MatrixTarget, Overwrite, Peel, Pending,
     RowProduct, Sweep, Target, TermCounts, Trees, WriteMode, mxm, mxm_by_row,
 };

@@ -33,6 +33,7 @@
 mod algorithm;
 mod choice;
 mod column;
+mod gauge;
 mod parameter;
 mod query;
 mod self_test;
@@ -45,6 +46,7 @@ mod work;
 pub use algorithm::{Algorithm, Description, check, prepare, run};
 pub use choice::trusted_gpu;
 pub use column::{Cell, TableColumn, Values};
+pub use gauge::{Gauge, Task};
 pub use parameter::{Parameter, ParameterKind};
 pub use query::{Computed, Prepared, Query, Stages};
 pub use self_test::Verdict;

@@ -26,6 +26,10 @@ pub enum ParameterKind {
     Vertex,
     /// Any number of vertices of the graph.
     Vertices,
+    /// The same, but so many that a command line takes them from a file.
+    VertexFile,
+    /// Any number of pairs of vertices, which a command line takes from a file.
+    PairFile,
 }
 
 impl ParameterKind {
@@ -48,7 +52,8 @@ impl ParameterKind {
                 (matches!(value, Value::Text(word) if words.contains(&&**word)), words.join(" or "))
             }
             Self::Vertex => (matches!(value, Value::Vertex(_)), "a vertex's id".into()),
-            Self::Vertices => {
+            Self::PairFile => (matches!(value, Value::Pairs(_)), "a list of pairs of ids".into()),
+            Self::Vertices | Self::VertexFile => {
                 (matches!(value, Value::Vertices(_)), "a list of vertices' ids".into())
             }
         };
@@ -87,6 +92,7 @@ impl Parameter {
             ParameterKind::Real | ParameterKind::Number => "X",
             ParameterKind::Choice(_) => "CHOICE",
             ParameterKind::Vertex | ParameterKind::Vertices => "ID",
+            ParameterKind::VertexFile | ParameterKind::PairFile => "FILE",
         };
         Self { name, kind, help, placeholder, default: None, requires: None, conflicts_with: None }
     }

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 pub struct Settings {
     pub(super) device: Device,
     is_summary_only: bool,
+    top: Option<usize>,
     values: Vec<(String, Value)>,
 }
 
@@ -25,6 +26,12 @@ impl Settings {
     /// Lets the algorithm leave out the table's rows, if that saves work.
     pub fn summary_only(self) -> Self {
         Self { is_summary_only: true, ..self }
+    }
+
+    /// Says how many of the greatest values are wanted. An algorithm that makes many rankings keeps
+    /// only that many of each.
+    pub fn top(self, count: usize) -> Self {
+        Self { top: Some(count), ..self }
     }
 
     /// Sets an option. [`Value::Absent`] takes it back.
@@ -40,6 +47,16 @@ impl Settings {
     /// Whether the table must have its rows.
     pub fn wants_rows(&self) -> bool {
         !self.is_summary_only
+    }
+
+    /// How many of the greatest values are wanted, if that was said.
+    pub fn wanted_top(&self) -> Option<usize> {
+        self.top
+    }
+
+    /// Whether an option is given, and is not a flag that is off.
+    pub fn has(&self, name: &str) -> bool {
+        !matches!(self.get(name), Value::Absent | Value::Flag(false))
     }
 
     /// An option of any kind.
@@ -83,8 +100,14 @@ impl Settings {
         }
     }
 
+    /// The pairs of an option, as they were given.
+    pub fn pairs(&self, name: &str) -> &[(VertexId, VertexId)] {
+        let Value::Pairs(pairs) = self.get(name) else { return &[] };
+        pairs
+    }
+
     pub(super) fn check_against(&self, parameters: &[Parameter]) -> Result<()> {
-        let is_given = |name: &&str| !matches!(self.get(name), Value::Absent | Value::Flag(false));
+        let is_given = |name: &&str| self.has(name);
         for (name, value) in &self.values {
             let Some(parameter) = parameters.iter().find(|parameter| parameter.name == name) else {
                 let known: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();

@@ -2,16 +2,17 @@
 
 use super::column::{Cell, Stored, TableColumn, Values};
 use super::value::Value;
-use crate::base::checks::check_shape;
-use crate::graph::Ids;
-use crate::{Graph, Result, VertexId, VertexValues};
+use crate::algebra::Scalar;
+use crate::base::checks::{check_index, check_shape};
+use crate::graph::{Ids, source_of, target_of};
+use crate::{Graph, PairValues, Result, VertexId, VertexValues};
 use std::fmt;
 use std::sync::Arc;
 
 /// Named, typed columns, and a few figures that sum them up.
 ///
-/// The first columns are the keys: `vertex`, or `source` and `target`. A table that is only a
-/// summary has no columns.
+/// The first columns are the keys, such as `vertex`, or `source` and `target`. A table that is only
+/// a summary has no columns.
 #[derive(Clone)]
 #[must_use]
 pub struct Table {
@@ -60,17 +61,51 @@ impl Table {
         Ok(Self::keyed_by(&graph.ids, vec![sources, targets]))
     }
 
+    /// A table with a row for each pair that has a value, given the names of its three columns.
+    pub fn of_pairs<C: Cell + Scalar>(names: [&str; 3], values: &PairValues<C>) -> Result<Self> {
+        let key = |name, end_of: fn(u64) -> usize| {
+            let positions = values.pairs.iter().map(|&(ends, _)| end_of(ends) as u32).collect();
+            TableColumn::full(name, &values.ids, Stored::Vertices(positions))
+        };
+        Self::keyed_by(&values.ids, vec![key(names[0], source_of), key(names[1], target_of)])
+            .with_column(names[2], values.values().map(Some))
+    }
+
+    /// Makes all columns so far the keys. A [`summary`](Self::summary) takes a first column of any
+    /// length, so that gives a table with keys of its own.
+    pub fn keyed_by_all(self) -> Self {
+        Self { key_count: self.columns.len(), ..self }
+    }
+
     /// Adds a column.
     ///
     /// # Errors
     /// There is not one cell for each row, or a vertex is not in the graph.
     pub fn with_column<C: Cell>(
-        mut self,
+        self,
         name: &str,
         cells: impl IntoIterator<Item = Option<C>>,
     ) -> Result<Self> {
         let column = TableColumn::of(name, &self.ids, cells.into_iter())?;
-        check_shape("a column's length", self.rows(), column.len())?;
+        self.with(column)
+    }
+
+    /// Adds a column of vertices, given by their [positions](Graph::positions).
+    ///
+    /// # Errors
+    /// There is not one for each row, or one is out of bounds.
+    pub fn with_positions(self, name: &str, positions: Vec<u32>) -> Result<Self> {
+        if let Some(&greatest) = positions.iter().max() {
+            check_index(greatest, self.ids.sorted.count())?;
+        }
+        let column = TableColumn::full(name, &self.ids, Stored::Vertices(positions));
+        self.with(column)
+    }
+
+    fn with(mut self, column: TableColumn) -> Result<Self> {
+        if !self.columns.is_empty() {
+            check_shape("a column's length", self.rows(), column.len())?;
+        }
         self.columns.push(column);
         Ok(self)
     }

@@ -21,6 +21,8 @@ pub enum Value {
     Vertex(VertexId),
     /// Some vertices, in order.
     Vertices(Vec<VertexId>),
+    /// Some pairs of vertices, in order.
+    Pairs(Vec<(VertexId, VertexId)>),
 }
 
 macro_rules! conversions {
@@ -43,6 +45,7 @@ conversions! {
     &str => Text;
     VertexId => Vertex;
     Vec<VertexId> => Vertices;
+    Vec<(VertexId, VertexId)> => Pairs;
 }
 
 impl From<usize> for Value {
@@ -70,6 +73,7 @@ impl fmt::Display for Value {
             Self::Vertices(ids) => {
                 f.write_str(&ids.iter().map(VertexId::to_string).collect::<Vec<_>>().join(", "))
             }
+            Self::Pairs(pairs) => write!(f, "{pairs:?}"),
         }
     }
 }

@@ -187,6 +187,13 @@ pub enum Error {
     #[error("a negative cycle is reachable from the source, so shortest paths do not exist")]
     NegativeCycle,
 
+    /// There is no topological order, since the graph has a cycle.
+    #[error("the graph has a cycle, so it has no topological order: {}", round(vertices))]
+    Cycle {
+        /// Each has an edge to the next, and the last to the first. For a matrix they are its rows.
+        vertices: Vec<VertexId>,
+    },
+
     /// Two vertices have more shortest paths between them than `f64` can count. No algorithm of
     /// this crate returns it: betweenness then counts in logarithms.
     #[error("two vertices have more than 1e300 shortest paths between them, too many to count")]
@@ -207,6 +214,17 @@ pub enum Error {
         /// What went wrong.
         cause: String,
     },
+}
+
+fn round(cycle: &[VertexId]) -> String {
+    const MOST_SHOWN: usize = 50;
+
+    let mut shown: Vec<_> = cycle.iter().take(MOST_SHOWN).map(|id| format!("{id:?}")).collect();
+    if cycle.len() > MOST_SHOWN {
+        shown.push(format!("({} more)", cycle.len() - MOST_SHOWN));
+    }
+    shown.extend(shown.first().cloned());
+    shown.join(" -> ")
 }
 
 fn size(bytes: u64) -> String {

@@ -84,6 +84,13 @@ pub fn is_usual_name(cell: &str) -> bool {
     [SOURCE_NAMES, TARGET_NAMES, WEIGHT_NAMES].into_iter().any(|names| is_among(cell, names))
 }
 
+/// Whether a cell has a usual name for a column of vertices.
+pub fn names_vertices(cell: &str) -> bool {
+    [&["vertex", "node", "id"], SOURCE_NAMES, TARGET_NAMES]
+        .into_iter()
+        .any(|names| is_among(cell, names))
+}
+
 pub fn are_usual_names([source, target]: [&str; 2]) -> bool {
     is_among(source, SOURCE_NAMES) && is_among(target, TARGET_NAMES)
 }

@@ -13,6 +13,7 @@ mod format;
 mod graphalytics;
 mod hints;
 mod lines;
+mod lists;
 mod matrix_market;
 mod names;
 mod numbers;

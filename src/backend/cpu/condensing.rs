@@ -5,7 +5,7 @@ use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, Scalar};
 use crate::backend::seam::VectorData;
-use crate::backend::seam::operations::{Compacted, Condensing, LeastSearch, RowSums};
+use crate::backend::seam::operations::{Compacted, Condensing, Keys, LeastSearch, RowSums};
 
 impl Condensing for Cpu {
     fn least_in_rows<A: Scalar>(
@@ -30,8 +30,9 @@ impl Condensing for Cpu {
     fn best_row_sums<C: Node, U: Scalar>(
         &self,
         sums: &RowSums<C, impl Node<Out = C::Out>, impl Scalar, impl Scalar, impl Node<Out = U>>,
+        keys: Option<Keys<impl Scalar, impl Scalar>>,
         count: usize,
     ) -> Result<Compacted<U>> {
-        row_sums::best(sums, count)
+        row_sums::best(sums, keys, count)
     }
 }

@@ -1,30 +1,27 @@
-//! Products that are consumed by row. A row is summed in a small hash table, which stays in the
-//! cache where an array with a place for every column would not.
+//! Products that are consumed by row.
 
 use super::row_products::map_row_shares;
-use super::vectors::SharedVector;
+use super::tally::Tally;
+use super::vectors::{Entries, SharedVector};
 use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::scalar::Primitive;
 use crate::algebra::{Fold, Scalar};
 use crate::backend::seam::VectorData;
-use crate::backend::seam::operations::{Compacted, RowSums, nan_last};
+use crate::backend::seam::operations::{Compacted, Keys, RowSums, nan_last};
 use crate::host::bits::bit;
 use crate::host::memory::prefetch;
 use crate::host::rows::accumulate_in_place;
 use std::cmp::Ordering;
 use std::ops::Range;
 
-/// No column is as great.
-const VACANT: u32 = u32::MAX;
-/// So many slots a column make a collision rare enough for the processor to predict none.
-const SLOTS_PER_COLUMN: usize = 4;
 /// The entries of the left matrix by which loading the right one runs ahead.
 const ENTRIES_AHEAD: usize = 24;
 
 /// Calls `visit` with each of some rows that has entries, and with their columns and scores.
-fn for_each_row<C: Node, U: Scalar>(
+fn for_each_row<C: Node, U: Scalar, K: Scalar, L: Scalar>(
     sums: &RowSums<C, impl Node<Out = C::Out>, impl Scalar, impl Scalar, impl Node<Out = U>>,
+    keys: Option<Keys<K, L>>,
     rows: Range<usize>,
     mut visit: impl FnMut(usize, &mut [(u32, U)]),
 ) {
@@ -33,40 +30,30 @@ fn for_each_row<C: Node, U: Scalar>(
     let right = sums.right.on_host();
     let sizes = sums.sizes.host();
     let is_selection = sums.right.pattern.has_one_entry_a_row();
-    let vacant = (VACANT, ring.add.identity);
-    let mut table = Vec::new();
-    let mut taken = Vec::new();
+    let row_keys = keys.map(|keys| Entries::of(keys.by_row));
+    let column_keys = keys.map(|keys| Entries::of(keys.by_column));
+    let mut tally = Tally::new(ring.add.identity);
     let mut scores = Vec::new();
     for row in rows.filter(|&row| sizes[row] > 0) {
-        let size = sizes[row] as usize;
-        let slots = (SLOTS_PER_COLUMN * size).next_power_of_two();
-        table.resize(slots.max(table.len()), vacant);
-        taken.resize((size + 1).max(taken.len()), 0);
-        let table = &mut table[..slots];
-        let mut count = 0;
+        let Some(row_key) = row_keys.map_or(Some(K::ZERO), |keys| keys.get(row)) else { continue };
+        let mut totals = tally.row(sizes[row] as usize);
         for (l, k) in left.columns(left.span(row)) {
             if is_selection && let Some(&ahead) = left.indices.get(l + ENTRIES_AHEAD) {
                 prefetch(right.indices.as_ptr(), ahead as usize);
             }
             for r in if is_selection { k..k + 1 } else { right.span(k) } {
-                let column = right.indices[r];
-                let hash = u64::from(column).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-                let mut slot = (hash >> (64 - slots.ilog2())) as usize;
-                while (table[slot].0 != column) & (table[slot].0 != VACANT) {
-                    slot = (slot + 1) & (slots - 1);
-                }
-                let (owner, total) = table[slot];
                 let term = ring.product(|| left.value(l), || right.value(r), k);
-                table[slot] = (column, ring.add.combine.apply(total, term));
-                taken[count] = slot;
-                count += usize::from(owner == VACANT);
+                totals.update(right.indices[r], |total| ring.add.combine.apply(total, term));
             }
         }
         scores.clear();
-        scores.extend(taken[..count].iter().map(|&slot| {
-            let (column, total) = std::mem::replace(&mut table[slot], vacant);
-            (column, sums.score.eval(&[row as u64, column.into(), total.to_word()]))
-        }));
+        totals.drain(|column, total| {
+            if let Some(key) = column_keys.map_or(Some(L::ZERO), |keys| keys.get(column as usize)) {
+                let arguments =
+                    [row as u64, column.into(), total.to_word(), row_key.to_word(), key.to_word()];
+                scores.push((column, sums.score.eval(&arguments)));
+            }
+        });
         visit(row, &mut scores);
     }
 }
@@ -78,7 +65,7 @@ pub fn reduce<C: Node, U: Scalar>(
 ) -> Result<()> {
     let out = SharedVector::new(out);
     map_row_shares(sums.left.pattern, &|rows| {
-        for_each_row(sums, rows, |row, scores| {
+        for_each_row(sums, None::<Keys<u32, u32>>, rows, |row, scores| {
             let add = |total, &(_, score): &(u32, U)| fold.combine.apply(total, score);
             out.values.set(row, scores.iter().fold(fold.identity, add));
             out.bits.set(row / 32, out.bits.get(row / 32) | bit(row));
@@ -89,11 +76,12 @@ pub fn reduce<C: Node, U: Scalar>(
 
 pub fn best<C: Node, U: Scalar>(
     sums: &RowSums<C, impl Node<Out = C::Out>, impl Scalar, impl Scalar, impl Node<Out = U>>,
+    keys: Option<Keys<impl Scalar, impl Scalar>>,
     count: usize,
 ) -> Result<Compacted<U>> {
     let parts = map_row_shares(sums.left.pattern, &|rows| {
         let mut kept = Vec::new();
-        for_each_row(sums, rows, |row, mut scores| {
+        for_each_row(sums, keys, rows, |row, mut scores| {
             if count < scores.len() {
                 let better_first = |a: &(u32, U), b: &(u32, U)| {
                     nan_last(a.1, b.1, Ordering::reverse).then(a.0.cmp(&b.0))

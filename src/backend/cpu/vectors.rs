@@ -21,6 +21,28 @@ impl<'a, T: Scalar> SharedVector<'a, T> {
     }
 }
 
+/// A vector that is read at any index.
+#[derive(Clone, Copy)]
+pub(super) struct Entries<'a, T> {
+    pub values: &'a [T],
+    /// None if every index has an entry.
+    bits: Option<&'a [u32]>,
+}
+
+impl<'a, T: Scalar> Entries<'a, T> {
+    pub fn of(vector: &'a VectorData<T>) -> Self {
+        let bits = vector.support.bits_unless_full().map(|bits| &bits.host()[..]);
+        Self { values: vector.values.host(), bits }
+    }
+
+    /// Past the end there is none.
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Option<T> {
+        let value = *self.values.get(index)?;
+        self.bits.is_none_or(|words| bits::is_set(words, index)).then_some(value)
+    }
+}
+
 /// The present indices.
 pub fn present_indices(support: &Support) -> Cow<'_, [u32]> {
     if support.listed().is_some() {

@@ -9,6 +9,7 @@ mod align;
 mod arguments;
 mod bit_rows;
 mod buffer;
+mod contract;
 mod counters;
 mod dense;
 mod device;

@@ -25,9 +25,18 @@ const SLOTS_PER_ENTRY: usize = 2;
 pub struct RowSums<'a> {
     pub ring: Ring,
     pub left: Rows<'a>,
-    pub right: Rows<'a>,
+    pub right: Right<'a>,
     pub sizes: &'a Buffer,
+    pub keys: Option<[Vector<'a>; 2]>,
     pub score: Function,
+}
+
+/// The right operand of a product.
+#[derive(Clone, Copy)]
+pub enum Right<'a> {
+    Matrix(Rows<'a>),
+    /// A selection, given by its columns alone. With it, the left operand's diagonal is left out.
+    Labels(&'a Buffer),
 }
 
 /// What becomes of a row's scores.
@@ -35,6 +44,8 @@ pub struct RowSums<'a> {
 enum Outcome<'a> {
     Reduced(&'a Fold),
     Best(usize),
+    /// The best one, in vectors.
+    Winner,
 }
 
 impl OpenCl {
@@ -45,18 +56,28 @@ impl OpenCl {
 
     fn row_sum_header(&self, sums: &RowSums, outcome: Outcome, is_local: bool) -> Header<'static> {
         use ScalarKind::U32;
-        let RowSums { ring, left, right, score, .. } = sums;
+        let RowSums { ring, left, right, keys, score, .. } = sums;
+        let right_kind = match right {
+            Right::Matrix(right) => right.values.kind,
+            Right::Labels(_) => U32,
+        };
+        let [by_row, by_column] = keys.map_or([U32; 2], |pair| pair.map(|keys| keys.values.kind));
         let mut header = Header::default();
-        header.ring(ring, [("A", left.values.kind), ("B", right.values.kind)]).atomics(&ring.add);
-        header.typedef("U", score.result).operator("score", score, &[U32, U32, ring.add.scalar()]);
+        header.ring(ring, [("A", left.values.kind), ("B", right_kind)]).atomics(&ring.add);
+        header.typedef("U", score.result).typedef("K", by_row).typedef("L", by_column);
+        header.operator("score", score, &[U32, U32, ring.add.scalar(), by_row, by_column]);
+        header
+            .flag("HAS_KEYS", keys.is_some())
+            .flag("HAS_LABELS", matches!(right, Right::Labels(_)));
         header.flag("CELLS_ARE_LOCAL", is_local).define("TABLE", self.local_slots(sums));
-        header.define("BATCH", BATCH).flag("KEEPS_BEST", matches!(outcome, Outcome::Best(_)));
+        header.define("BATCH", BATCH).flag("KEEPS_BEST", !matches!(outcome, Outcome::Reduced(_)));
+        header.flag("FILLS_VECTORS", !matches!(outcome, Outcome::Best(_)));
         match outcome {
             Outcome::Reduced(fold) => {
                 header.constant("REDUCED_IDENTITY", score.result, fold.identity);
                 header.operator("reduce", &fold.combine, &[score.result; 2])
             }
-            Outcome::Best(_) => header.define("REDUCED_IDENTITY", 0),
+            Outcome::Best(_) | Outcome::Winner => header.define("REDUCED_IDENTITY", 0),
         };
         header
     }
@@ -71,7 +92,9 @@ impl OpenCl {
         // The tables in global memory take at most a 16th of it.
         const MOST_TABLE_BYTES: u64 = 512 << 20;
 
-        let RowSums { left, right, sizes, .. } = sums;
+        let RowSums { left, right, sizes, keys, .. } = sums;
+        let key_values = |side: usize| keys.map(|keys| keys[side].values);
+        let key_bits = |side: usize| keys.and_then(|keys| keys[side].bits_unless_full());
         let group = self.sizes.group;
         let local_slots = self.local_slots(sums);
         // In a lesser class, one item would have more local memory than its row needs.
@@ -79,8 +102,18 @@ impl OpenCl {
         let classes = self.words(sizes.len)?;
         let arguments: [&dyn Argument; _] = [&sizes.len, *sizes, &least_class, &classes];
         self.layering()?.launch("classify_sizes", self.over(sizes.len), &arguments)?;
-        let Sorted { order, starts, .. } = self.sort_by_number((&classes, None), CLASSES, None)?;
-        let all_work = self.products_in(left.pattern, right.pattern, SEARCH)?;
+        let Sorted { order, starts, .. } =
+            self.sort_by_number((&classes, key_bits(0)), CLASSES, None)?;
+        let (operand, columns, all_work): (&[&dyn Argument], _, _) = match right {
+            Right::Matrix(right) => (
+                &[right, &right.pattern.has_one_entry_a_row(), &team_for(right.pattern)],
+                right.pattern.columns,
+                self.products_in(left.pattern, right.pattern, SEARCH)?,
+            ),
+            Right::Labels(labels) => {
+                (&[&NO_BUFFER, *labels, &NO_BUFFER, &0u32, &true, &1u32], usize::MAX, 0)
+            }
+        };
 
         let kind = sums.ring.add.scalar();
         let table_bytes = (self.pool.memory().limit / 16).min(MOST_TABLE_BYTES);
@@ -104,7 +137,7 @@ impl OpenCl {
             let owners = table(ScalarKind::U32)?;
             let cells = table(kind)?;
             let (turns, stride) = match outcome {
-                Outcome::Reduced(_) => (1, 1),
+                Outcome::Reduced(_) | Outcome::Winner => (1, 1),
                 Outcome::Best(count) => (count.min(1 << class), count),
             };
             let header = self.row_sum_header(sums, outcome, is_local);
@@ -116,25 +149,36 @@ impl OpenCl {
                 *sizes,
                 &owners.as_ref(),
                 &cells.as_ref(),
-                left,
-                right,
-                &right.pattern.has_one_entry_a_row(),
-                &team_for(right.pattern),
+                &key_values(0),
+                &key_values(1),
+                &key_bits(1),
+                &key_values(1).map_or(0, |keys| keys.len),
                 &turns,
                 &stride,
+                left,
             ];
             // A row's size bounds its terms too, unless it is the number of columns.
-            let is_bounded = 1 << class < right.pattern.columns;
+            let is_bounded = 1 << class < columns;
             let summing = if is_bounded { (rows * slots * SEARCH) as u64 } else { all_work };
             let grid = Grid::elastic(groups, 0).with_work(summing + (rows * slots * turns) as u64);
             let program = self.program(family!("row_sums", "atomic_fold"), header)?;
-            program.launch("sum_rows", grid, &[&own[..], &results].concat())?;
+            program.launch("sum_rows", grid, &[&own[..], operand, &results].concat())?;
         }
         Ok(())
     }
 
     pub(super) fn reduce_scores(&self, out: Vector, sums: &RowSums, fold: &Fold) -> Result<()> {
         self.sum_by_class(sums, Outcome::Reduced(fold), [out.values, &NO_BUFFER, out.bits()])
+    }
+
+    /// Both results are empty bitmaps.
+    pub(super) fn find_best_labels(
+        &self,
+        [labels, scores]: [Vector; 2],
+        sums: &RowSums,
+    ) -> Result<()> {
+        self.sum_by_class(sums, Outcome::Winner, [scores.values, labels.values, labels.bits()])?;
+        self.copy_into(scores.bits(), labels.bits())
     }
 
     pub(super) fn keep_best_scores(&self, sums: &RowSums, count: usize) -> Result<Kept> {

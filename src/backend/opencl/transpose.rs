@@ -48,25 +48,39 @@ impl OpenCl {
         Ok(sorted)
     }
 
+    /// Where each key starts, and the payload in the order of the keys, which are below `count`.
+    /// Among equal keys it keeps its order.
+    pub(super) fn sort_by_key(
+        &self,
+        keys: &Buffer,
+        mut payload: Buffer,
+        count: usize,
+    ) -> Result<[Buffer; 2]> {
+        let mut sorted;
+        [sorted, payload] = self.sort_by_digit([keys, &payload], 0)?;
+        let key_bits = count.next_power_of_two().ilog2() as usize;
+        for shift in (DIGIT_BITS..key_bits).step_by(DIGIT_BITS) {
+            [sorted, payload] = self.sort_by_digit([&sorted, &payload], shift)?;
+        }
+        let offsets = self.words(count + 1)?;
+        self.transposing()?.launch(
+            "find_offsets",
+            self.over(count).times(SEARCH),
+            &[&sorted, &keys.len, &count, &offsets],
+        )?;
+        Ok([offsets, payload])
+    }
+
     /// The offsets and the sorted indices.
     pub(super) fn transpose_pattern(&self, pattern: &Pattern) -> Result<[Buffer; 2]> {
-        let program = self.transposing()?;
         let tiles = self.tiles(pattern)?;
-        let mut rows = self.words(pattern.entries)?;
-        program.launch("list_rows", tiles.grid(), &[&tiles, &pattern.offsets, &rows])?;
-        let mut columns;
-        [columns, rows] = self.sort_by_digit([buffer_of(&pattern.indices), &rows], 0)?;
-        let column_bits = pattern.columns.next_power_of_two().ilog2() as usize;
-        for shift in (DIGIT_BITS..column_bits).step_by(DIGIT_BITS) {
-            [columns, rows] = self.sort_by_digit([&columns, &rows], shift)?;
-        }
-        let offsets = self.words(pattern.columns + 1)?;
-        program.launch(
-            "find_offsets",
-            self.over(pattern.columns).times(SEARCH),
-            &[&columns, &pattern.entries, &pattern.columns, &offsets],
+        let rows = self.words(pattern.entries)?;
+        self.transposing()?.launch(
+            "list_rows",
+            tiles.grid(),
+            &[&tiles, &pattern.offsets, &rows],
         )?;
-        Ok([offsets, rows])
+        self.sort_by_key(buffer_of(&pattern.indices), rows, pattern.columns)
     }
 
     /// The matrix's values, in the order of its transposed pattern.

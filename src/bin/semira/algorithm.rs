@@ -3,10 +3,10 @@
 use crate::arguments::Query;
 use crate::failure::Failure;
 use crate::job::Job;
-use crate::parameters::with_arguments;
+use crate::output::{Destination, refuse_to_overwrite};
+use crate::parameters::{files, with_arguments};
 use crate::{reading, screen};
 use clap::{ArgMatches, FromArgMatches};
-use semira::IdKind;
 use semira::analysis::{self, Algorithm, Settings};
 
 /// How many of a ranking's vertices are listed unasked.
@@ -20,12 +20,21 @@ pub fn run(algorithm: &dyn Algorithm, matches: &ArgMatches) -> Result<(), Failur
     if top.is_none() && query.output.is_none() {
         common = common.summary_only();
     }
-    let settings_for = |ids| with_arguments(common.clone(), &description.parameters, matches, ids);
+    if let Some(count) = top {
+        common = common.top(count);
+    }
+    let parameters = &description.parameters;
     // A wrong option is refused before a long load.
-    analysis::check(algorithm, &settings_for(IdKind::Text))?;
+    analysis::check(algorithm, &with_arguments(common.clone(), parameters, matches, None)?)?;
+    for path in files(parameters, matches) {
+        std::fs::metadata(path).map_err(|cause| semira::Error::Io { path: path.clone(), cause })?;
+        if let Some(Destination::File(output, _)) = &query.output {
+            refuse_to_overwrite(output, "list", path)?;
+        }
+    }
 
     let (mut job, graph) = Job::load(&query.input, query.output.as_ref())?;
-    let settings = settings_for(graph.id_kind());
+    let settings = with_arguments(common, parameters, matches, Some(&graph))?;
     if algorithm.uses_weights(&settings) {
         reading::weights(&mut job.summary, &graph);
     }

@@ -71,7 +71,7 @@ impl Job {
         let status = Status::of("preparing");
         let (query, mut prepare) = timed(prepare)?;
         let name_the_device = || status.set(format!("computing on {}", query.context().name()));
-        let mut runs = Runs::of(|| timed(|| query.compute()));
+        let mut runs = Runs::of(|| timed(|| status.gauge.run(|| query.compute())));
         if !query.context().is_cpu() {
             name_the_device();
             prepare += runs.warm_up()?;

@@ -14,6 +14,17 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
+/// `what` says what the input is, for the message.
+pub fn refuse_to_overwrite(output: &Path, what: &str, input: &Path) -> Result<(), Failure> {
+    if let (Ok(real), Ok(input)) = (fs::canonicalize(output), fs::canonicalize(input))
+        && real == input
+    {
+        let name = output.display();
+        return Err(Failure::WrongCall(format!("the output would overwrite the {what} {name}")));
+    }
+    Ok(())
+}
+
 pub struct OutputFile {
     draft: AtomicWriteFile,
     pub path: PathBuf,
@@ -24,12 +35,7 @@ impl OutputFile {
     pub fn create(path: &Path, graph: &Path) -> Result<Self, Failure> {
         // Standard input may be redirected from the file.
         let graph = if graph == "-" { "/dev/stdin".as_ref() } else { graph };
-        if let (Ok(real), Ok(graph)) = (fs::canonicalize(path), fs::canonicalize(graph))
-            && real == graph
-        {
-            let name = path.display();
-            return Err(Failure::WrongCall(format!("the output would overwrite the graph {name}")));
-        }
+        refuse_to_overwrite(path, "graph", graph)?;
         Ok(Self { draft: draft::of(path).map_err(Failure::on_file(path))?, path: path.into() })
     }
 

@@ -3,14 +3,15 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use semira::analysis::{Parameter, ParameterKind, Settings, Value};
-use semira::{IdKind, VertexId};
+use semira::{Graph, IdKind, VertexId};
 use std::num::{NonZeroU32, ParseFloatError};
+use std::path::PathBuf;
 
 fn number(text: &str) -> Result<Value, ParseFloatError> {
     text.parse::<i64>().map(Value::from).or_else(|_| text.parse().map(Value::Real))
 }
 
-/// Flags parse to `bool`, vertices to `String`, and all else to `Value`.
+/// Flags parse to `bool`, vertices to `String`, files to `PathBuf`, and all else to `Value`.
 pub fn argument_for(parameter: &Parameter) -> Arg {
     let help = match parameter.default {
         Some(default) => format!("{} [default: {default}]", parameter.help),
@@ -39,19 +40,31 @@ pub fn argument_for(parameter: &Parameter) -> Arg {
         }
         ParameterKind::Vertex => signed,
         ParameterKind::Vertices => signed.action(ArgAction::Append),
+        ParameterKind::VertexFile | ParameterKind::PairFile => {
+            valued.value_parser(value_parser!(PathBuf))
+        }
         _ => signed.value_parser(number),
     }
 }
 
-/// Adds what the command line gives. `ids` says how its vertices are spelt.
+/// The files that the command line names.
+pub fn files<'m>(parameters: &[Parameter], matches: &'m ArgMatches) -> Vec<&'m PathBuf> {
+    let takes_file = |parameter: &&Parameter| {
+        matches!(parameter.kind, ParameterKind::VertexFile | ParameterKind::PairFile)
+    };
+    parameters.iter().filter(takes_file).filter_map(|file| matches.get_one(file.name)).collect()
+}
+
+/// Adds what the command line gives. Until there is a graph, a file stands for an empty list.
 pub fn with_arguments(
     mut settings: Settings,
     parameters: &[Parameter],
     matches: &ArgMatches,
-    ids: IdKind,
-) -> Settings {
+    graph: Option<&Graph>,
+) -> semira::Result<Settings> {
+    let has_numbers = graph.is_some_and(|graph| graph.id_kind() == IdKind::Numbers);
     let id = |text: &String| match text.parse::<u64>() {
-        Ok(number) if ids == IdKind::Numbers => VertexId::from(number),
+        Ok(number) if has_numbers => VertexId::from(number),
         _ => text.trim().into(),
     };
     for &Parameter { name, kind, .. } in parameters {
@@ -61,9 +74,20 @@ pub fn with_arguments(
             ParameterKind::Vertices => {
                 matches.get_many(name).map(|all| all.map(id).collect::<Vec<_>>()).into()
             }
+            ParameterKind::VertexFile => {
+                let read = |path: &PathBuf| {
+                    graph.map_or(Ok(Vec::new()), |graph| graph.read_vertices(path))
+                };
+                matches.get_one(name).map(read).transpose()?.into()
+            }
+            ParameterKind::PairFile => {
+                let read =
+                    |path: &PathBuf| graph.map_or(Ok(Vec::new()), |graph| graph.read_pairs(path));
+                matches.get_one(name).map(read).transpose()?.into()
+            }
             _ => matches.get_one::<Value>(name).cloned().into(),
         };
         settings = settings.set(name, value);
     }
-    settings
+    Ok(settings)
 }

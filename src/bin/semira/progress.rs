@@ -2,6 +2,7 @@
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use semira::Progress;
+use semira::analysis::Gauge;
 use std::borrow::Cow;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
@@ -14,6 +15,8 @@ const TICK: Duration = Duration::from_millis(100);
 /// It is erased when it is dropped.
 pub struct Status {
     bar: ProgressBar,
+    /// Once it has a reading, the line shows that.
+    pub gauge: Gauge,
     /// Dropping the sender ends the thread.
     ticker: Option<(Sender<()>, JoinHandle<()>)>,
 }
@@ -24,23 +27,37 @@ fn style(template: &str) -> ProgressStyle {
 
 const SPINNER: &str = "{spinner} {msg} ({elapsed})";
 
+fn show_share(bar: &ProgressBar, done: u64, all: u64) {
+    if bar.length() != Some(all) || done < bar.position() {
+        bar.set_style(style("{msg} [{wide_bar}] {percent}%, {eta} left"));
+        bar.set_length(all);
+        bar.reset_eta();
+    }
+    bar.set_position(done);
+}
+
 impl Status {
     pub fn of(stage: &'static str) -> Self {
         let bar = ProgressBar::hidden().with_style(style(SPINNER)).with_message(stage);
         let shown = bar.clone();
+        let gauge = Gauge::new();
+        let watched = gauge.clone();
         let (stop, stopped) = mpsc::channel();
         let tick = move || {
             let goes_on = |pause| stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
             if goes_on(DELAY) {
                 shown.set_draw_target(ProgressDrawTarget::stderr());
                 while goes_on(TICK) {
+                    if let Some((done, all)) = watched.reading() {
+                        show_share(&shown, done, all);
+                    }
                     shown.tick();
                 }
             }
         };
         let is_seen = !ProgressDrawTarget::stderr().is_hidden();
         let thread = is_seen.then(|| thread::Builder::new().spawn(tick).ok()).flatten();
-        Self { bar, ticker: thread.map(|thread| (stop, thread)) }
+        Self { bar, gauge, ticker: thread.map(|thread| (stop, thread)) }
     }
 
     pub fn set(&self, stage: impl Into<Cow<'static, str>>) {

@@ -1,11 +1,12 @@
 //! Matrix-matrix products that are consumed row by row, and never stored.
 
+use super::KeyedOperator;
 use super::matrix_product::{check_operands, selected_lengths};
 use super::product::combines_in_place;
 use crate::algebra::node::Node;
 use crate::algebra::{AnyFirst, Fold, Max, Monoid, Plus, Ring, Scalar, Semiring, Term, Var, op};
 use crate::backend::dispatch::dispatch;
-use crate::backend::seam::operations::{Compacted, RowSums};
+use crate::backend::seam::operations::{Compacted, Keys, RowSums};
 use crate::backend::seam::{Layout, Pattern, VectorData};
 use crate::sparse::matrix_data::check_entries;
 use crate::{Elementwise, Matrix, Operand, Result, Vector};
@@ -78,21 +79,58 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A,
         count: usize,
         score: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
     ) -> Result<Matrix<U>> {
-        let score = score(Var::NEW, Var::NEW, Var::NEW).node();
-        let Some(stored) = self.stored_if_too_wide()? else { return self.keep_best(count, score) };
-        // Each sum of this product has one term, which takes no atomic.
-        let identity = Vector::indices(&stored.context(), stored.columns())?.to_diagonal()?;
-        mxm_by_row(AnyFirst, &stored, &identity).keep_best(count, score)
+        self.best_of::<u32, u32, U>(count, None, score(Var::NEW, Var::NEW, Var::NEW).node())
     }
 
-    fn keep_best<U: Scalar>(self, count: usize, score: impl Node<Out = U>) -> Result<Matrix<U>> {
+    /// Like [`best`](Self::best), with a score of `(row, column, value, row_keys[row],
+    /// column_keys[column])`. An entry that lacks either key is dropped, and a row without one is
+    /// not made.
+    pub fn best_by_key<K: Scalar, L: Scalar, U: Scalar>(
+        self,
+        count: usize,
+        row_keys: &Vector<K>,
+        column_keys: &Vector<L>,
+        score: impl KeyedOperator<T, K, L, U>,
+    ) -> Result<Matrix<U>> {
+        let backend = self.left.backend();
+        let keys = Keys { by_row: &row_keys.data, by_column: &column_keys.data };
+        keys.by_row.support.check("the row keys' dimension", backend, self.left.shape().0)?;
+        keys.by_column.support.check(
+            "the column keys' dimension",
+            backend,
+            self.right.shape().1,
+        )?;
+        let score = score(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node();
+        self.best_of(count, Some(keys), score)
+    }
+
+    fn best_of<K: Scalar, L: Scalar, U: Scalar>(
+        self,
+        count: usize,
+        keys: Option<Keys<K, L>>,
+        score: impl Node<Out = U>,
+    ) -> Result<Matrix<U>> {
+        let Some(stored) = self.stored_if_too_wide()? else {
+            return self.keep_best(count, keys, score);
+        };
+        // Each sum of this product has one term, which takes no atomic.
+        let identity = Vector::indices(&stored.context(), stored.columns())?.to_diagonal()?;
+        mxm_by_row(AnyFirst, &stored, &identity).keep_best(count, keys, score)
+    }
+
+    fn keep_best<K: Scalar, L: Scalar, U: Scalar>(
+        self,
+        count: usize,
+        keys: Option<Keys<K, L>>,
+        score: impl Node<Out = U>,
+    ) -> Result<Matrix<U>> {
         let backend = self.left.backend();
         let shape = (self.left.shape().0, self.right.shape().1);
         let sizes = self.sizes()?;
         let count = count.min(sizes.reduce(Max)? as usize);
         check_entries::<U>(backend, shape.0 as u64 * count as u64)?;
         let Compacted { entries, offsets, indices, values } =
-            dispatch!(backend, best_row_sums(&self.sums(&sizes, score)?, count))?;
+            dispatch!(backend, best_row_sums(&self.sums(&sizes, score)?, keys, count))?;
         let pattern = Pattern::new(backend, shape, entries, (offsets, indices), false);
         Ok(Matrix::of(pattern, values.expect("scores are values"), Layout::PerEntry))
     }

@@ -66,6 +66,13 @@ impl Vector<u32> {
         Ok(Self { data: VectorData::full(backend, len, ramp(backend, len, 1, 0)?)? })
     }
 
+    /// The values, with `filler` wherever there is none.
+    pub(super) fn padded_with(&self, filler: u32) -> Result<Array<u32>> {
+        let first = Argument::<u32, 0>::NEW;
+        let padded = Pair::<_, _, _, true>(Read::vector(&self.data), Everywhere(filler), first);
+        array_of(&self.data.support.backend, self.dimension(), padded)
+    }
+
     /// Checks that every value is an index below `len`.
     pub(super) fn check_indices(&self, len: usize) -> Result<()> {
         match check_index(self.reduce(Max)?, len) {
@@ -122,6 +129,17 @@ impl<T: Scalar> Matrix<T> {
         Self::uniform(&regular(backend, (rows, columns), columns, indices)?, value)
     }
 
+    /// A full vector of the values, in the order of the [`entries`](Self::entries). A row's values
+    /// start at the [prefix sum](Vector::prefix_sums) of the [`row_lengths`](Self::row_lengths).
+    pub fn entry_values(&self) -> Result<Vector<T>> {
+        let Some(value) = self.uniform_value()? else {
+            return self.on_positions_of(&self.data()?.pattern);
+        };
+        let mut values = Vector::new(&self.context(), self.count() as usize)?;
+        values.fill(value)?;
+        Ok(values)
+    }
+
     /// The entries on the diagonal.
     pub fn diagonal(&self) -> Result<Vector<T>> {
         // A pattern with fewer rows is looked up in as many of this matrix's.
@@ -146,12 +164,7 @@ impl Matrix<bool> {
             return Self::uniform(&regular(backend, (rows, columns), 1, copy)?, true);
         }
         // A row without an index gets column zero at first, and then loses that entry.
-        let padded = Pair::<_, _, _, true>(
-            Read::vector(&indices.data),
-            Everywhere(0u32),
-            Argument::<u32, 0>::NEW,
-        );
-        let all = regular(backend, (rows, columns.max(1)), 1, array_of(backend, rows, padded)?)?;
+        let all = regular(backend, (rows, columns.max(1)), 1, indices.padded_with(0)?)?;
         let kept = dispatch!(backend, compact::<bool>(&all, None, &support.bits))?;
         let arrays = (kept.offsets, kept.indices);
         Self::uniform(&Pattern::new(backend, (rows, columns), kept.entries, arrays, false), true)

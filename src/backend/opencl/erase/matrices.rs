@@ -30,6 +30,10 @@ fn dots_of<'a>(dots: &Dots<'a, impl Node, impl Node, impl Scalar, impl Scalar>) 
     }
 }
 
+pub(super) fn keys_of<'a, K, L>(keys: Keys<'a, K, L>) -> [data::Vector<'a>; 2] {
+    [data::Vector::of(keys.by_row), data::Vector::of(keys.by_column)]
+}
+
 pub(super) fn entry_operator<'a>(
     matrix: Rows<'a, impl Scalar>,
     keys: Option<Keys<'a, impl Scalar, impl Scalar>>,
@@ -37,7 +41,7 @@ pub(super) fn entry_operator<'a>(
 ) -> EntryOperator<'a> {
     EntryOperator {
         matrix: data::Rows::of(matrix),
-        keys: keys.map(|keys| [data::Vector::of(keys.by_row), data::Vector::of(keys.by_column)]),
+        keys: keys.map(keys_of),
         function: Function::of(&operator),
     }
 }

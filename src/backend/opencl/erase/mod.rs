@@ -2,6 +2,7 @@
 //! a new operator adds no more code than it takes to describe it.
 
 mod fixpoints;
+mod groups;
 mod matrices;
 mod rows;
 mod vectors;

@@ -1,6 +1,6 @@
 //! Operations that condense each row of a matrix or of a product, and products with dense rows.
 
-use super::matrices::{compacted, entry_operator};
+use super::matrices::{compacted, entry_operator, keys_of};
 use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, Scalar};
@@ -16,8 +16,9 @@ fn row_sums_of<'a>(
     row_sums::RowSums {
         ring: data::Ring::of(&sums.ring),
         left: data::Rows::of(sums.left),
-        right: data::Rows::of(sums.right),
+        right: row_sums::Right::Matrix(data::Rows::of(sums.right)),
         sizes: buffer_of(sums.sizes),
+        keys: None,
         score: Function::of(&sums.score),
     }
 }
@@ -50,9 +51,11 @@ impl Condensing for OpenCl {
     fn best_row_sums<C: Node, U: Scalar>(
         &self,
         sums: &RowSums<C, impl Node<Out = C::Out>, impl Scalar, impl Scalar, impl Node<Out = U>>,
+        keys: Option<Keys<impl Scalar, impl Scalar>>,
         count: usize,
     ) -> Result<Compacted<U>> {
-        self.keep_best_scores(&row_sums_of(sums), count).map(compacted)
+        let sums = row_sums::RowSums { keys: keys.map(keys_of), ..row_sums_of(sums) };
+        self.keep_best_scores(&sums, count).map(compacted)
     }
 }
 

@@ -32,7 +32,7 @@ pub(crate) struct RowSums<'a, C: Node, M, A, B, S> {
     pub right: Rows<'a, B>,
     /// For each row, a bound on its entries.
     pub sizes: &'a Array<u32>,
-    /// An operator of an entry's row, column and value.
+    /// An operator of an entry's row, column and value, and of its keys if there are any.
     pub score: S,
 }
 
@@ -53,10 +53,12 @@ pub(crate) trait Condensing {
         fold: &Fold<impl Node<Out = U>>,
     ) -> Result<()>;
 
-    /// Each row's `count` greatest scores. `count` times the rows is a valid length.
+    /// Each row's `count` greatest scores. `count` times the rows is a valid length. An entry that
+    /// lacks a key has no score.
     fn best_row_sums<C: Node, U: Scalar>(
         &self,
         sums: &RowSums<C, impl Node<Out = C::Out>, impl Scalar, impl Scalar, impl Node<Out = U>>,
+        keys: Option<Keys<impl Scalar, impl Scalar>>,
         count: usize,
     ) -> Result<Compacted<U>>;
 }
