@@ -20,10 +20,10 @@ pub use semira::analysis::{Computed, Prepared};
 
 use semira::analysis::Algorithm;
 
-/// Each line has an algorithm's file, its description, and the functions that the crate's root
-/// offers too.
+/// Each line has an algorithm's file, its description if it has a subcommand, and the functions that
+/// the crate's root offers too.
 macro_rules! list {
-    ($($family:ident { $($file:ident::$description:ident ($($call:ident),+),)+ })+) => {
+    ($($family:ident { $($file:ident $(::$description:ident)? ($($call:ident),+),)+ })+) => {
         $(mod $family {
             use super::common;
             $(pub(super) mod $file;)+
@@ -37,7 +37,7 @@ macro_rules! list {
 
         /// The description of every algorithm.
         pub fn descriptions() -> &'static [&'static dyn Algorithm] {
-            &[$($(&$family::$file::$description,)+)+]
+            &[$($($(&$family::$file::$description,)?)+)+]
         }
     };
 }
@@ -52,6 +52,9 @@ list! {
         betweenness::Betweenness (betweenness),
     }
     communities {
+        leiden::Leiden (leiden),
+        louvain::Louvain (louvain),
+        modularity (modularity),
         label_propagation::LabelPropagation (communities),
     }
     structure {

@@ -336,10 +336,6 @@ impl Algorithm for PageRank {
         PageRankOptions::of(settings).validate()
     }
 
-    fn uses_weights(&self, settings: &Settings) -> bool {
-        settings.flag("weighted")
-    }
-
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let options = PageRankOptions::of(settings);
         let should_converge = options.stops_early;

@@ -1,10 +1,13 @@
 //! A division of the vertices into parts.
 
 use super::options::{checked, invalid};
+use semira::algebra::Min;
 use semira::analysis::{Table, Value};
-use semira::{Graph, Result, VertexId, VertexValues};
+use semira::{Context, Elementwise, Graph, Result, Vector, VertexId, VertexValues};
 use serde::{Deserialize, Deserializer, Serialize};
 use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::ops::Deref;
 
 /// Each vertex's label, which is the id of a vertex. It dereferences to [`VertexValues`], for `get`.
@@ -21,7 +24,48 @@ fn labels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<VertexValues<Ver
     })
 }
 
+/// For each index with a label, the least key among those with that label. The labels are below
+/// `label_count`.
+pub(crate) fn least_in_each_part(
+    labels: &Vector<u32>,
+    label_count: usize,
+    keys: &Vector<u32>,
+) -> Result<Vector<u32>> {
+    let mut least = Vector::new(&labels.context(), label_count)?;
+    least.scatter(Min, keys, labels)?;
+    labels.look_up(&least).to_vector()
+}
+
 impl Partition {
+    /// Puts the vertices that have equal labels into one part, which is named by its least id. A
+    /// vertex that is not listed is alone.
+    ///
+    /// # Errors
+    /// A vertex is not in the graph, or is listed twice.
+    pub fn new<L: Eq + Hash>(
+        graph: &Graph,
+        labels: impl IntoIterator<Item = (impl Into<VertexId>, L)>,
+    ) -> Result<Self> {
+        let mut parts = vec![None; graph.vertex_count()];
+        let mut first_rows = HashMap::new();
+        for (id, label) in labels {
+            let id = id.into();
+            let row = graph.row(&id)?;
+            if parts[row as usize].replace(*first_rows.entry(label).or_insert(row)).is_some() {
+                return invalid("labels", format!("vertex {id} is listed twice"));
+            }
+        }
+        let parts: Vec<_> = (0..).zip(parts).map(|(row, part)| part.unwrap_or(row)).collect();
+        Self::fetch(graph, Vector::from_values(&Context::cpu(), &parts)?)
+    }
+
+    /// Brings a row for each row to the host, and names each part by its least id.
+    pub(crate) fn fetch(graph: &Graph, labels: Vector<u32>) -> Result<Self> {
+        let positions = graph.positions(&labels.context())?;
+        let least = least_in_each_part(&labels, labels.dimension(), &positions)?;
+        graph.fetch_vertices(least).map(Self)
+    }
+
     /// Each label with its number of vertices: the largest part first, and the least label among
     /// equals.
     pub fn sizes(&self) -> Vec<(VertexId, usize)> {

@@ -8,6 +8,8 @@
 use super::common::neighbours::arcs_between;
 use super::common::options::options;
 use super::common::partition::Partition;
+use super::leiden::{WORDS, with_modularity};
+use super::modularity::Undirected;
 use semira::algebra::{Max, PlusFirst, Scalar, op};
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
@@ -33,6 +35,15 @@ pub fn community_labels<A: Scalar>(
     start: &Vector<u32>,
     iterations: u32,
 ) -> Result<Vector<u32>> {
+    Ok(propagate(adjacency, start, iterations)?.0)
+}
+
+/// Also says whether the last iteration changed nothing.
+fn propagate<A: Scalar>(
+    adjacency: &Matrix<A>,
+    start: &Vector<u32>,
+    iterations: u32,
+) -> Result<(Vector<u32>, bool)> {
     let n = adjacency.rows();
     let votes = arcs_between::<A, u32>(adjacency)?;
     let mut labels = start.copy()?;
@@ -45,10 +56,10 @@ pub fn community_labels<A: Scalar>(
         let chosen = winners.map(|rank| !(rank & u64::from(u32::MAX)).cast::<u32>());
         labels.accumulate(op::second).assign_and_report(chosen, &mut changed)?;
         if changed.is_empty()? {
-            break;
+            return Ok((labels, true));
         }
     }
-    Ok(labels)
+    Ok((labels, false))
 }
 
 /// Labels each vertex by ten iterations of label propagation, each in O(vertices + edges).
@@ -79,17 +90,31 @@ pub fn prepare_communities<'g>(
     graph: &'g Graph,
     options: &CommunityOptions,
 ) -> Result<Prepared<'g, Partition>> {
-    query(graph, options.iterations).prepare(&options.device)
+    query(graph, options.iterations, |graph, labels, _| graph.fetch_vertices(labels).map(Partition)).prepare(&options.device)
 }
 
-fn query(graph: &Graph, iterations: u32) -> Query<'_, Partition> {
+fn query<A: 'static>(
+    graph: &Graph,
+    iterations: u32,
+    fetch: fn(&Graph, Vector<u32>, bool) -> Result<A>,
+) -> Query<'_, A> {
     const PASSES_PER_ITERATION: f64 = 5.0;
 
     Query::new(graph, Work::Passes(PASSES_PER_ITERATION * f64::from(iterations)), move |context| {
         let adjacency = graph.adjacency(context)?;
         let positions = graph.positions(context)?;
-        let compute = move || community_labels(&adjacency, &positions, iterations);
-        Ok(Stages::new(compute, |labels| graph.fetch_vertices(labels).map(Partition)))
+        let compute = move || propagate(&adjacency, &positions, iterations);
+        Ok(Stages::new(compute, move |(labels, converged)| fetch(graph, labels, converged)))
+    })
+}
+
+fn table(graph: &Graph, labels: Vector<u32>, converged: bool) -> Result<Table> {
+    let modularity = Undirected::of(graph, &labels.context(), false)?.modularity(&labels, 1.0)?;
+    let table = Partition(graph.fetch_vertices(labels)?).table(graph, WORDS)?;
+    let table = with_modularity(table, modularity).with_figure("converged", converged);
+    Ok(match converged {
+        true => table,
+        false => table.with_warning("the labels still change; `leiden` finds communities that settle"),
     })
 }
 
@@ -103,7 +128,8 @@ impl Algorithm for LabelPropagation {
             .meaning(
                 "As in LDBC Graphalytics: every vertex at once takes its neighbours' most frequent \
                  label, and the least among equals. A neighbour that is linked both ways counts \
-                 twice, and loops are ignored.",
+                 twice, and loops are ignored. An iteration is a pass over the edges. Labels may \
+                 swap for ever, and `leiden` mostly finds far better communities.",
             )
             .example("karate --iterations 5 --output -")
             .parameter(iterations.default("10"))
@@ -112,6 +138,6 @@ impl Algorithm for LabelPropagation {
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let iterations =
             settings.integer("iterations").unwrap_or(CommunityOptions::default().iterations);
-        Ok(query(graph, iterations).map(|labels| labels.table(graph, ["community", "communities"])))
+        Ok(query(graph, iterations, table))
     }
 }

@@ -19,9 +19,10 @@ pub trait Algorithm: Sync {
         Ok(())
     }
 
-    /// Whether the answer depends on the edges' weights.
-    fn uses_weights(&self, _settings: &Settings) -> bool {
-        false
+    /// Whether the answer depends on the edges' weights. Unless an algorithm says otherwise, it
+    /// does under a flag named `weighted`.
+    fn uses_weights(&self, settings: &Settings) -> bool {
+        settings.flag("weighted")
     }
 }
 

@@ -22,6 +22,13 @@ impl<T: Scalar> Vector<T> {
         Ok(Self { data: VectorData::empty(&context.backend, len)? })
     }
 
+    /// A vector with the same value at each of `len` indices.
+    pub fn full(context: &Context, len: usize, value: T) -> Result<Self> {
+        let mut vector = Self::new(context, len)?;
+        vector.fill(value)?;
+        Ok(vector)
+    }
+
     /// A vector with an entry at every index.
     pub fn from_values(context: &Context, values: &[T]) -> Result<Self> {
         let array = dispatch!(context.backend, upload(values.into()))?;

@@ -2,9 +2,9 @@
 
 use crate::algebra::{Fold, Monoid, Scalar, Sealed, Term, Var};
 use crate::backend::dispatch::dispatch;
-use crate::backend::seam::Support;
 use crate::backend::seam::formula::{Formula, Input, LookUp, Map, Pair, Read, Select};
 use crate::backend::seam::operations::Later;
+use crate::backend::seam::{Support, VectorData};
 use crate::{Result, Vector};
 
 /// An element-wise expression over vectors. It runs, in one pass and with no temporary, when it
@@ -128,17 +128,31 @@ pub trait Elementwise: Copy + Sealed {
     fn reduce_later(self, monoid: impl Monoid<Self::Value>) -> Result<Pending<Self::Value>> {
         let formula = self.formula();
         let fold = Fold::of(monoid);
-        let mut first = None;
-        formula.inputs(&mut |input| {
-            first.get_or_insert(input);
-        });
-        let Some(Input::Aligned(first)) = first else {
-            unreachable!("every public expression starts from a vector")
-        };
+        let first = first_input(&formula);
         check_inputs(&formula, first)?;
         let total = dispatch!(first.backend, reduce(first.len, &formula, &fold))?;
         Ok(Pending(Box::new(move || Ok(total()?.unwrap_or(fold.identity)))))
     }
+
+    /// Assigns the expression to a new vector. In a loop, assigning to one vector saves allocating.
+    fn to_vector(self) -> Result<Vector<Self::Value>> {
+        let formula = self.formula();
+        let first = first_input(&formula);
+        let mut vector = Vector { data: VectorData::blank(&first.backend, first.len)? };
+        vector.assign(self)?;
+        Ok(vector)
+    }
+}
+
+fn first_input(formula: &impl Formula) -> &Support {
+    let mut first = None;
+    formula.inputs(&mut |input| {
+        first.get_or_insert(input);
+    });
+    let Some(Input::Aligned(first)) = first else {
+        unreachable!("every public expression starts from a vector")
+    };
+    first
 }
 
 /// Checks that each vector of a formula has the dimension and the device of `like`.

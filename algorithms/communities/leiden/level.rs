@@ -1,0 +1,136 @@
+//! One graph of the hierarchy: moving its vertices between communities, and merging them into parts.
+//!
+//! A vertex of degree k gains `w - resolution × k × volume / all degrees` by joining a group, where
+//! w is the weight of its edges there and a volume is a sum of degrees. If all vertices moved at
+//! once, neighbours would swap places for ever. So they take turns, in random batches.
+
+use semira::algebra::{AnyPair, Plus, Term, Var, op};
+use semira::{Elementwise, Matrix, Result, Trees, Vector};
+
+/// Vertices of one batch do not see each other's moves.
+const BATCHES: u64 = 4;
+/// What further rounds would gain, the next level gains more cheaply.
+const MOST_ROUNDS: u32 = 8;
+/// Rounds end once the vertices that moved have no more than this share of all degrees.
+const SETTLED_SHARE: f64 = 0.05;
+/// A move must gain this share of a vertex's degree, which is more than `f32` rounds by.
+const LEAST_GAIN: f32 = 1e-6;
+
+/// A source of seeds, one for each time that batches are drawn.
+pub struct Dice(pub u64);
+
+impl Dice {
+    fn roll(&mut self) -> u64 {
+        // The step of SplitMix64, whose hash the core has.
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        self.0
+    }
+}
+
+fn is_in_batch(row: Var<u32, 1>, roll: u64, batch: u64) -> impl Term<bool> {
+    ((row.cast::<u64>() << 32 ^ roll).hash() & (BATCHES - 1)).eq(batch)
+}
+
+/// A label and a sum of degrees in one key.
+fn packed(label: Var<u32, 0>, degree: Var<u32, 1>) -> impl Term<u64> {
+    label.cast::<u64>() << 32 | degree.cast::<u64>()
+}
+
+/// The low half of a key. A cast alone would saturate.
+const LOW_HALF: u64 = u32::MAX as u64;
+
+pub struct Level {
+    /// Symmetric. The diagonal plays no part.
+    pub edges: Matrix<u32>,
+    /// With the edges inside each vertex.
+    pub degrees: Vector<u32>,
+    /// The resolution, over the sum of all degrees.
+    pub penalty: f32,
+}
+
+impl Level {
+    /// The rows that have an edge.
+    pub fn linked(&self) -> Result<Vector<u32>> {
+        self.edges.row_lengths()?.select(|length| length.gt(0)).to_vector()
+    }
+
+    /// Labels start as rows. A vertex that is better off alone takes its row plus the number of rows.
+    /// Says whether any vertex moved.
+    pub fn move_vertices(&self, labels: &mut Vector<u32>, dice: &mut Dice) -> Result<bool> {
+        let Self { edges, degrees, penalty } = self;
+        let context = edges.context();
+        let n = edges.rows();
+        let settled = (SETTLED_SHARE * f64::from(degrees.reduce(Plus)?)) as u32;
+        let gain = |_: Var<u32, 0>, label: Var<u32, 1>, weight: Var<u32, 2>, key: Var<u64, 3>, volume: Var<u32, 4>| {
+            let degree = (key & LOW_HALF).cast::<u32>();
+            let is_own = (key >> 32).cast::<u32>().eq(label);
+            let others = is_own.select(volume - degree, volume).cast::<f32>();
+            let cost = others * *penalty - is_own.select(LEAST_GAIN, 0.0);
+            weight.cast::<f32>() - degree.cast::<f32>() * cost
+        };
+
+        let mut volumes = Vector::full(&context, 2 * n, 0)?;
+        volumes.scatter(Plus, degrees, labels)?;
+        let mut awake = self.linked()?;
+        let mut keys = Vector::new(&context, n)?;
+        let mut new_labels = Vector::new(&context, n)?;
+        let mut moved = Vector::new(&context, n)?;
+        let mut moved_in_round = Vector::new(&context, n)?;
+        for round in 0..MOST_ROUNDS {
+            let roll = dice.roll();
+            moved_in_round.clear()?;
+            for batch in 0..BATCHES {
+                let turn = awake.select_indexed(|_, row| is_in_batch(row, roll, batch));
+                keys.assign(turn.intersect(labels.intersect(degrees, packed), op::second))?;
+                let best = edges.best_group(labels, &keys, &volumes, gain)?;
+
+                let alone = best.scores.map_indexed(|score, row| score.lt(0.0).select(row + n as u32, 0));
+                let has_company = labels.look_up(&volumes).intersect(degrees, op::gt);
+                let leaving = alone.select(|label| label.gt(0)).intersect(has_company.select(op::identity), op::first);
+                let joining = best.labels.intersect(best.scores.select(|score| score.ge(0.0)), op::first);
+                let wanted = joining.union(leaving, op::first);
+                new_labels.assign(wanted.intersect(wanted.intersect(&*labels, op::ne).select(op::identity), op::first))?;
+
+                moved.assign(new_labels.intersect(degrees, op::second))?;
+                volumes.accumulate(op::minus).scatter(Plus, &moved, labels)?;
+                volumes.accumulate(op::plus).scatter(Plus, &moved, &new_labels)?;
+                labels.accumulate(op::second).assign(&new_labels)?;
+                moved_in_round.accumulate(op::second).assign(&moved)?;
+            }
+            let moved_degrees = moved_in_round.reduce(Plus)?;
+            if moved_degrees <= settled {
+                return Ok(round > 0 || moved_degrees > 0);
+            }
+            awake.vxm(AnyPair, &moved_in_round, edges)?;
+        }
+        Ok(true)
+    }
+
+    /// The least row of each vertex's part. A vertex that is still alone joins the best part of its
+    /// community. It does so along an edge, so every part is connected.
+    pub fn merge_within(&self, communities: &Vector<u32>, dice: &mut Dice) -> Result<Vector<u32>> {
+        let Self { edges, degrees, penalty } = self;
+        let gain = |_: Var<u32, 0>, _: Var<u32, 1>, weight: Var<u32, 2>, mine: Var<u64, 3>, theirs: Var<u64, 4>| {
+            let degree = (mine & LOW_HALF).cast::<f32>();
+            let volume = (theirs & LOW_HALF).cast::<f32>();
+            (mine >> 32).eq(theirs >> 32).select(weight.cast::<f32>() - degree * (volume * *penalty), -1.0)
+        };
+
+        let roll = dice.roll();
+        let mut parts = Trees::new(&edges.context(), edges.rows())?;
+        let mut volumes = degrees.copy()?;
+        for batch in 0..BATCHES {
+            let part_keys = communities.intersect(&volumes, packed).to_vector()?;
+            let alone = volumes.intersect(degrees, op::eq).select(op::identity);
+            let turn = alone.select_indexed(|_, row| is_in_batch(row, roll, batch));
+            let keys = turn.intersect(&part_keys, op::second).to_vector()?;
+            let best = edges.best_group(parts.roots(), &keys, &part_keys, gain)?;
+            let joining = best.labels.intersect(best.scores.select(|score| score.ge(0.0)), op::first);
+            parts.join_pairs(&joining.to_vector()?)?;
+            if batch + 1 < BATCHES {
+                volumes = parts.reduce(Plus, degrees)?;
+            }
+        }
+        Ok(parts.into_roots())
+    }
+}
