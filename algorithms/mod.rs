@@ -14,6 +14,7 @@ mod common;
 
 pub use common::distance::Distance;
 pub use common::partition::Partition;
+pub use common::ranks::Ranks;
 pub use common::search::Search;
 pub use semira::Convergence;
 pub use semira::analysis::{Computed, Prepared};
@@ -23,7 +24,7 @@ use semira::analysis::Algorithm;
 /// Each line has an algorithm's file, its description if it has a subcommand, and the functions that
 /// the crate's root offers too.
 macro_rules! list {
-    ($($family:ident { $($file:ident $(::$description:ident)? ($($call:ident),+),)+ })+) => {
+    ($($family:ident { $($file:ident $(::$description:ident)? ($($call:ident),*),)+ })+) => {
         $(mod $family {
             use super::common;
             $(pub(super) mod $file;)+
@@ -32,7 +33,7 @@ macro_rules! list {
         $($(pub use $family::$file::*;)+)+
 
         pub(crate) mod plain_calls {
-            $($(pub use super::$family::$file::{$($call),+};)+)+
+            $($($(pub use super::$family::$file::$call;)*)+)+
         }
 
         /// The description of every algorithm.
@@ -50,6 +51,13 @@ list! {
     centrality {
         pagerank::PageRank (pagerank),
         betweenness::Betweenness (betweenness),
+        closeness::Closeness (closeness),
+        harmonic::Harmonic (harmonic),
+        eigenvector::Eigenvector (eigenvector),
+        katz::Katz (katz),
+        hits::Hits (hits),
+        path_options (),
+        spectral_options (),
     }
     communities {
         leiden::Leiden (leiden),
@@ -58,11 +66,17 @@ list! {
         label_propagation::LabelPropagation (communities),
     }
     structure {
+        degrees::VertexDegrees (degrees, weighted_degrees),
         triangles::Triangles (triangle_count, vertex_triangles),
         components::Components (components),
+        strong_components::StrongComponents (strong_components),
         clustering::Clustering (clustering),
         cores::Cores (cores),
+        truss::Truss (truss),
+        similarity::Similarity (similarity),
         spanning_forest::SpanningForest (spanning_forest),
+        topological_order::TopologicalOrder (topological_order),
+        colouring::Colouring (colouring),
     }
 }
 

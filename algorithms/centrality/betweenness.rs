@@ -1,19 +1,26 @@
 //! Betweenness: over all pairs of other vertices, the share of their shortest paths that lead
-//! through a vertex. Paths count edges, and ignore weights.
+//! through a vertex. Unless asked, paths count edges and ignore weights.
 //!
 //! From each source, a search counts the shortest paths to each vertex, and a sweep back through
 //! the levels sums what depends on it (Brandes, 2001). A sample of the sources gives an estimate
 //! (Brandes and Pich, 2007).
 
 mod brandes;
+mod by_length;
 mod schedule;
 
-use super::common::options::options;
+pub use by_length::{edge_betweenness_scores, weighted_betweenness_scores};
+
+use super::common;
+use common::many_searches::sample;
+use common::options::options;
+use common::weights::weights_or_ones;
+use super::path_options::PathCentralityOptions;
 use semira::algebra::{Scalar, op};
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
 };
-use semira::{Graph, Matrix, Result, Vector, VertexId, VertexValues, Work};
+use semira::{Graph, Matrix, PairKind, PairValues, Result, Vector, VertexId, VertexValues};
 use std::num::NonZeroU32;
 
 options! {
@@ -34,20 +41,7 @@ impl BetweennessOptions {
 
     /// The sources that these options choose in a graph.
     pub fn sources(&self, graph: &Graph) -> Vec<VertexId> {
-        // The hash of SplitMix64 puts the vertices in a random order.
-        let mixed = |word: u64| {
-            let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-            word ^ word >> 31
-        };
-        let mut vertices: Vec<_> = (1..).zip(graph.vertices()).collect();
-        let count = self.samples.map_or(usize::MAX, |count| count.get() as usize);
-        if count < vertices.len() {
-            vertices.select_nth_unstable_by_key(count, |&(position, _)| {
-                mixed(mixed(position) ^ self.seed)
-            });
-        }
-        vertices.into_iter().take(count).map(|(_, id)| id).collect()
+        sample(graph, self.samples, self.seed)
     }
 }
 
@@ -87,32 +81,82 @@ pub fn prepare_betweenness<'g>(
     graph: &'g Graph,
     options: &BetweennessOptions,
 ) -> Result<Prepared<'g, VertexValues<f64>>> {
-    query(graph, options)?.prepare(&options.device)
+    let BetweennessOptions { samples, seed, .. } = *options;
+    of_vertices(graph, &PathCentralityOptions { samples, seed, ..Default::default() })?.prepare(&options.device)
 }
 
-fn query<'g>(
-    graph: &'g Graph,
-    options: &BetweennessOptions,
-) -> Result<Query<'g, VertexValues<f64>>> {
-    // On a smaller graph a search is too short to keep a GPU busy, however many there are.
-    const EDGES_FOR_A_GPU: u64 = 1 << 21;
-    const PASSES_PER_SOURCE: f64 = 2.5;
+/// [`betweenness_with`], by the weights as lengths, whatever the options say. Paths that differ only
+/// by rounding are equally short.
+///
+/// # Errors
+/// Those of [`weighted_betweenness_scores`].
+pub fn weighted_betweenness(graph: &Graph, options: &PathCentralityOptions) -> Result<VertexValues<f64>> {
+    of_vertices(graph, &options.clone().weighted())?.prepare(&options.device)?.compute()?.fetch()
+}
 
-    let sources =
-        options.sources(graph).iter().map(|id| graph.row(id)).collect::<Result<Vec<_>>>()?;
-    let searches = if graph.edge_count() < EDGES_FOR_A_GPU { 0 } else { sources.len() };
-    Ok(Query::new(graph, Work::Passes(PASSES_PER_SOURCE * searches as f64), move |context| {
+/// For each edge, over all pairs of vertices, the share of their shortest paths that use it. An
+/// undirected pair counts once.
+///
+/// # Errors
+/// Those of [`weighted_betweenness_scores`].
+///
+/// ```
+/// use semira::algorithms::{PathCentralityOptions, edge_betweenness};
+///
+/// let scores = edge_betweenness(&semira::datasets::load("karate")?, &PathCentralityOptions::default())?;
+/// assert!((scores.get(1, 32).unwrap() - 71.3929).abs() < 1e-4);
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn edge_betweenness(graph: &Graph, options: &PathCentralityOptions) -> Result<PairValues<f64>> {
+    of_edges(graph, options)?.prepare(&options.device)?.compute()?.fetch()
+}
+
+const PASSES_PER_SOURCE: f64 = 2.5;
+const PASSES_PER_SOURCE_BY_LENGTH: f64 = 12.0;
+
+/// What brings a sum over these sources to one over all pairs.
+fn scale_up(graph: &Graph, sources: &[u32]) -> f64 {
+    let per_pair = if graph.is_directed() { 1.0 } else { 0.5 };
+    per_pair * graph.vertex_count() as f64 / sources.len() as f64
+}
+
+fn of_vertices<'g>(graph: &'g Graph, options: &PathCentralityOptions) -> Result<Query<'g, VertexValues<f64>>> {
+    let sources = options.source_rows(graph)?;
+    let weighted = options.weighted;
+    let work = options.work(graph, if weighted { PASSES_PER_SOURCE_BY_LENGTH } else { PASSES_PER_SOURCE });
+    Ok(Query::new(graph, work, move |context| {
         let adjacency = graph.adjacency(context)?;
         adjacency.transpose()?;
+        let lengths = weighted.then(|| graph.weights(context)).transpose()?;
         let sources = sources.clone();
-        let per_pair = if graph.is_directed() { 1.0 } else { 0.5 };
-        let scale = per_pair * graph.vertex_count() as f64 / sources.len() as f64;
         let compute = move || {
-            let mut scores = betweenness_scores(&adjacency, &sources)?;
-            scores.accumulate(op::times).fill(scale)?;
+            let mut scores = match &lengths {
+                Some(lengths) => weighted_betweenness_scores(lengths, &sources)?,
+                None => betweenness_scores(&adjacency, &sources)?,
+            };
+            scores.accumulate(op::times).fill(scale_up(graph, &sources))?;
             Ok(scores)
         };
         Ok(Stages::new(compute, |scores| graph.fetch(scores, |score| score)))
+    }))
+}
+
+fn of_edges<'g>(graph: &'g Graph, options: &PathCentralityOptions) -> Result<Query<'g, PairValues<f64>>> {
+    let sources = options.source_rows(graph)?;
+    let weighted = options.weighted;
+    let kind = if graph.is_directed() { PairKind::Ordered } else { PairKind::Unordered };
+    Ok(Query::new(graph, options.work(graph, PASSES_PER_SOURCE_BY_LENGTH), move |context| {
+        let lengths = weights_or_ones(graph, context, weighted)?;
+        let sources = sources.clone();
+        let compute = move || {
+            let mut scores = edge_betweenness_scores(&lengths, &sources)?;
+            if kind == PairKind::Unordered {
+                scores = scores.union(&scores.transpose()?, op::plus)?.select(|from, to, _| from.ge(to))?;
+            }
+            let scale = scale_up(graph, &sources);
+            scores.map(|score| score * scale)
+        };
+        Ok(Stages::new(compute, move |scores| graph.fetch_pairs(&scores, kind)))
     }))
 }
 
@@ -120,41 +164,25 @@ pub(crate) struct Betweenness;
 
 impl Algorithm for Betweenness {
     fn description(&self) -> Description {
-        let summary = "Rank the vertices by the shortest paths through them, ignoring weights";
-        let samples = Parameter::new(
-            "samples",
-            ParameterKind::PositiveCount,
-            "Estimate from N random sources",
-        );
-        let seed = Parameter::new("seed", ParameterKind::Seed, "Choose the sample");
-        Description::new("betweenness", summary)
+        let description = Description::new("betweenness", "Rank the vertices or the edges by the shortest paths through them")
             .meaning(
                 "Not normalised; an undirected pair counts once. It takes a search from every \
                  vertex, or from a sample that is scaled up to all. Its last bits may vary between \
-                 runs.",
+                 runs. Weights must be above zero, and paths that differ by less than 1e-12 of their \
+                 length are equally short.",
             )
             .example("karate")
-            .example("snap:web-Google --samples 256")
-            .parameter(samples.default("all, which is exact"))
-            .parameter(seed.default("0").requires("samples"))
-            .ranking()
+            .example("snap:web-Google --samples 256");
+        PathCentralityOptions::describe(description)
+            .parameter(Parameter::new("edges", ParameterKind::Flag, "Score the edges instead"))
     }
 
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
-        let options = BetweennessOptions {
-            samples: settings.integer("samples").and_then(NonZeroU32::new),
-            seed: settings.integer("seed").unwrap_or(0),
-            ..BetweennessOptions::default()
+        let options = PathCentralityOptions::of(settings);
+        let query = match settings.flag("edges") {
+            true => of_edges(graph, &options)?.map(|scores| Table::of_pairs(["source", "target", "betweenness"], &scores)),
+            false => of_vertices(graph, &options)?.map(|scores| Table::by_vertex(graph).with_values("betweenness", &scores)),
         };
-        let all = graph.vertex_count();
-        let samples = options.samples.map_or(all, |samples| all.min(samples.get() as usize));
-        let how = if samples == all { "exact" } else { "estimated" };
-        Ok(query(graph, &options)?.map(move |scores| {
-            Ok(Table::by_vertex(graph)
-                .with_values("betweenness", &scores)?
-                .with_line("result", format!("{how}, from {samples} sources"))
-                .with_figure("samples", samples)
-                .with_figure("exact", samples == all))
-        }))
+        Ok(query.map(move |table| Ok(options.complete(table, graph))))
     }
 }

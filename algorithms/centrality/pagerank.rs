@@ -4,21 +4,24 @@
 //! vertex without edges it always jumps. Power iteration finds the ranks, which sum to 1. Dividing
 //! each rank by its degree first leaves a product that reads no matrix values.
 
+mod each_source;
 mod options;
 
+pub use each_source::{Rankings, pagerank_from_each, ranks_from_each};
 pub use options::{PageRankOptions, Precision};
 
 use super::common;
+use common::neighbours::row_totals;
 use common::options::invalid;
+use common::ranks::{Ranks, with_convergence};
 use common::weights::{LeastOrNan, least_weight};
 use semira::algebra::{Max, Min, Plus, PlusFirst, PlusPair, Scalar, Semiring, Var, op, semiring};
 use semira::analysis::{Algorithm, Description, Prepared, Query, Settings, Stages, Table};
 use semira::{
     Context, Convergence, Direction, Elementwise, Graph, Matrix, Pending, Result, Vector, VertexId,
-    VertexValues, WeightRange, Work,
+    WeightRange, Work,
 };
-use serde::{Deserialize, Serialize};
-use std::ops::{Deref, RangeInclusive};
+use std::ops::RangeInclusive;
 
 /// `f32` or `f64`.
 pub trait Real: Scalar {
@@ -32,34 +35,6 @@ impl Real for f32 {
 
 impl Real for f64 {
     const DEFAULT_TOLERANCE: f64 = 1e-8;
-}
-
-/// Each vertex's rank. It dereferences to [`VertexValues`], for `get` and `top`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Ranks {
-    values: VertexValues<f64>,
-    convergence: Convergence,
-}
-
-impl Ranks {
-    /// The iterations that ran.
-    pub fn iterations(&self) -> u32 {
-        self.convergence.iterations
-    }
-
-    /// Whether the last iteration changed the ranks by less than the tolerance.
-    pub fn converged(&self) -> bool {
-        self.convergence.converged
-    }
-}
-
-impl Deref for Ranks {
-    type Target = VertexValues<f64>;
-
-    fn deref(&self) -> &VertexValues<f64> {
-        &self.values
-    }
 }
 
 /// The ranks of an adjacency matrix's rows, on its device and in `T`. Jumps go to the rows of
@@ -114,11 +89,7 @@ fn ranks_by_weight<T: Real, W: Scalar>(
     let context = weights.context();
     let n = weights.rows();
     let weight_alone = semiring(Plus, |weight: Var<W, 0>, _: Var<T, 1>| weight.cast::<T>());
-    let mut totals = Vector::new(&context, n)?;
-    let mut ones = Vector::new(&context, n)?;
-    ones.fill(T::ONE)?;
-    totals.fill(T::ZERO)?;
-    totals.accumulate(op::plus).mxv(weight_alone, weights, &ones)?;
+    let totals = row_totals::<W, T>(weights)?;
     let greatest = totals.reduce(Max)?;
     if greatest == T::GREATEST {
         return invalid("weight", BAD_WEIGHTS);
@@ -146,9 +117,7 @@ fn ranks_by_weight<T: Real, W: Scalar>(
 }
 
 fn zeros_of<D: Scalar>(totals: &Vector<D>) -> Result<Vector<D>> {
-    let mut zeros = Vector::new(&totals.context(), totals.dimension())?;
-    zeros.assign(totals.select(|total| total.eq(D::ZERO)))?;
-    Ok(zeros)
+    totals.select(|total| total.eq(D::ZERO)).to_vector()
 }
 
 /// Rank moves by a product with `steps`, once it is divided by the `totals` of their rows.
@@ -252,14 +221,9 @@ pub fn prepare_pagerank<'g>(
 }
 
 fn query(graph: &Graph, options: PageRankOptions) -> Result<Query<'_, Ranks>> {
-    const USUAL_ITERATIONS: u32 = 30;
-
     options.validate()?;
-    let most = if options.stops_early { USUAL_ITERATIONS } else { u32::MAX };
-    let work = Work::Passes(options.max_iterations.min(most).into());
-    Ok(Query::new(graph, work, move |context| {
-        let native = if context.supports_f64() { Precision::F64 } else { Precision::F32 };
-        match options.precision.unwrap_or(native) {
+    Ok(Query::new(graph, Work::Passes(options.expected_iterations()), move |context| {
+        match options.precision_on(context) {
             Precision::F32 => place::<f32>(graph, context, options.clone()),
             Precision::F64 => place::<f64>(graph, context, options.clone()),
         }
@@ -310,9 +274,7 @@ fn place<'g, T: Real>(
         Weights::Real(weights) => weighted_pagerank_ranks(weights, teleport.as_ref(), &options),
         Weights::Ignored => pagerank_ranks(&adjacency, teleport.as_ref(), &options),
     };
-    Ok(Stages::new(compute, |(ranks, convergence)| {
-        Ok(Ranks { values: graph.fetch(ranks, T::cast)?, convergence })
-    }))
+    Ok(Stages::new(compute, |found| Ranks::fetch(graph, found)))
 }
 
 pub(crate) struct PageRank;
@@ -324,10 +286,12 @@ impl Algorithm for PageRank {
                 "Unweighted unless asked. The rank of a vertex without edges goes where the jumps \
                  do, and ranks sum to 1. It stops when the L1 change falls below the tolerance, or \
                  after the most iterations, and says which. One device gives the same bits on \
-                 every run.",
+                 every run. An iteration is a pass over the edges. Rankings from each source go in \
+                 batches, and list only the vertices that a source reaches.",
             )
             .example("snap:web-Google --top 20")
             .example("links.txt.gz --output ranks.jsonl")
+            .example("purchases.csv --each-source customers.txt --top 5 --output offers.csv")
             .ranking();
         PageRankOptions::describe(description)
     }
@@ -339,18 +303,13 @@ impl Algorithm for PageRank {
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let options = PageRankOptions::of(settings);
         let should_converge = options.stops_early;
-        Ok(query(graph, options)?.map(move |ranks| {
-            let Convergence { iterations, converged, .. } = ranks.convergence;
-            let outcome = if converged { "converged" } else { "not converged" };
-            let table = Table::by_vertex(graph)
-                .with_values("rank", &ranks)?
-                .with_line("result", format!("{outcome} after {iterations} iterations"))
-                .with_figure("iterations", iterations)
-                .with_figure("converged", converged);
-            Ok(match should_converge && !converged {
-                true => table.with_warning("the ranks have not converged; raise --max-iterations"),
-                false => table,
-            })
+        if !settings.has("each-source") {
+            return Ok(query(graph, options)?.map(move |ranks| ranks.table(graph, "rank", should_converge)));
+        }
+        let top = settings.wanted_top().unwrap_or(each_source::USUAL_TOP);
+        Ok(each_source::query(graph, settings.vertices("each-source"), top, options)?.map(move |rankings| {
+            let table = Table::of_pairs(["source", "vertex", "rank"], &rankings)?;
+            Ok(with_convergence(table, rankings.convergence(), should_converge))
         }))
     }
 }

@@ -1,8 +1,11 @@
 //! What more than one algorithm uses.
 
 pub mod distance;
+pub mod lengths;
+pub mod many_searches;
 pub mod neighbours;
 pub mod options;
 pub mod partition;
+pub mod ranks;
 pub mod search;
 pub mod weights;

@@ -1,9 +1,9 @@
 //! Checking and scaling a matrix of weights. A `Graph` has no NaN, but any `Matrix` may.
 
 use super::options::invalid;
-use semira::algebra::{Max, Monoid, Scalar, Term, Var};
+use semira::algebra::{Max, Monoid, Scalar, Term, Var, op};
 use semira::analysis::{Parameter, ParameterKind};
-use semira::{Context, Graph, Matrix, Result};
+use semira::{Context, Graph, Matrix, Result, Vector};
 
 /// The least value, or NaN if there is one. `Min` would pass over it.
 #[derive(Clone, Copy)]
@@ -75,4 +75,16 @@ pub(crate) fn relative_weights(weights: &Matrix<f64>) -> Result<Matrix<f64>> {
         true => positive.with_value(1.0),
         false => positive.map(|weight| weight / greatest),
     }
+}
+
+/// The weights above zero, each as a share of the greatest in its row.
+///
+/// # Errors
+/// Those of [`checked_range`].
+pub(crate) fn shares_of_row_maximum(weights: &Matrix<f64>) -> Result<Matrix<f64>> {
+    checked_range(weights)?;
+    let positive = weights.select(|_, _, weight| weight.gt(0.0))?;
+    let mut greatest = Vector::full(&weights.context(), weights.rows(), 0.0)?;
+    greatest.accumulate(op::max).reduce_rows(Max, &positive)?;
+    positive.map_by_key(&greatest, &greatest, |_, _, weight, greatest, _| weight / greatest)
 }

@@ -2,10 +2,29 @@
 
 use semira::algebra::{Max, Monoid, PlusFirst, Term, Var, op, semiring};
 use semira::algorithms::bfs_levels;
-use semira::{Elementwise, Layers, Matrix, Result, Sweep, Vector};
+use semira::{Elementwise, Layers, Matrix, Operand, Result, Sweep, Vector};
 
 /// With more paths than this, the reciprocal of their number would lose precision.
 const MOST_PLAIN_PATHS: f64 = 1e300;
+
+/// The shortest paths from some sources: the edges that lead from one layer to a later one.
+pub struct ShortestPaths<'a> {
+    pub sources: &'a [u32],
+    /// Each reached vertex's layer. Only the sources have 0.
+    pub levels: &'a Vector<u32>,
+    pub layers: &'a Layers,
+    pub forward: Operand<'a, bool>,
+    /// The transpose.
+    pub backward: Operand<'a, bool>,
+}
+
+/// What flows along an edge of the paths is its start's paths times its end's share.
+pub struct Flows {
+    /// How many shortest paths lead to each vertex.
+    pub paths: Vector<f64>,
+    /// Each vertex's (1 + dependency) / paths.
+    pub shares: Vector<f64>,
+}
 
 /// Sums the dependencies of one search after another.
 pub struct Brandes<'a> {
@@ -26,13 +45,21 @@ impl<'a> Brandes<'a> {
     pub fn add(&mut self, sources: &[u32]) -> Result<usize> {
         let levels = bfs_levels(self.adjacency, sources, None)?;
         let layers = Layers::new(&levels)?;
-        if !self.counts_in_logarithms {
-            self.counts_in_logarithms = !self.add_plainly(sources, &levels, &layers)?;
-        }
-        if self.counts_in_logarithms {
-            self.add_in_logarithms(sources, &levels, &layers)?;
-        }
+        let (forward, backward) = (self.adjacency.into(), self.adjacency.t());
+        self.add_along(&ShortestPaths { sources, levels: &levels, layers: &layers, forward, backward })?;
         Ok(layers.count())
+    }
+
+    /// Adds what depends on each vertex along these paths. The result is in logarithms if
+    /// `counts_in_logarithms` is set afterwards.
+    pub fn add_along(&mut self, along: &ShortestPaths) -> Result<Flows> {
+        if !self.counts_in_logarithms
+            && let Some(flows) = self.add_plainly(along)?
+        {
+            return Ok(flows);
+        }
+        self.counts_in_logarithms = true;
+        self.add_in_logarithms(along)
     }
 
     fn at_sources(&self, sources: &[u32], value: f64) -> Result<Vector<f64>> {
@@ -40,39 +67,29 @@ impl<'a> Brandes<'a> {
         Vector::from_entries(&self.adjacency.context(), self.adjacency.rows(), &entries)
     }
 
-    /// Says whether the paths were few enough.
-    fn add_plainly(
-        &mut self,
-        sources: &[u32],
-        levels: &Vector<u32>,
-        layers: &Layers,
-    ) -> Result<bool> {
-        let mut paths = self.at_sources(sources, 1.0)?;
-        let mut shares = paths.sweep(layers, Sweep::Forward, PlusFirst, self.adjacency)?;
+    /// Adds nothing if the paths are too many.
+    fn add_plainly(&mut self, along: &ShortestPaths) -> Result<Option<Flows>> {
+        let mut paths = self.at_sources(along.sources, 1.0)?;
+        let mut shares = paths.sweep(along.layers, Sweep::Forward, PlusFirst, along.forward)?;
         if paths.reduce(Max)? > MOST_PLAIN_PATHS {
-            return Ok(false);
+            return Ok(None);
         }
-        // A vertex's share is (1 + its dependency) / its paths, and its dependency is its paths
-        // times the shares of the vertices that follow it.
+        // A vertex's dependency is its paths times the shares of the vertices that follow it.
         shares.assign(paths.map(op::reciprocal))?;
-        let following = shares.sweep(layers, Sweep::Backward, PlusFirst, self.adjacency.t())?;
-        self.add_but_at_sources(levels, following.intersect(&paths, op::times))?;
-        Ok(true)
+        let following = shares.sweep(along.layers, Sweep::Backward, PlusFirst, along.backward)?;
+        self.add_but_at_sources(along.levels, following.intersect(&paths, op::times))?;
+        Ok(Some(Flows { paths, shares }))
     }
 
     /// The same steps on the logarithms of those figures, which takes about twice as long.
-    fn add_in_logarithms(
-        &mut self,
-        sources: &[u32],
-        levels: &Vector<u32>,
-        layers: &Layers,
-    ) -> Result<()> {
+    fn add_in_logarithms(&mut self, along: &ShortestPaths) -> Result<Flows> {
         let sum = semiring(PlusOfLogarithms, op::first);
-        let mut paths = self.at_sources(sources, 0.0)?;
-        let mut shares = paths.sweep(layers, Sweep::Forward, sum, self.adjacency)?;
+        let mut paths = self.at_sources(along.sources, 0.0)?;
+        let mut shares = paths.sweep(along.layers, Sweep::Forward, sum, along.forward)?;
         shares.assign(paths.map(op::negate))?;
-        let following = shares.sweep(layers, Sweep::Backward, sum, self.adjacency.t())?;
-        self.add_but_at_sources(levels, following.intersect(&paths, |a, b| (a + b).exp()))
+        let following = shares.sweep(along.layers, Sweep::Backward, sum, along.backward)?;
+        self.add_but_at_sources(along.levels, following.intersect(&paths, |a, b| (a + b).exp()))?;
+        Ok(Flows { paths, shares })
     }
 
     fn add_but_at_sources(

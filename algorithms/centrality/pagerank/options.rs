@@ -2,7 +2,7 @@
 
 use super::common::options::{checked, invalid, options};
 use semira::analysis::{Description, Parameter, ParameterKind, Settings};
-use semira::{Result, VertexId};
+use semira::{Context, Result, VertexId};
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// The type that ranks are computed in.
@@ -82,12 +82,23 @@ impl PageRankOptions {
         check_teleport(&self.teleport)
     }
 
+    pub(super) fn precision_on(&self, context: &Context) -> Precision {
+        self.precision.unwrap_or(if context.supports_f64() { Precision::F64 } else { Precision::F32 })
+    }
+
+    pub(super) fn expected_iterations(&self) -> f64 {
+        const USUAL_ITERATIONS: u32 = 30;
+
+        self.max_iterations.min(if self.stops_early { USUAL_ITERATIONS } else { u32::MAX }).into()
+    }
+
     pub(super) fn describe(description: Description) -> Description {
-        use ParameterKind::{Choice, Count, Flag, Real, Vertices};
+        use ParameterKind::{Choice, Count, Flag, Real, VertexFile, Vertices};
         let parameters = [
             Parameter::new("weighted", Flag, "Follow an edge in proportion to its weight"),
             Parameter::new("source", Vertices, "Jump only to this vertex; repeat it for several")
                 .default("to any"),
+            Parameter::new("each-source", VertexFile, "Make a ranking for each vertex in this file, and keep the --top (10) of each").conflicts_with("source"),
             Parameter::new("damping", Real, "The probability of following an edge")
                 .placeholder("D")
                 .default("0.85"),

@@ -16,6 +16,13 @@ pub struct Convergence {
     pub converged: bool,
 }
 
+impl Convergence {
+    /// The outcome of an iteration that its algorithm ran by itself.
+    pub fn new(iterations: u32, converged: bool) -> Self {
+        Self { iterations, converged }
+    }
+}
+
 /// A vector of reals about to be iterated. Each form gives the result of this loop:
 ///
 /// ```text
