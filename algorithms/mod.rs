@@ -47,6 +47,9 @@ list! {
     paths {
         bfs::Bfs (bfs),
         sssp::Sssp (sssp),
+        distances::PairDistances (distances),
+        diameter::Diameter (diameter, eccentricities),
+        walks::RandomWalks (walks),
     }
     centrality {
         pagerank::PageRank (pagerank),

@@ -30,7 +30,7 @@ pub fn closeness_scores(lengths: &Matrix<f64>, sources: &[u32]) -> Result<Vector
 }
 
 pub(super) fn scores(kind: Kind, lengths: &Matrix<f64>, sources: &[u32]) -> Result<Vector<f64>> {
-    let lengths = Lengths::of(lengths, true)?;
+    let lengths = Lengths::of(lengths)?;
     let n = lengths.pattern.rows();
     let task = Task::of(sources.len());
     let searches = grouped(&lengths.pattern, sources)?;

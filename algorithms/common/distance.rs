@@ -85,14 +85,25 @@ pub(crate) fn with_distances(
     name: &str,
     distances: impl Iterator<Item = Option<Distance>>,
 ) -> Result<Table> {
+    with_lengths(table, graph, true, name, distances)
+}
+
+/// The same, or of numbers of edges unless `weighted`.
+pub(crate) fn with_lengths(
+    table: Table,
+    graph: &Graph,
+    weighted: bool,
+    name: &str,
+    distances: impl Iterator<Item = Option<Distance>>,
+) -> Result<Table> {
     let exact = |distance| match distance {
         Distance::Integer(integer) => Some(integer),
         Distance::Real(_) => None,
     };
-    match graph.weight_range()? {
-        WeightRange::Integer(..) => {
+    match weighted.then(|| graph.weight_range()).transpose()? {
+        None | Some(WeightRange::Integer(..)) => {
             table.with_column(name, distances.map(|cell| cell.and_then(exact)))
         }
-        _ => table.with_column(name, distances.map(|cell| cell.map(Distance::to_f64))),
+        Some(_) => table.with_column(name, distances.map(|cell| cell.map(Distance::to_f64))),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::search::start;
 use super::weights::checked_range;
-use semira::algebra::{Max, MinPlus, Scalar};
+use semira::algebra::{And, Max, MinPlus, Scalar, op};
 use semira::algorithms::bfs_levels;
 use semira::{Elementwise, Error, Matrix, Result, Vector};
 use std::any::type_name;
@@ -15,19 +15,25 @@ pub(crate) struct Lengths<T> {
     pub pattern: Matrix<bool>,
     pub values: Matrix<T>,
     /// Whether every length is one.
-    counts_edges: bool,
+    pub counts_edges: bool,
 }
 
 impl<T: Scalar> Lengths<T> {
-    /// The matrix's values count only if `weighted`.
-    pub fn of(matrix: &Matrix<T>, weighted: bool) -> Result<Self> {
-        let counts_edges = !weighted || checked_range(matrix)? == (T::ONE, T::ONE);
+    pub fn of(matrix: &Matrix<T>) -> Result<Self> {
+        let counts_edges = checked_range(matrix)? == (T::ONE, T::ONE);
         let values = if counts_edges { matrix.with_value(T::ONE)? } else { matrix.clone() };
         Ok(Self { pattern: matrix.with_value(true)?, values, counts_edges })
     }
 
     pub fn reversed(&self) -> Result<Self> {
         Ok(Self { pattern: self.pattern.transpose()?, values: self.values.transpose()?, ..*self })
+    }
+
+    /// Whether the lengths are known to be the same both ways.
+    pub fn is_symmetric(&self) -> Result<bool> {
+        Ok(self.pattern.is_known_symmetric()
+            && (self.counts_edges
+                || self.values.intersect(&self.values.transpose()?, op::eq)?.reduce(And)?))
     }
 
     /// The distances from the nearest source.

@@ -1,5 +1,6 @@
 //! Searching from many sources: which ones, which of them together, and on which threads.
 
+use super::dice::mixed;
 use semira::algebra::{BitOrFirst, op};
 use semira::algorithms::component_labels;
 use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexId, Work};
@@ -19,12 +20,7 @@ pub(crate) fn work_of(graph: &Graph, passes: f64) -> Work {
 
 /// Some distinct vertices at random, or all.
 pub(crate) fn sample(graph: &Graph, count: Option<NonZeroU32>, seed: u64) -> Vec<VertexId> {
-    // The hash of SplitMix64 puts the vertices in a random order.
-    let mixed = |word: u64| {
-        let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        word ^ word >> 31
-    };
+    // A hash puts the vertices in a random order.
     let mut vertices: Vec<_> = (1..).zip(graph.vertices()).collect();
     let count = count.map_or(usize::MAX, |count| count.get() as usize);
     if count < vertices.len() {

@@ -1,5 +1,6 @@
 //! What more than one algorithm uses.
 
+pub mod dice;
 pub mod distance;
 pub mod lengths;
 pub mod many_searches;

@@ -32,7 +32,7 @@ pub fn edge_betweenness_scores(lengths: &Matrix<f64>, sources: &[u32]) -> Result
 }
 
 fn scores(lengths: &Matrix<f64>, sources: &[u32], by_edge: bool) -> Result<(Vector<f64>, Matrix<f64>)> {
-    let forward = Lengths::of(lengths, true)?;
+    let forward = Lengths::of(lengths)?;
     if least_weight(lengths)? == 0.0 {
         return invalid("weight", "betweenness needs weights above zero");
     }

@@ -4,6 +4,7 @@
 //! w is the weight of its edges there and a volume is a sum of degrees. If all vertices moved at
 //! once, neighbours would swap places for ever. So they take turns, in random batches.
 
+use super::common::dice::Dice;
 use semira::algebra::{AnyPair, Plus, Term, Var, op};
 use semira::{Elementwise, Matrix, Result, Trees, Vector};
 
@@ -15,17 +16,6 @@ const MOST_ROUNDS: u32 = 8;
 const SETTLED_SHARE: f64 = 0.05;
 /// A move must gain this share of a vertex's degree, which is more than `f32` rounds by.
 const LEAST_GAIN: f32 = 1e-6;
-
-/// A source of seeds, one for each time that batches are drawn.
-pub struct Dice(pub u64);
-
-impl Dice {
-    fn roll(&mut self) -> u64 {
-        // The step of SplitMix64, whose hash the core has.
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        self.0
-    }
-}
 
 fn is_in_batch(row: Var<u32, 1>, roll: u64, batch: u64) -> impl Term<bool> {
     ((row.cast::<u64>() << 32 ^ roll).hash() & (BATCHES - 1)).eq(batch)

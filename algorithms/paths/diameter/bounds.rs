@@ -1,0 +1,128 @@
+//! What is known of each vertex's eccentricity, and the searches that narrow it.
+
+use super::common::lengths::Lengths;
+use super::common::many_searches::{in_parts, search_by_words};
+use semira::algebra::{Max, Scalar, Var, constant, op, semiring};
+use semira::analysis::Task;
+use semira::{Elementwise, Result, Trees, Vector};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Diameter,
+    Eccentricities,
+}
+
+pub struct Bounds<T> {
+    pub lower: Vector<T>,
+    upper: Vector<T>,
+    goal: Goal,
+    forward: Lengths<T>,
+    /// None if it is the same.
+    backward: Option<Lengths<T>>,
+    components: Trees,
+    degrees: Vector<u32>,
+}
+
+impl<T: Scalar> Bounds<T> {
+    pub fn new(forward: Lengths<T>, goal: Goal) -> Result<Self> {
+        let (context, n) = (forward.pattern.context(), forward.pattern.rows());
+        let mut components = Trees::new(&context, n)?;
+        components.join(&forward.pattern)?;
+        let degrees = forward.pattern.row_lengths()?;
+        Ok(Self {
+            lower: Vector::full(&context, n, T::ZERO)?,
+            upper: degrees.map(|degree| degree.eq(0).select(T::ZERO, T::GREATEST)).to_vector()?,
+            goal,
+            backward: (!forward.is_symmetric()?).then(|| forward.reversed()).transpose()?,
+            forward,
+            components,
+            degrees,
+        })
+    }
+
+    /// Searches from a pivot in each component, up to `count` times. Says whether the goal is met.
+    pub fn narrow_by_pivots(&mut self, count: usize) -> Result<bool> {
+        for number in 0..count {
+            // A central pivot lowers the upper bounds, and a remote one raises the lower.
+            let pivots = self.pivots(number % 2 == 0)?;
+            if pivots.is_empty() {
+                return Ok(true);
+            }
+            self.narrow_by(&pivots)?;
+        }
+        Ok(false)
+    }
+
+    /// A row for each component that has an open one.
+    fn pivots(&self, is_central: bool) -> Result<Vec<u32>> {
+        let greatest = self.lower.reduce(Max)?;
+        let enough = if self.goal == Goal::Diameter { greatest } else { T::ZERO };
+        let open = self.upper.intersect(&self.lower, |upper, lower| upper.gt(lower.max(enough))).select(op::identity);
+        let open = open.to_vector()?;
+        let mut merits = match is_central {
+            true => self.lower.map(|lower| constant(greatest) - lower).to_vector()?,
+            false => self.upper.copy()?,
+        };
+        // A settled vertex may be the best centre, but choosing an open one makes sure of an end.
+        merits = merits.intersect(&open, op::first).to_vector()?;
+        let best = self.components.reduce(Max, &merits)?;
+        let among_best = merits.intersect(self.components.roots().look_up(&best), op::eq).select(op::identity);
+        let ranks = among_best
+            .intersect(&self.degrees, op::second)
+            .map_indexed(|degree, row| degree.cast::<u64>() << 32 | row.cast::<u64>());
+        let chosen = self.components.reduce(Max, ranks)?.to_row()?.entries()?;
+        Ok(chosen.into_iter().map(|(_, _, rank)| rank as u32).collect())
+    }
+
+    fn narrow_by(&mut self, pivots: &[u32]) -> Result<()> {
+        let from_pivot = self.forward.distances(pivots)?;
+        let against = self.backward.as_ref().map(|backward| backward.distances(pivots)).transpose()?;
+        let to_pivot = against.as_ref().unwrap_or(&from_pivot);
+        let farthest = self.components.reduce(Max, &from_pivot)?;
+        // Only a vertex on a cycle with the pivot reaches just what that does.
+        let of_pivot = self.components.roots().look_up(&farthest);
+        let of_pivot = of_pivot.intersect(&from_pivot, op::first).intersect(to_pivot, op::first).to_vector()?;
+        self.upper.accumulate(op::min).assign(of_pivot.intersect(to_pivot, |a, b| a.saturating_add(b)))?;
+        self.lower.accumulate(op::max).assign(to_pivot.union(of_pivot.intersect(&from_pivot, op::minus), op::max))?;
+        if self.backward.is_some() {
+            // The farthest vertex lies beyond some neighbour.
+            let beyond = semiring(Max, |length: Var<T, 0>, upper: Var<T, 1>| length.saturating_add(upper));
+            let upper = self.upper.copy()?;
+            self.upper.accumulate(op::min).mxv(beyond, &self.forward.values, &upper)?;
+        }
+        Ok(())
+    }
+
+    fn by_words(&self) -> Result<bool> {
+        Ok(self.forward.suits_words(self.lower.reduce(Max)?))
+    }
+
+    /// How many plain searches take a few times as long as these pivots.
+    pub fn searches_as_costly_as(&self, pivots: usize) -> Result<usize> {
+        const BY_WORDS: usize = 64;
+        const ONE_BY_ONE: usize = 4;
+
+        Ok(pivots.saturating_mul(if self.by_words()? { BY_WORDS } else { ONE_BY_ONE }))
+    }
+
+    /// Once every row has been a target, the lower bounds are exact.
+    pub fn raise_by_distances_to(&mut self, targets: &[Vec<u32>], task: &Task) -> Result<()> {
+        let backward = self.backward.as_ref().unwrap_or(&self.forward);
+        let by_words = self.by_words()?;
+        let jobs: Vec<_> = targets.chunks(if by_words { 64 } else { 1 }).collect();
+        let parts = in_parts(&backward.pattern, &jobs, |jobs| {
+            let mut lower = self.lower.copy()?;
+            for searches in jobs {
+                match by_words {
+                    true => search_by_words(&backward.pattern, searches, &mut |level, fresh| {
+                        lower.accumulate(op::max).assign(fresh.map(|_| level.cast::<T>()))
+                    })?,
+                    false => lower.accumulate(op::max).assign(&backward.distances(&searches[0])?)?,
+                }
+                task.advance(searches.iter().map(Vec::len).sum());
+            }
+            Ok(lower)
+        })?;
+        parts.iter().try_for_each(|part| self.lower.accumulate(op::max).assign(part))
+    }
+}
