@@ -12,10 +12,10 @@ mod schedule;
 pub use by_length::{edge_betweenness_scores, weighted_betweenness_scores};
 
 use super::common;
+use super::path_options::PathCentralityOptions;
 use common::many_searches::sample;
 use common::options::options;
 use common::weights::weights_or_ones;
-use super::path_options::PathCentralityOptions;
 use semira::algebra::{Scalar, op};
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
@@ -82,7 +82,8 @@ pub fn prepare_betweenness<'g>(
     options: &BetweennessOptions,
 ) -> Result<Prepared<'g, VertexValues<f64>>> {
     let BetweennessOptions { samples, seed, .. } = *options;
-    of_vertices(graph, &PathCentralityOptions { samples, seed, ..Default::default() })?.prepare(&options.device)
+    of_vertices(graph, &PathCentralityOptions { samples, seed, ..Default::default() })?
+        .prepare(&options.device)
 }
 
 /// [`betweenness_with`], by the weights as lengths, whatever the options say. Paths that differ only
@@ -90,7 +91,10 @@ pub fn prepare_betweenness<'g>(
 ///
 /// # Errors
 /// Those of [`weighted_betweenness_scores`].
-pub fn weighted_betweenness(graph: &Graph, options: &PathCentralityOptions) -> Result<VertexValues<f64>> {
+pub fn weighted_betweenness(
+    graph: &Graph,
+    options: &PathCentralityOptions,
+) -> Result<VertexValues<f64>> {
     of_vertices(graph, &options.clone().weighted())?.prepare(&options.device)?.compute()?.fetch()
 }
 
@@ -120,10 +124,14 @@ fn scale_up(graph: &Graph, sources: &[u32]) -> f64 {
     per_pair * graph.vertex_count() as f64 / sources.len() as f64
 }
 
-fn of_vertices<'g>(graph: &'g Graph, options: &PathCentralityOptions) -> Result<Query<'g, VertexValues<f64>>> {
+fn of_vertices<'g>(
+    graph: &'g Graph,
+    options: &PathCentralityOptions,
+) -> Result<Query<'g, VertexValues<f64>>> {
     let sources = options.source_rows(graph)?;
     let weighted = options.weighted;
-    let work = options.work(graph, if weighted { PASSES_PER_SOURCE_BY_LENGTH } else { PASSES_PER_SOURCE });
+    let work =
+        options.work(graph, if weighted { PASSES_PER_SOURCE_BY_LENGTH } else { PASSES_PER_SOURCE });
     Ok(Query::new(graph, work, move |context| {
         let adjacency = graph.adjacency(context)?;
         adjacency.transpose()?;
@@ -141,7 +149,10 @@ fn of_vertices<'g>(graph: &'g Graph, options: &PathCentralityOptions) -> Result<
     }))
 }
 
-fn of_edges<'g>(graph: &'g Graph, options: &PathCentralityOptions) -> Result<Query<'g, PairValues<f64>>> {
+fn of_edges<'g>(
+    graph: &'g Graph,
+    options: &PathCentralityOptions,
+) -> Result<Query<'g, PairValues<f64>>> {
     let sources = options.source_rows(graph)?;
     let weighted = options.weighted;
     let kind = if graph.is_directed() { PairKind::Ordered } else { PairKind::Unordered };
@@ -151,7 +162,9 @@ fn of_edges<'g>(graph: &'g Graph, options: &PathCentralityOptions) -> Result<Que
         let compute = move || {
             let mut scores = edge_betweenness_scores(&lengths, &sources)?;
             if kind == PairKind::Unordered {
-                scores = scores.union(&scores.transpose()?, op::plus)?.select(|from, to, _| from.ge(to))?;
+                scores = scores
+                    .union(&scores.transpose()?, op::plus)?
+                    .select(|from, to, _| from.ge(to))?;
             }
             let scale = scale_up(graph, &sources);
             scores.map(|score| score * scale)
@@ -173,15 +186,20 @@ impl Algorithm for Betweenness {
             )
             .example("karate")
             .example("snap:web-Google --samples 256");
-        PathCentralityOptions::describe(description)
-            .parameter(Parameter::new("edges", ParameterKind::Flag, "Score the edges instead"))
+        PathCentralityOptions::describe(description).parameter(Parameter::new(
+            "edges",
+            ParameterKind::Flag,
+            "Score the edges instead",
+        ))
     }
 
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let options = PathCentralityOptions::of(settings);
         let query = match settings.flag("edges") {
-            true => of_edges(graph, &options)?.map(|scores| Table::of_pairs(["source", "target", "betweenness"], &scores)),
-            false => of_vertices(graph, &options)?.map(|scores| Table::by_vertex(graph).with_values("betweenness", &scores)),
+            true => of_edges(graph, &options)?
+                .map(|scores| Table::of_pairs(["source", "target", "betweenness"], &scores)),
+            false => of_vertices(graph, &options)?
+                .map(|scores| Table::by_vertex(graph).with_values("betweenness", &scores)),
         };
         Ok(query.map(move |table| Ok(options.complete(table, graph))))
     }

@@ -60,10 +60,16 @@ pub(super) fn scores(kind: Kind, lengths: &Matrix<f64>, sources: &[u32]) -> Resu
     other_sources.masked(is_source.structure()).accumulate(op::minus).fill(1.0)?;
     let other_sources = other_sources.map(|count| count.max(1.0));
     match kind {
-        Kind::Harmonic => totals.intersect(other_sources.map(|count| constant(n as f64 - 1.0) / count), op::times).to_vector(),
+        Kind::Harmonic => totals
+            .intersect(other_sources.map(|count| constant(n as f64 - 1.0) / count), op::times)
+            .to_vector(),
         Kind::Closeness => {
-            let nearness = reaching.cast::<f64>().intersect(&totals, |count, total| total.gt(0.0).select(count / total, 0.0));
-            nearness.intersect(reaching.cast::<f64>().intersect(other_sources, op::divide), op::times).to_vector()
+            let nearness = reaching
+                .cast::<f64>()
+                .intersect(&totals, |count, total| total.gt(0.0).select(count / total, 0.0));
+            nearness
+                .intersect(reaching.cast::<f64>().intersect(other_sources, op::divide), op::times)
+                .to_vector()
         }
     }
 }
@@ -80,13 +86,20 @@ struct Sums {
 impl Sums {
     fn new(kind: Kind, lengths: &Lengths<f64>) -> Result<Self> {
         let (context, n) = (lengths.pattern.context(), lengths.pattern.rows());
-        Ok(Self { kind, totals: Vector::full(&context, n, 0.0)?, reaching: Vector::full(&context, n, 0)? })
+        Ok(Self {
+            kind,
+            totals: Vector::full(&context, n, 0.0)?,
+            reaching: Vector::full(&context, n, 0)?,
+        })
     }
 
     fn add(&mut self, lengths: &Lengths<f64>, sources: &[u32]) -> Result<()> {
         let distances = lengths.distances(sources)?;
         if self.kind == Kind::Harmonic {
-            return self.totals.accumulate(op::plus).assign(distances.map(|d| d.gt(0.0).select(constant(1.0) / d, 0.0)));
+            return self
+                .totals
+                .accumulate(op::plus)
+                .assign(distances.map(|d| d.gt(0.0).select(constant(1.0) / d, 0.0)));
         }
         let themselves = zeros_at::<u32>(&distances.context(), distances.dimension(), sources)?;
         self.reaching.accumulate(op::plus).assign(distances.map(|_| 1))?;
@@ -102,7 +115,9 @@ impl Sums {
                 Kind::Closeness => self.reaching.accumulate(op::plus).assign(arrivals)?,
                 Kind::Harmonic => term = term.recip(),
             }
-            self.totals.accumulate(op::plus).assign(arrivals.map(|count| count.cast::<f64>() * term))
+            self.totals
+                .accumulate(op::plus)
+                .assign(arrivals.map(|count| count.cast::<f64>() * term))
         })
     }
 }
@@ -126,34 +141,50 @@ pub fn closeness_with(graph: &Graph, options: &PathCentralityOptions) -> Result<
     query(Kind::Closeness, graph, options)?.prepare(&options.device)?.compute()?.fetch()
 }
 
-pub(super) fn query<'g>(kind: Kind, graph: &'g Graph, options: &PathCentralityOptions) -> Result<Query<'g, VertexValues<f64>>> {
+pub(super) fn query<'g>(
+    kind: Kind,
+    graph: &'g Graph,
+    options: &PathCentralityOptions,
+) -> Result<Query<'g, VertexValues<f64>>> {
     let sources = options.source_rows(graph)?;
     let weighted = options.weighted;
     let passes_per_source = if weighted { 6.0 } else { 0.1 };
     Ok(Query::new(graph, options.work(graph, passes_per_source), move |context| {
         let lengths = weights_or_ones(graph, context, weighted)?;
         let sources = sources.clone();
-        Ok(Stages::new(move || scores(kind, &lengths, &sources), |scores| graph.fetch(scores, |score| score)))
+        Ok(Stages::new(
+            move || scores(kind, &lengths, &sources),
+            |scores| graph.fetch(scores, |score| score),
+        ))
     }))
 }
 
-pub(super) fn table<'g>(kind: Kind, column: &'static str, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
+pub(super) fn table<'g>(
+    kind: Kind,
+    column: &'static str,
+    graph: &'g Graph,
+    settings: &Settings,
+) -> Result<Query<'g, Table>> {
     let options = PathCentralityOptions::of(settings);
-    Ok(query(kind, graph, &options)?
-        .map(move |scores| Ok(options.complete(Table::by_vertex(graph).with_values(column, &scores)?, graph))))
+    Ok(query(kind, graph, &options)?.map(move |scores| {
+        Ok(options.complete(Table::by_vertex(graph).with_values(column, &scores)?, graph))
+    }))
 }
 
 pub(crate) struct Closeness;
 
 impl Algorithm for Closeness {
     fn description(&self) -> Description {
-        let description = Description::new("closeness", "Rank the vertices by how near the others are")
-            .meaning(
-                "The reciprocal of the mean distance from the vertices that reach it, times the share \
+        let description = Description::new(
+            "closeness",
+            "Rank the vertices by how near the others are",
+        )
+        .meaning(
+            "The reciprocal of the mean distance from the vertices that reach it, times the share \
                  of all others that do. It takes a search from every vertex, or from a sample. \
                  Without weights, 64 searches share a pass where paths are short.",
-            )
-            .example("snap:com-Youtube --samples 1024");
+        )
+        .example("snap:com-Youtube --samples 1024");
         PathCentralityOptions::describe(description)
     }
 

@@ -20,7 +20,10 @@ const SHARE_KEPT: f64 = 0.25;
 ///
 /// # Errors
 /// The matrix has no cycle, or a weight is negative or not finite.
-pub fn eigenvector_scores(weights: &Matrix<f64>, options: &SpectralOptions) -> Result<(Vector<f64>, Convergence)> {
+pub fn eigenvector_scores(
+    weights: &Matrix<f64>,
+    options: &SpectralOptions,
+) -> Result<(Vector<f64>, Convergence)> {
     options.validate()?;
     let edges = relative_weights(weights)?;
     if edges.rows() > 0 && !has_cycle(&edges)? {
@@ -44,17 +47,23 @@ pub(super) fn euclidean_length(values: impl Elementwise<Value = f64>) -> Result<
 }
 
 /// The edges must have a cycle.
-pub(super) fn power_iteration(edges: &Matrix<f64>, options: &SpectralOptions) -> Result<(Vector<f64>, Convergence)> {
+pub(super) fn power_iteration(
+    edges: &Matrix<f64>,
+    options: &SpectralOptions,
+) -> Result<(Vector<f64>, Convergence)> {
     let n = edges.rows();
     let mut scores = Vector::full(&edges.context(), n, (n as f64).sqrt().recip())?;
     let mut arriving = scores.copy()?;
-    let convergence = scores.iteration(options.tolerance_of_sum(n)).at_most(options.max_iterations, |scores, next| {
-        arriving.vxm_from(0.0, PlusTimes, scores, edges)?;
-        let kept = SHARE_KEPT * euclidean_length(&arriving)?;
-        let mixed = arriving.intersect(scores, |new, old| new + old * kept);
-        let scale = euclidean_length(mixed)?.recip();
-        next.assign(mixed.map(|score| score * scale))
-    })?;
+    let convergence = scores.iteration(options.tolerance_of_sum(n)).at_most(
+        options.max_iterations,
+        |scores, next| {
+            arriving.vxm_from(0.0, PlusTimes, scores, edges)?;
+            let kept = SHARE_KEPT * euclidean_length(&arriving)?;
+            let mixed = arriving.intersect(scores, |new, old| new + old * kept);
+            let scale = euclidean_length(mixed)?.recip();
+            next.assign(mixed.map(|score| score * scale))
+        },
+    )?;
     Ok((scores, convergence))
 }
 
@@ -84,7 +93,10 @@ fn query(graph: &Graph, options: SpectralOptions) -> Query<'_, Ranks> {
         let weights = weights_or_ones(graph, context, options.weighted)?;
         graph.adjacency(context)?.transpose()?;
         let options = options.clone();
-        Ok(Stages::new(move || eigenvector_scores(&weights, &options), |found| Ranks::fetch(graph, found)))
+        Ok(Stages::new(
+            move || eigenvector_scores(&weights, &options),
+            |found| Ranks::fetch(graph, found),
+        ))
     })
 }
 
@@ -106,6 +118,7 @@ impl Algorithm for Eigenvector {
     }
 
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
-        Ok(query(graph, SpectralOptions::of(settings)).map(|scores| scores.table(graph, "eigenvector", true)))
+        Ok(query(graph, SpectralOptions::of(settings))
+            .map(|scores| scores.table(graph, "eigenvector", true)))
     }
 }

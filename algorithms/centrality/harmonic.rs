@@ -35,12 +35,15 @@ pub(crate) struct Harmonic;
 
 impl Algorithm for Harmonic {
     fn description(&self) -> Description {
-        let description = Description::new("harmonic", "Rank the vertices by the sum of 1 / distance from the others")
-            .meaning(
-                "By the paths that lead in, and not normalised. A distance of zero adds nothing. It \
+        let description = Description::new(
+            "harmonic",
+            "Rank the vertices by the sum of 1 / distance from the others",
+        )
+        .meaning(
+            "By the paths that lead in, and not normalised. A distance of zero adds nothing. It \
                  costs what `closeness` does.",
-            )
-            .example("snap:wiki-Vote --top 5");
+        )
+        .example("snap:wiki-Vote --top 5");
         PathCentralityOptions::describe(description)
     }
 

@@ -23,7 +23,10 @@ pub struct HubsAndAuthorities {
 ///
 /// # Errors
 /// A weight is negative or not finite.
-pub fn hits_scores(weights: &Matrix<f64>, options: &SpectralOptions) -> Result<([Vector<f64>; 2], Convergence)> {
+pub fn hits_scores(
+    weights: &Matrix<f64>,
+    options: &SpectralOptions,
+) -> Result<([Vector<f64>; 2], Convergence)> {
     options.validate()?;
     let edges = relative_weights(weights)?;
     let mut hubs = Vector::full(&edges.context(), edges.rows(), (edges.rows() as f64).recip())?;
@@ -31,11 +34,12 @@ pub fn hits_scores(weights: &Matrix<f64>, options: &SpectralOptions) -> Result<(
     if edges.count() == 0 {
         return Ok(([hubs, authorities], Convergence::new(0, true)));
     }
-    let convergence = hubs.iteration(options.tolerance).at_most(options.max_iterations, |hubs, next| {
-        authorities.vxm_from(0.0, PlusTimes, hubs, &edges)?;
-        next.vxm_from(0.0, PlusTimes, &authorities, edges.t())?;
-        scale_to_sum_of_one(next)
-    })?;
+    let convergence =
+        hubs.iteration(options.tolerance).at_most(options.max_iterations, |hubs, next| {
+            authorities.vxm_from(0.0, PlusTimes, hubs, &edges)?;
+            next.vxm_from(0.0, PlusTimes, &authorities, edges.t())?;
+            scale_to_sum_of_one(next)
+        })?;
     authorities.vxm_from(0.0, PlusTimes, &hubs, &edges)?;
     scale_to_sum_of_one(&mut authorities)?;
     Ok(([hubs, authorities], convergence))
@@ -73,12 +77,15 @@ fn query(graph: &Graph, options: SpectralOptions) -> Query<'_, HubsAndAuthoritie
         let weights = weights_or_ones(graph, context, options.weighted)?;
         graph.adjacency(context)?.transpose()?;
         let options = options.clone();
-        Ok(Stages::new(move || hits_scores(&weights, &options), |([hubs, authorities], convergence)| {
-            Ok(HubsAndAuthorities {
-                hubs: Ranks::fetch(graph, (hubs, convergence))?,
-                authorities: Ranks::fetch(graph, (authorities, convergence))?,
-            })
-        }))
+        Ok(Stages::new(
+            move || hits_scores(&weights, &options),
+            |([hubs, authorities], convergence)| {
+                Ok(HubsAndAuthorities {
+                    hubs: Ranks::fetch(graph, (hubs, convergence))?,
+                    authorities: Ranks::fetch(graph, (authorities, convergence))?,
+                })
+            },
+        ))
     })
 }
 
@@ -101,7 +108,8 @@ impl Algorithm for Hits {
     }
 
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
-        Ok(query(graph, SpectralOptions::of(settings))
-            .map(|scores| scores.hubs.table(graph, "hub", true)?.with_values("authority", &scores.authorities)))
+        Ok(query(graph, SpectralOptions::of(settings)).map(|scores| {
+            scores.hubs.table(graph, "hub", true)?.with_values("authority", &scores.authorities)
+        }))
     }
 }

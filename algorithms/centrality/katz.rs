@@ -10,7 +10,9 @@ use super::eigenvector::{euclidean_length, power_iteration};
 use super::spectral_options::SpectralOptions;
 use semira::algebra::{Max, PlusTimes, op};
 use semira::algorithms::strong_component_labels;
-use semira::analysis::{Algorithm, Description, Parameter, ParameterKind, Query, Settings, Stages, Table};
+use semira::analysis::{
+    Algorithm, Description, Parameter, ParameterKind, Query, Settings, Stages, Table,
+};
 use semira::{Convergence, Elementwise, Graph, Matrix, Result, Vector};
 
 const USUAL_ALPHA: f64 = 0.1;
@@ -22,7 +24,11 @@ const ITERATIONS_BEFORE_THE_CHECK: u32 = 50;
 ///
 /// # Errors
 /// Alpha is negative or past its bound, or a weight is negative or not finite.
-pub fn katz_scores(weights: &Matrix<f64>, alpha: f64, options: &SpectralOptions) -> Result<(Vector<f64>, Convergence)> {
+pub fn katz_scores(
+    weights: &Matrix<f64>,
+    alpha: f64,
+    options: &SpectralOptions,
+) -> Result<(Vector<f64>, Convergence)> {
     // A change below 1 in all proves that alpha is within its bound.
     const GREATEST_TOLERANCE: f64 = 0.5;
 
@@ -35,7 +41,9 @@ pub fn katz_scores(weights: &Matrix<f64>, alpha: f64, options: &SpectralOptions)
     let tolerance = options.tolerance_of_sum(weights.rows()).min(GREATEST_TOLERANCE);
     let mut scores = Vector::full(&weights.context(), weights.rows(), 1.0)?;
     let mut iterate = |most| {
-        scores.iteration(tolerance).at_most(most, |scores, next| next.vxm_from(1.0, PlusTimes, scores, &steps))
+        scores
+            .iteration(tolerance)
+            .at_most(most, |scores, next| next.vxm_from(1.0, PlusTimes, scores, &steps))
     };
     let mut ended = iterate(options.max_iterations.min(ITERATIONS_BEFORE_THE_CHECK))?;
     if !ended.converged {
@@ -67,7 +75,8 @@ fn check_bound(weights: &Matrix<f64>, alpha: f64) -> Result<()> {
     // Edges between strong components change no eigenvalue, but would slow the search for it.
     let positive = weights.select(|_, _, weight| weight.gt(0.0))?;
     let labels = strong_component_labels(&positive)?;
-    let in_cycles = positive.select_by_key(&labels, &labels, |_, _, _, mine, theirs| mine.eq(theirs))?;
+    let in_cycles =
+        positive.select_by_key(&labels, &labels, |_, _, _, mine, theirs| mine.eq(theirs))?;
     if in_cycles.count() == 0 {
         return Ok(());
     }
@@ -79,7 +88,12 @@ fn check_bound(weights: &Matrix<f64>, alpha: f64) -> Result<()> {
     let bound = (greatest * euclidean_length(&stretched)?).recip();
     match alpha < bound * (1.0 - MARGIN) {
         true => Ok(()),
-        false => invalid("alpha", format!("{alpha} is not below {bound:.4e}, which is 1 over the graph's greatest eigenvalue")),
+        false => invalid(
+            "alpha",
+            format!(
+                "{alpha} is not below {bound:.4e}, which is 1 over the graph's greatest eigenvalue"
+            ),
+        ),
     }
 }
 
@@ -110,7 +124,10 @@ fn query(graph: &Graph, alpha: f64, options: SpectralOptions) -> Query<'_, Ranks
         let weights = weights_or_ones(graph, context, options.weighted)?;
         graph.adjacency(context)?.transpose()?;
         let options = options.clone();
-        Ok(Stages::new(move || katz_scores(&weights, alpha, &options), |found| Ranks::fetch(graph, found)))
+        Ok(Stages::new(
+            move || katz_scores(&weights, alpha, &options),
+            |found| Ranks::fetch(graph, found),
+        ))
     })
 }
 
@@ -122,15 +139,20 @@ pub(crate) struct Katz;
 
 impl Algorithm for Katz {
     fn description(&self) -> Description {
-        let alpha = Parameter::new("alpha", ParameterKind::Real, "What a walk counts for each of its edges");
-        let description = Description::new("katz", "Rank the vertices by the walks that end at them")
-            .meaning(
-                "The scores have Euclidean length 1. Alpha must be below 1 over the greatest \
+        let alpha = Parameter::new(
+            "alpha",
+            ParameterKind::Real,
+            "What a walk counts for each of its edges",
+        );
+        let description =
+            Description::new("katz", "Rank the vertices by the walks that end at them")
+                .meaning(
+                    "The scores have Euclidean length 1. Alpha must be below 1 over the greatest \
                  eigenvalue; if it is not, the error gives that bound. An iteration is a pass over \
                  the edges.",
-            )
-            .example("snap:wiki-Vote --alpha 0.01")
-            .parameter(alpha.placeholder("A").default("0.1"));
+                )
+                .example("snap:wiki-Vote --alpha 0.01")
+                .parameter(alpha.placeholder("A").default("0.1"));
         SpectralOptions::describe(description)
     }
 
@@ -139,6 +161,7 @@ impl Algorithm for Katz {
     }
 
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
-        Ok(query(graph, alpha_in(settings), SpectralOptions::of(settings)).map(|scores| scores.table(graph, "katz", true)))
+        Ok(query(graph, alpha_in(settings), SpectralOptions::of(settings))
+            .map(|scores| scores.table(graph, "katz", true)))
     }
 }

@@ -222,11 +222,11 @@ pub fn prepare_pagerank<'g>(
 
 fn query(graph: &Graph, options: PageRankOptions) -> Result<Query<'_, Ranks>> {
     options.validate()?;
-    Ok(Query::new(graph, Work::Passes(options.expected_iterations()), move |context| {
-        match options.precision_on(context) {
-            Precision::F32 => place::<f32>(graph, context, options.clone()),
-            Precision::F64 => place::<f64>(graph, context, options.clone()),
-        }
+    Ok(Query::new(graph, Work::Passes(options.expected_iterations()), move |context| match options
+        .precision_on(context)
+    {
+        Precision::F32 => place::<f32>(graph, context, options.clone()),
+        Precision::F64 => place::<f64>(graph, context, options.clone()),
     }))
 }
 
@@ -304,12 +304,15 @@ impl Algorithm for PageRank {
         let options = PageRankOptions::of(settings);
         let should_converge = options.stops_early;
         if !settings.has("each-source") {
-            return Ok(query(graph, options)?.map(move |ranks| ranks.table(graph, "rank", should_converge)));
+            return Ok(query(graph, options)?
+                .map(move |ranks| ranks.table(graph, "rank", should_converge)));
         }
         let top = settings.wanted_top().unwrap_or(each_source::USUAL_TOP);
-        Ok(each_source::query(graph, settings.vertices("each-source"), top, options)?.map(move |rankings| {
-            let table = Table::of_pairs(["source", "vertex", "rank"], &rankings)?;
-            Ok(with_convergence(table, rankings.convergence(), should_converge))
-        }))
+        Ok(each_source::query(graph, settings.vertices("each-source"), top, options)?.map(
+            move |rankings| {
+                let table = Table::of_pairs(["source", "vertex", "rank"], &rankings)?;
+                Ok(with_convergence(table, rankings.convergence(), should_converge))
+            },
+        ))
     }
 }

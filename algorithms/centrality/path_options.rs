@@ -52,7 +52,11 @@ impl PathCentralityOptions {
     }
 
     pub(super) fn describe(description: Description) -> Description {
-        let samples = Parameter::new("samples", ParameterKind::PositiveCount, "Estimate from N random sources");
+        let samples = Parameter::new(
+            "samples",
+            ParameterKind::PositiveCount,
+            "Estimate from N random sources",
+        );
         let seed = Parameter::new("seed", ParameterKind::Seed, "Choose the sample");
         description
             .parameter(samples.default("all, which is exact"))

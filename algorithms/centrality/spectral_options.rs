@@ -47,10 +47,18 @@ impl SpectralOptions {
 
     pub(super) fn describe(description: Description) -> Description {
         let tolerance = "Stop once the scores change by less than this share of their size";
-        let most = Parameter::new("max-iterations", ParameterKind::Count, "Stop after N iterations at the latest");
+        let most = Parameter::new(
+            "max-iterations",
+            ParameterKind::Count,
+            "Stop after N iterations at the latest",
+        );
         description
             .parameter(weighted_parameter("Count each edge by its weight"))
-            .parameter(Parameter::new("tolerance", ParameterKind::Real, tolerance).placeholder("T").default("1e-8"))
+            .parameter(
+                Parameter::new("tolerance", ParameterKind::Real, tolerance)
+                    .placeholder("T")
+                    .default("1e-8"),
+            )
             .parameter(most.default("1000"))
             .ranking()
     }

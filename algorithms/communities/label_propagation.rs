@@ -90,7 +90,8 @@ pub fn prepare_communities<'g>(
     graph: &'g Graph,
     options: &CommunityOptions,
 ) -> Result<Prepared<'g, Partition>> {
-    query(graph, options.iterations, |graph, labels, _| graph.fetch_vertices(labels).map(Partition)).prepare(&options.device)
+    query(graph, options.iterations, |graph, labels, _| graph.fetch_vertices(labels).map(Partition))
+        .prepare(&options.device)
 }
 
 fn query<A: 'static>(
@@ -114,7 +115,9 @@ fn table(graph: &Graph, labels: Vector<u32>, converged: bool) -> Result<Table> {
     let table = with_modularity(table, modularity).with_figure("converged", converged);
     Ok(match converged {
         true => table,
-        false => table.with_warning("the labels still change; `leiden` finds communities that settle"),
+        false => {
+            table.with_warning("the labels still change; `leiden` finds communities that settle")
+        }
     })
 }
 

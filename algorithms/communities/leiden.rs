@@ -48,7 +48,9 @@ impl LeidenOptions {
     pub(super) fn validate(&self) -> Result<()> {
         match self.resolution {
             0.0..=f64::MAX => Ok(()),
-            other => invalid("resolution", format!("{other} is not a finite number of zero or more")),
+            other => {
+                invalid("resolution", format!("{other} is not a finite number of zero or more"))
+            }
         }
     }
 
@@ -102,7 +104,9 @@ impl Deref for Communities {
 pub(super) const WORDS: [&str; 2] = ["community", "communities"];
 
 pub(super) fn with_modularity(table: Table, modularity: f64) -> Table {
-    table.with_line("quality", format!("modularity {modularity:.4}")).with_figure("modularity", modularity)
+    table
+        .with_line("quality", format!("modularity {modularity:.4}"))
+        .with_figure("modularity", modularity)
 }
 
 /// The least row in each row's community, for a symmetric matrix. Its values count only if the
@@ -121,7 +125,8 @@ pub(super) fn search<A: Scalar>(
     options: &LeidenOptions,
 ) -> Result<(Vector<u32>, f64)> {
     options.validate()?;
-    let edges = if options.weighted { in_whole_numbers(&edges.cast()?)? } else { edges.with_value(1)? };
+    let edges =
+        if options.weighted { in_whole_numbers(&edges.cast()?)? } else { edges.with_value(1)? };
     hierarchy::communities(method, edges, options.resolution, options.seed)
 }
 
@@ -203,6 +208,7 @@ impl Algorithm for Leiden {
     }
 
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
-        Ok(query(Method::Leiden, graph, LeidenOptions::of(settings))?.map(|found| found.table(graph)))
+        Ok(query(Method::Leiden, graph, LeidenOptions::of(settings))?
+            .map(|found| found.table(graph)))
     }
 }

@@ -6,7 +6,10 @@ use semira::analysis::{Algorithm, Description, Query, Settings, Table};
 use semira::{Graph, Matrix, Result, Vector};
 
 /// Like [`leiden_labels`](super::leiden::leiden_labels), by Louvain's method.
-pub fn louvain_labels<A: Scalar>(edges: &Matrix<A>, options: &LeidenOptions) -> Result<Vector<u32>> {
+pub fn louvain_labels<A: Scalar>(
+    edges: &Matrix<A>,
+    options: &LeidenOptions,
+) -> Result<Vector<u32>> {
     Ok(search(Method::Louvain, edges, options)?.0)
 }
 
@@ -46,6 +49,7 @@ impl Algorithm for Louvain {
     }
 
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
-        Ok(query(Method::Louvain, graph, LeidenOptions::of(settings))?.map(|found| found.table(graph)))
+        Ok(query(Method::Louvain, graph, LeidenOptions::of(settings))?
+            .map(|found| found.table(graph)))
     }
 }

@@ -1,17 +1,20 @@
 //! Modularity (Newman and Girvan, 2004): the share of the edges' weight that lies inside
 //! communities, less the share that would if the edges' ends were paired at random.
 
-use super::leiden::LeidenOptions;
 use super::common::neighbours::undirected_degrees;
 use super::common::options::invalid;
 use super::common::partition::Partition;
 use super::common::weights::relative_weights;
+use super::leiden::LeidenOptions;
 use semira::algebra::{Plus, Scalar, op};
 use semira::analysis::{Query, Stages};
 use semira::{Context, Elementwise, Graph, Matrix, Result, Vector, Work};
 
 /// The entries whose row and column have the same label.
-pub(super) fn edges_inside<T: Scalar>(edges: &Matrix<T>, labels: &Vector<u32>) -> Result<Matrix<T>> {
+pub(super) fn edges_inside<T: Scalar>(
+    edges: &Matrix<T>,
+    labels: &Vector<u32>,
+) -> Result<Matrix<T>> {
     edges.select_by_key(labels, labels, |_, _, _, mine, theirs| mine.eq(theirs))
 }
 
@@ -76,7 +79,12 @@ impl Undirected {
             Self::Weighted(edges) => modularity_of_labels(edges, labels, resolution),
             Self::Unweighted(edges) => {
                 let inside = edges_inside(edges, labels)?;
-                modularity_from::<u32, u64>(&inside, &undirected_degrees(edges)?, labels, resolution)
+                modularity_from::<u32, u64>(
+                    &inside,
+                    &undirected_degrees(edges)?,
+                    labels,
+                    resolution,
+                )
             }
         }
     }
@@ -101,7 +109,11 @@ pub fn modularity(graph: &Graph, partition: &Partition) -> Result<f64> {
 }
 
 /// [`modularity()`] with the device, the weights and the resolution of some options.
-pub fn modularity_with(graph: &Graph, partition: &Partition, options: &LeidenOptions) -> Result<f64> {
+pub fn modularity_with(
+    graph: &Graph,
+    partition: &Partition,
+    options: &LeidenOptions,
+) -> Result<f64> {
     const PASSES: f64 = 4.0;
 
     options.validate()?;

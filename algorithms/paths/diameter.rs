@@ -62,7 +62,8 @@ fn settled<T: Scalar>(lengths: &Matrix<T>, goal: Goal) -> Result<Vector<T>> {
     while !bounds.narrow_by_pivots(pivots)? {
         let all = match &mut searches {
             Some(all) => all,
-            none => none.insert(grouped(&lengths.with_value(true)?, &(0..n as u32).collect::<Vec<_>>())?),
+            none => none
+                .insert(grouped(&lengths.with_value(true)?, &(0..n as u32).collect::<Vec<_>>())?),
         };
         let rest = &all[searches_done..];
         let turn = &rest[..rest.len().min(bounds.searches_as_costly_as(pivots)?)];
@@ -95,7 +96,11 @@ pub fn diameter(graph: &Graph) -> Result<Distance> {
 
 /// [`diameter()`] with options.
 pub fn diameter_with(graph: &Graph, options: &DiameterOptions) -> Result<Distance> {
-    Ok(query(graph, options.weighted, Goal::Diameter).prepare(&options.device)?.compute()?.fetch()?.0)
+    Ok(query(graph, options.weighted, Goal::Diameter)
+        .prepare(&options.device)?
+        .compute()?
+        .fetch()?
+        .0)
 }
 
 /// For each vertex, the greatest number of edges on a shortest path from it. On a directed graph it
@@ -108,8 +113,15 @@ pub fn eccentricities(graph: &Graph) -> Result<VertexValues<Distance>> {
 }
 
 /// [`eccentricities()`] with options.
-pub fn eccentricities_with(graph: &Graph, options: &DiameterOptions) -> Result<VertexValues<Distance>> {
-    Ok(query(graph, options.weighted, Goal::Eccentricities).prepare(&options.device)?.compute()?.fetch()?.1)
+pub fn eccentricities_with(
+    graph: &Graph,
+    options: &DiameterOptions,
+) -> Result<VertexValues<Distance>> {
+    Ok(query(graph, options.weighted, Goal::Eccentricities)
+        .prepare(&options.device)?
+        .compute()?
+        .fetch()?
+        .1)
 }
 
 /// The diameter, and a lower bound of each eccentricity, which is exact if that was the goal.
@@ -125,14 +137,24 @@ fn query(graph: &Graph, weighted: bool, goal: Goal) -> Query<'_, Found> {
         adjacency.transpose()?;
         Ok(match weighted.then(|| graph.weight_range()).transpose()? {
             None => stages(graph, adjacency.with_value(1)?, goal, Distance::Integer),
-            Some(WeightRange::Integer(..)) => stages(graph, graph.weights(context)?, goal, Distance::Integer),
+            Some(WeightRange::Integer(..)) => {
+                stages(graph, graph.weights(context)?, goal, Distance::Integer)
+            }
             Some(_) => stages(graph, graph.weights(context)?, goal, Distance::Real),
         })
     })
 }
 
-fn stages<T: Scalar>(graph: &Graph, lengths: Matrix<T>, goal: Goal, convert: fn(T) -> Distance) -> Stages<'_, Found> {
-    Stages::new(move || settled(&lengths, goal), move |lower| Ok((convert(greatest(&lower)?), graph.fetch(lower, convert)?)))
+fn stages<T: Scalar>(
+    graph: &Graph,
+    lengths: Matrix<T>,
+    goal: Goal,
+    convert: fn(T) -> Distance,
+) -> Stages<'_, Found> {
+    Stages::new(
+        move || settled(&lengths, goal),
+        move |lower| Ok((convert(greatest(&lower)?), graph.fetch(lower, convert)?)),
+    )
 }
 
 pub(crate) struct Diameter;
@@ -157,9 +179,13 @@ impl Algorithm for Diameter {
             let cells = each.all().map(|(_, distance)| distance);
             let table = match goal {
                 Goal::Diameter => Table::summary(graph),
-                Goal::Eccentricities => with_lengths(Table::by_vertex(graph), graph, weighted, "eccentricity", cells)?,
+                Goal::Eccentricities => {
+                    with_lengths(Table::by_vertex(graph), graph, weighted, "eccentricity", cells)?
+                }
             };
-            Ok(table.with_line("result", format!("diameter {diameter}")).with_figure("diameter", diameter))
+            Ok(table
+                .with_line("result", format!("diameter {diameter}"))
+                .with_figure("diameter", diameter))
         }))
     }
 }

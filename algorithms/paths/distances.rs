@@ -37,7 +37,10 @@ impl DistanceOptions {
 ///
 /// # Errors
 /// A row is out of bounds, or those of [`sssp_distances`].
-pub fn distances_of_pairs<T: Scalar>(lengths: &Matrix<T>, pairs: &[(u32, u32)]) -> Result<Vec<Option<T>>> {
+pub fn distances_of_pairs<T: Scalar>(
+    lengths: &Matrix<T>,
+    pairs: &[(u32, u32)],
+) -> Result<Vec<Option<T>>> {
     // The pairs of one job share its vectors.
     const PAIRS_IN_A_JOB: usize = 64;
 
@@ -47,7 +50,8 @@ pub fn distances_of_pairs<T: Scalar>(lengths: &Matrix<T>, pairs: &[(u32, u32)]) 
     let jobs: Vec<_> = pairs.chunks(PAIRS_IN_A_JOB).collect();
     let found = lengths.context().side_by_side(jobs.len(), |job| {
         let ways = edges.as_ref().zip(reversed.as_ref());
-        let mut meeting = ways.map(|(forward, backward)| Meeting::new(forward, backward)).transpose()?;
+        let mut meeting =
+            ways.map(|(forward, backward)| Meeting::new(forward, backward)).transpose()?;
         let distance = |&(source, target): &(u32, u32)| {
             let distance = match &mut meeting {
                 Some(meeting) => meeting.distance(source, target),
@@ -62,7 +66,11 @@ pub fn distances_of_pairs<T: Scalar>(lengths: &Matrix<T>, pairs: &[(u32, u32)]) 
 }
 
 /// Like [`distances_of_pairs`], from the first source to each target, then from the second, and so on.
-pub fn distances_of_lists<T: Scalar>(lengths: &Matrix<T>, sources: &[u32], targets: &[u32]) -> Result<Vec<Option<T>>> {
+pub fn distances_of_lists<T: Scalar>(
+    lengths: &Matrix<T>,
+    sources: &[u32],
+    targets: &[u32],
+) -> Result<Vec<Option<T>>> {
     let context = lengths.context();
     let task = Task::of(sources.len());
     let edges = unless_negative(lengths)?;
@@ -105,8 +113,15 @@ pub fn distances(graph: &Graph, pairs: &[(VertexId, VertexId)]) -> Result<Vec<Op
 }
 
 /// [`distances()`] with options.
-pub fn distances_with(graph: &Graph, pairs: &[(VertexId, VertexId)], options: &DistanceOptions) -> Result<Vec<Option<Distance>>> {
-    query(graph, Asked::pairs(graph, pairs)?, options.weighted).prepare(&options.device)?.compute()?.fetch()
+pub fn distances_with(
+    graph: &Graph,
+    pairs: &[(VertexId, VertexId)],
+    options: &DistanceOptions,
+) -> Result<Vec<Option<Distance>>> {
+    query(graph, Asked::pairs(graph, pairs)?, options.weighted)
+        .prepare(&options.device)?
+        .compute()?
+        .fetch()
 }
 
 /// The distances from the first source to each target, then from the second, and so on. Each source
@@ -120,7 +135,10 @@ pub fn distances_between(
     targets: &[VertexId],
     options: &DistanceOptions,
 ) -> Result<Vec<Option<Distance>>> {
-    query(graph, Asked::lists(graph, sources, targets)?, options.weighted).prepare(&options.device)?.compute()?.fetch()
+    query(graph, Asked::lists(graph, sources, targets)?, options.weighted)
+        .prepare(&options.device)?
+        .compute()?
+        .fetch()
 }
 
 #[derive(Clone)]
@@ -131,7 +149,11 @@ enum Asked {
 
 impl Asked {
     fn pairs(graph: &Graph, pairs: &[(VertexId, VertexId)]) -> Result<Self> {
-        pairs.iter().map(|(a, b)| Ok((graph.row(a)?, graph.row(b)?))).collect::<Result<_>>().map(Self::Pairs)
+        pairs
+            .iter()
+            .map(|(a, b)| Ok((graph.row(a)?, graph.row(b)?)))
+            .collect::<Result<_>>()
+            .map(Self::Pairs)
     }
 
     fn lists(graph: &Graph, sources: &[VertexId], targets: &[VertexId]) -> Result<Self> {
@@ -150,7 +172,10 @@ impl Asked {
         };
         let positions = graph.positions(&Context::cpu())?.into_host()?;
         let at = |rows: Vec<u32>| rows.into_iter().filter_map(|row| positions.get(row)).collect();
-        Ok(Table::summary(graph).with_positions("source", at(sources))?.with_positions("target", at(targets))?.keyed_by_all())
+        Ok(Table::summary(graph)
+            .with_positions("source", at(sources))?
+            .with_positions("target", at(targets))?
+            .keyed_by_all())
     }
 }
 
@@ -158,7 +183,9 @@ fn query(graph: &Graph, asked: Asked, weighted: bool) -> Query<'_, Vec<Option<Di
     let work = match &asked {
         // A pair's steps are too small for a GPU.
         Asked::Pairs(_) => Work::Passes(0.0),
-        Asked::Lists { sources, .. } => work_of(graph, sources.len() as f64 * if weighted { 6.0 } else { 1.0 }),
+        Asked::Lists { sources, .. } => {
+            work_of(graph, sources.len() as f64 * if weighted { 6.0 } else { 1.0 })
+        }
     };
     Query::new(graph, work, move |context| {
         let adjacency = graph.adjacency(context)?;
@@ -166,18 +193,26 @@ fn query(graph: &Graph, asked: Asked, weighted: bool) -> Query<'_, Vec<Option<Di
         let asked = asked.clone();
         Ok(match weighted.then(|| graph.weight_range()).transpose()? {
             None => stages(adjacency.with_value(1)?, asked, Distance::Integer),
-            Some(WeightRange::Integer(..)) => stages(graph.weights(context)?, asked, Distance::Integer),
+            Some(WeightRange::Integer(..)) => {
+                stages(graph.weights(context)?, asked, Distance::Integer)
+            }
             Some(_) => stages(graph.weights(context)?, asked, Distance::Real),
         })
     })
 }
 
-fn stages<'g, T: Scalar>(lengths: Matrix<T>, asked: Asked, convert: fn(T) -> Distance) -> Stages<'g, Vec<Option<Distance>>> {
+fn stages<'g, T: Scalar>(
+    lengths: Matrix<T>,
+    asked: Asked,
+    convert: fn(T) -> Distance,
+) -> Stages<'g, Vec<Option<Distance>>> {
     let compute = move || match &asked {
         Asked::Pairs(pairs) => distances_of_pairs(&lengths, pairs),
         Asked::Lists { sources, targets } => distances_of_lists(&lengths, sources, targets),
     };
-    Stages::new(compute, move |found| Ok(found.into_iter().map(|distance| distance.map(convert)).collect()))
+    Stages::new(compute, move |found| {
+        Ok(found.into_iter().map(|distance| distance.map(convert)).collect())
+    })
 }
 
 pub(crate) struct PairDistances;
@@ -185,9 +220,11 @@ pub(crate) struct PairDistances;
 impl Algorithm for PairDistances {
     fn description(&self) -> Description {
         use ParameterKind::{PairFile, VertexFile};
-        let pairs = Parameter::new("pairs", PairFile, "A file with a source and a target on each line");
+        let pairs =
+            Parameter::new("pairs", PairFile, "A file with a source and a target on each line");
         let sources = Parameter::new("sources", VertexFile, "A file of vertices to start from");
-        let targets = Parameter::new("targets", VertexFile, "A file of vertices to reach from each source");
+        let targets =
+            Parameter::new("targets", VertexFile, "A file of vertices to reach from each source");
         Description::new("distances", "Find the distances of many pairs of vertices")
             .meaning(
                 "The rows keep the order of the files, and a pair without a path has no distance. A \

@@ -48,7 +48,10 @@ impl WalkOptions {
     }
 
     fn validate(&self) -> Result<()> {
-        match [("p", self.p), ("q", self.q)].into_iter().find(|(_, bias)| !(1e-100..=1e100).contains(bias)) {
+        match [("p", self.p), ("q", self.q)]
+            .into_iter()
+            .find(|(_, bias)| !(1e-100..=1e100).contains(bias))
+        {
             Some((name, bias)) => invalid(name, format!("{bias} is not from 1e-100 to 1e100")),
             None => Ok(()),
         }
@@ -87,7 +90,9 @@ impl Walks {
     /// The vertices of each walk.
     pub fn iter(&self) -> impl Iterator<Item = Vec<VertexId>> + '_ {
         let id = |&position: &u32| self.ids[position as usize].clone();
-        self.offsets.windows(2).map(move |walk| self.visits[walk[0]..walk[1]].iter().map(id).collect())
+        self.offsets
+            .windows(2)
+            .map(move |walk| self.visits[walk[0]..walk[1]].iter().map(id).collect())
     }
 
     fn fetch(graph: &Graph, steps: Vec<Vector<u32>>) -> Result<Self> {
@@ -95,7 +100,8 @@ impl Walks {
         let positions = graph.positions(&steps[0].context())?;
         let steps = steps.into_iter().map(|rows| rows.look_up(&positions).to_vector()?.into_host());
         let steps = steps.collect::<Result<Vec<_>>>()?;
-        let mut walks = Self { ids: graph.vertices().collect(), visits: Vec::new(), offsets: vec![0] };
+        let mut walks =
+            Self { ids: graph.vertices().collect(), visits: Vec::new(), offsets: vec![0] };
         for walk in 0..count {
             walks.visits.extend(steps.iter().map_while(|step| step.get(walk)));
             walks.offsets.push(walks.visits.len());
@@ -105,7 +111,8 @@ impl Walks {
 
     fn table(self, graph: &Graph) -> Result<Table> {
         let lengths = || self.offsets.windows(2).map(|walk| (walk[1] - walk[0]) as u32);
-        let numbers = (0u32..).zip(lengths()).flat_map(|(walk, length)| (0..length).map(move |_| Some(walk)));
+        let numbers =
+            (0u32..).zip(lengths()).flat_map(|(walk, length)| (0..length).map(move |_| Some(walk)));
         let (walks, steps) = (self.count(), self.visits.len() - self.count());
         Ok(Table::summary(graph)
             .with_column("walk", numbers)?
@@ -124,7 +131,11 @@ impl Walks {
 ///
 /// # Errors
 /// A start is out of bounds, or a weight is negative or not finite.
-pub fn walk_rows(weights: &Matrix<f64>, starts: &Vector<u32>, options: &WalkOptions) -> Result<Vec<Vector<u32>>> {
+pub fn walk_rows(
+    weights: &Matrix<f64>,
+    starts: &Vector<u32>,
+    options: &WalkOptions,
+) -> Result<Vec<Vector<u32>>> {
     options.validate()?;
     let mut steps = Steps::new(weights, options.seed)?;
     let mut checked_starts = Vector::new(&starts.context(), starts.dimension())?;
@@ -133,7 +144,9 @@ pub fn walk_rows(weights: &Matrix<f64>, starts: &Vector<u32>, options: &WalkOpti
     let mut rows = vec![checked_starts];
     for _ in 0..options.length {
         let next = match &rows[..] {
-            [.., before, here] if (options.p, options.q) != (1.0, 1.0) => steps.biased(before, here, options.p, options.q)?,
+            [.., before, here] if (options.p, options.q) != (1.0, 1.0) => {
+                steps.biased(before, here, options.p, options.q)?
+            }
             [.., here] => steps.plain(here)?,
             [] => unreachable!("the starts come first"),
         };
@@ -174,17 +187,28 @@ fn query(graph: &Graph, options: WalkOptions) -> Result<Query<'_, Walks>> {
     let count = graph.vertex_count() * options.per_vertex as usize;
     let visits = count as f64 * (f64::from(options.length) + 1.0);
     if visits > u32::MAX.into() {
-        return invalid("per-vertex", format!("{count} walks of {} steps would have 2^32 rows or more", options.length));
+        return invalid(
+            "per-vertex",
+            format!("{count} walks of {} steps would have 2^32 rows or more", options.length),
+        );
     }
     let passes = visits * EDGES_PER_STEP / graph.edge_count().max(1) as f64;
     Ok(Query::new(graph, Work::Passes(passes), move |context| {
         let weights = weights_or_ones(graph, context, options.weighted)?;
         let mut rows_by_id = Vector::new(context, graph.vertex_count())?;
-        rows_by_id.scatter(Min, &Vector::indices(context, graph.vertex_count())?, &graph.positions(context)?)?;
+        rows_by_id.scatter(
+            Min,
+            &Vector::indices(context, graph.vertex_count())?,
+            &graph.positions(context)?,
+        )?;
         let walks = Vector::indices(context, count)?;
-        let starts = walks.map(|walk| walk / options.per_vertex).look_up(&rows_by_id).to_vector()?;
+        let starts =
+            walks.map(|walk| walk / options.per_vertex).look_up(&rows_by_id).to_vector()?;
         let options = options.clone();
-        Ok(Stages::new(move || walk_rows(&weights, &starts, &options), |steps| Walks::fetch(graph, steps)))
+        Ok(Stages::new(
+            move || walk_rows(&weights, &starts, &options),
+            |steps| Walks::fetch(graph, steps),
+        ))
     }))
 }
 

@@ -32,7 +32,8 @@ pub fn greedy_colours<A: Scalar>(adjacency: &Matrix<A>, ties: &Vector<u32>) -> R
     let mut layer_of = Vector::new(&context, n)?;
     layer_of.peel(&mut waiting, 0).numbering(0, &to_later)?;
 
-    let bit_of_own_colour = semiring(BitOr, |taken: Var<u64, 0>, _: Var<bool, 1>| !taken & (taken + 1));
+    let bit_of_own_colour =
+        semiring(BitOr, |taken: Var<u64, 0>, _: Var<bool, 1>| !taken & (taken + 1));
     let mut colours = Vector::new(&context, n)?;
     let mut first_colour = 0;
     while !layer_of.is_empty()? {
@@ -41,7 +42,8 @@ pub fn greedy_colours<A: Scalar>(adjacency: &Matrix<A>, ties: &Vector<u32>) -> R
         let with_room = taken.select(|taken| taken.ne(u64::MAX));
         let least_free = with_room.map(|taken| (taken & !(taken + 1)).count_ones() + first_colour);
         colours.accumulate(op::second).assign(least_free)?;
-        layer_of = layer_of.intersect(taken.select(|taken| taken.eq(u64::MAX)), op::first).to_vector()?;
+        layer_of =
+            layer_of.intersect(taken.select(|taken| taken.eq(u64::MAX)), op::first).to_vector()?;
         first_colour += u64::BITS;
     }
     Ok(colours)

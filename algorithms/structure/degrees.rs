@@ -6,7 +6,9 @@ use super::common::options::{invalid, options};
 use super::common::weights::weighted_parameter;
 use semira::algebra::{Max, Scalar, op};
 use semira::analysis::{Algorithm, Description, Query, Settings, Stages, Table};
-use semira::{Context, Elementwise, Graph, Matrix, Result, Vector, VertexValues, WeightRange, Work};
+use semira::{
+    Context, Elementwise, Graph, Matrix, Result, Vector, VertexValues, WeightRange, Work,
+};
 
 options! {
     /// Options for [`degrees_with`] and [`weighted_degrees_with`].
@@ -66,7 +68,10 @@ fn fetch<T: Scalar, V: 'static>(
     [outgoing, incoming]: [Vector<T>; 2],
     convert: fn(T) -> V,
 ) -> Result<Degrees<V>> {
-    Ok(Degrees { outgoing: graph.fetch(outgoing, convert)?, incoming: graph.fetch(incoming, convert)? })
+    Ok(Degrees {
+        outgoing: graph.fetch(outgoing, convert)?,
+        incoming: graph.fetch(incoming, convert)?,
+    })
 }
 
 fn counting(graph: &Graph) -> Query<'_, Degrees<u32>> {
@@ -136,7 +141,11 @@ fn table<V>(
 ) -> Result<Table> {
     let table = Table::by_vertex(graph);
     match graph.is_directed() {
-        true => with_column(with_column(table, "out_degree", &degrees.outgoing)?, "in_degree", &degrees.incoming),
+        true => with_column(
+            with_column(table, "out_degree", &degrees.outgoing)?,
+            "in_degree",
+            &degrees.incoming,
+        ),
         false => with_column(table, "degree", &degrees.outgoing),
     }
 }

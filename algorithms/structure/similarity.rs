@@ -16,7 +16,8 @@ use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Query, Settings, Stages, Table, Task,
 };
 use semira::{
-    Elementwise, Graph, Matrix, PairKind, PairValues, Result, Vector, VertexId, Work, mxm, mxm_by_row,
+    Elementwise, Graph, Matrix, PairKind, PairValues, Result, Vector, VertexId, Work, mxm,
+    mxm_by_row,
 };
 
 options! {
@@ -42,11 +43,13 @@ pub fn similarity_scores<A: Scalar>(
     let degrees = edges.row_lengths()?;
     let scores = match measure {
         Measure::AdamicAdar => {
-            let sums = mxm(pairs.structure(), PlusFirst, &measure::rarities(&edges)?, &edges).to_matrix()?;
+            let sums = mxm(pairs.structure(), PlusFirst, &measure::rarities(&edges)?, &edges)
+                .to_matrix()?;
             sums.map(|sum| sum.cast::<f64>() / ON_A_GRID)?
         }
         _ => {
-            let counts: Matrix<u32> = mxm(pairs.structure(), PlusPair, &edges, &edges).to_matrix()?;
+            let counts: Matrix<u32> =
+                mxm(pairs.structure(), PlusPair, &edges, &edges).to_matrix()?;
             counts.map_by_key(&degrees, &degrees, |_, _, count, a, b| measure.of(count, a, b))?
         }
     };
@@ -56,10 +59,16 @@ pub fn similarity_scores<A: Scalar>(
 /// For each row, the `count` other rows that are most similar to it, among those that share a
 /// neighbour with it. Among equals the lesser row is kept. The adjacency matrix must have a
 /// symmetric structure.
-pub fn nearest_rows<A: Scalar>(adjacency: &Matrix<A>, count: usize, measure: Measure) -> Result<Matrix<f64>> {
+pub fn nearest_rows<A: Scalar>(
+    adjacency: &Matrix<A>,
+    count: usize,
+    measure: Measure,
+) -> Result<Matrix<f64>> {
     let edges = without_loops(adjacency)?;
     match measure {
-        Measure::AdamicAdar => best_in_slices(PlusFirst, &measure::rarities(&edges)?, &edges, count, measure),
+        Measure::AdamicAdar => {
+            best_in_slices(PlusFirst, &measure::rarities(&edges)?, &edges, count, measure)
+        }
         _ => best_in_slices::<_, u32>(PlusPair, &edges, &edges, count, measure),
     }
 }
@@ -131,7 +140,11 @@ pub fn pair_similarity(
 ///
 /// # Errors
 /// The device fails, or lacks `f64`.
-pub fn nearest(graph: &Graph, count: usize, options: &SimilarityOptions) -> Result<PairValues<f64>> {
+pub fn nearest(
+    graph: &Graph,
+    count: usize,
+    options: &SimilarityOptions,
+) -> Result<PairValues<f64>> {
     of_nearest(graph, count, options.measure).prepare(&options.device)?.compute()?.fetch()
 }
 
@@ -143,7 +156,11 @@ fn of_edges(graph: &Graph, measure: Measure) -> Query<'_, PairValues<f64>> {
     })
 }
 
-fn of_pairs<'g>(graph: &'g Graph, pairs: &[(VertexId, VertexId)], measure: Measure) -> Result<Query<'g, Vec<f64>>> {
+fn of_pairs<'g>(
+    graph: &'g Graph,
+    pairs: &[(VertexId, VertexId)],
+    measure: Measure,
+) -> Result<Query<'g, Vec<f64>>> {
     let n = graph.vertex_count();
     let entries = pairs.iter().map(|(a, b)| Ok((graph.row(a)?, graph.row(b)?, true)));
     let entries = entries.collect::<Result<Vec<_>>>()?;
@@ -152,7 +169,10 @@ fn of_pairs<'g>(graph: &'g Graph, pairs: &[(VertexId, VertexId)], measure: Measu
     let query = Query::new(graph, Work::Intersections(share_of_edges), move |context| {
         let adjacency = graph.undirected_adjacency(context)?;
         let mask = Matrix::from_tuples(context, (n, n), &entries, op::first)?;
-        Ok(Stages::new(move || similarity_scores(&adjacency, &mask, measure), |scores| scores.entries()))
+        Ok(Stages::new(
+            move || similarity_scores(&adjacency, &mask, measure),
+            |scores| scores.entries(),
+        ))
     });
     Ok(query.map(move |scores| {
         let score = |&(a, b, _): &_| scores[scores.partition_point(|&(i, j, _)| (i, j) < (a, b))].2;
@@ -171,7 +191,8 @@ fn of_nearest(graph: &Graph, count: usize, measure: Measure) -> Query<'_, PairVa
             // Ties go to the lesser row, so the rows must be in the order of their ids.
             let mut rows = Vector::indices(&positions.context(), positions.dimension())?;
             rows.scatter(Min, &rows.copy()?, &positions)?;
-            nearest_rows(&adjacency.submatrix(&rows, &rows)?, count, measure)?.submatrix(&positions, &positions)
+            nearest_rows(&adjacency.submatrix(&rows, &rows)?, count, measure)?
+                .submatrix(&positions, &positions)
         };
         Ok(Stages::new(compute, |scores| graph.fetch_pairs(&scores, PairKind::Ranked)))
     })
@@ -182,9 +203,15 @@ pub(crate) struct Similarity;
 impl Algorithm for Similarity {
     fn description(&self) -> Description {
         use ParameterKind::{Choice, PairFile, PositiveCount};
-        let measure = Parameter::new("measure", Choice(&Measure::NAMES), "What to make of the common neighbours");
-        let pairs = Parameter::new("pairs", PairFile, "Compare the two vertices on each line of this file");
-        let nearest = Parameter::new("nearest", PositiveCount, "Find the K most similar to each vertex");
+        let measure = Parameter::new(
+            "measure",
+            Choice(&Measure::NAMES),
+            "What to make of the common neighbours",
+        );
+        let pairs =
+            Parameter::new("pairs", PairFile, "Compare the two vertices on each line of this file");
+        let nearest =
+            Parameter::new("nearest", PositiveCount, "Find the K most similar to each vertex");
         Description::new("similarity", "Compare vertices by the neighbours that they share")
             .meaning(
                 "Directions and loops are ignored. Unless asked otherwise, it compares the two ends \
@@ -205,7 +232,8 @@ impl Algorithm for Similarity {
         let query = if settings.has("pairs") {
             let pairs = settings.pairs("pairs").to_vec();
             of_pairs(graph, &pairs, measure)?.map(move |scores| {
-                Table::by_pair(graph, pairs.iter().cloned())?.with_column("similarity", scores.into_iter().map(Some))
+                Table::by_pair(graph, pairs.iter().cloned())?
+                    .with_column("similarity", scores.into_iter().map(Some))
             })
         } else {
             let query = match settings.integer("nearest") {
@@ -216,7 +244,9 @@ impl Algorithm for Similarity {
         };
         Ok(query.map(|table| {
             let pairs = table.rows();
-            Ok(table.with_line("result", format!("{pairs} pairs compared")).with_figure("pairs", pairs))
+            Ok(table
+                .with_line("result", format!("{pairs} pairs compared"))
+                .with_figure("pairs", pairs))
         }))
     }
 }

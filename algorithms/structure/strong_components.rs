@@ -53,13 +53,20 @@ pub fn strong_component_labels<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vecto
         let from_behind = least_key_that_arrives(&open.forward, &own_keys)?;
         let from_ahead = least_key_that_arrives(&open.backward, &own_keys)?;
         let agree = from_behind.intersect(&from_ahead, op::eq);
-        found.accumulate(op::second).assign(from_behind.intersect(agree.select(op::identity), op::first))?;
-        let both = from_behind.intersect(&from_ahead, |a, b| a.cast::<u64>() << 32 | b.cast::<u64>());
+        found
+            .accumulate(op::second)
+            .assign(from_behind.intersect(agree.select(op::identity), op::first))?;
+        let both =
+            from_behind.intersect(&from_ahead, |a, b| a.cast::<u64>() << 32 | b.cast::<u64>());
         sides.assign(both.intersect(agree.select(op::not), op::first))?;
         open = open.among_equal(&sides)?;
     }
     let rows = Vector::indices(&context, n)?;
-    labels.accumulate(op::second).assign(&least_in_each_part(&found, n.next_power_of_two(), &rows)?)?;
+    labels.accumulate(op::second).assign(&least_in_each_part(
+        &found,
+        n.next_power_of_two(),
+        &rows,
+    )?)?;
     Ok(labels)
 }
 
@@ -74,14 +81,17 @@ impl Edges {
     fn busiest_row(&self) -> Result<u32> {
         let (leaving, arriving) = (self.forward.row_lengths()?, self.backward.row_lengths()?);
         let lesser = leaving.intersect(&arriving, op::min);
-        let ranks = lesser.map_indexed(|degree, row| degree.cast::<u64>() << 32 | row.cast::<u64>());
+        let ranks =
+            lesser.map_indexed(|degree, row| degree.cast::<u64>() << 32 | row.cast::<u64>());
         Ok(ranks.reduce(Max)? as u32)
     }
 
     /// The edges between two different rows with the same side.
     fn among_equal(&self, sides: &Vector<u64>) -> Result<Self> {
         let kept = |edges: &Matrix<bool>| {
-            edges.select_by_key(sides, sides, |from, to, _, mine, theirs| from.ne(to) & mine.eq(theirs))
+            edges.select_by_key(sides, sides, |from, to, _, mine, theirs| {
+                from.ne(to) & mine.eq(theirs)
+            })
         };
         Ok(Self { forward: kept(&self.forward)?, backward: kept(&self.backward)? })
     }
@@ -91,7 +101,11 @@ impl Edges {
         let mut arriving = self.backward.row_lengths()?;
         let mut peeled = Vector::new(&arriving.context(), arriving.dimension())?;
         peeled.peel(&mut arriving, 0).labelling(0, &self.forward)?;
-        self.forward.row_lengths()?.select(|count| count.gt(0)).intersect(&arriving, op::first).to_vector()
+        self.forward
+            .row_lengths()?
+            .select(|count| count.gt(0))
+            .intersect(&arriving, op::first)
+            .to_vector()
     }
 }
 
@@ -133,7 +147,10 @@ pub fn strong_components(graph: &Graph) -> Result<Partition> {
 }
 
 /// [`strong_components()`] with options.
-pub fn strong_components_with(graph: &Graph, options: &StrongComponentOptions) -> Result<Partition> {
+pub fn strong_components_with(
+    graph: &Graph,
+    options: &StrongComponentOptions,
+) -> Result<Partition> {
     query(graph).prepare(&options.device)?.compute()?.fetch()
 }
 
@@ -150,12 +167,15 @@ pub(crate) struct StrongComponents;
 
 impl Algorithm for StrongComponents {
     fn description(&self) -> Description {
-        Description::new("strong-components", "Find the vertices that reach each other along the directions")
-            .meaning(
-                "A label is the least id in its component. It takes a few passes over the edges, and \
+        Description::new(
+            "strong-components",
+            "Find the vertices that reach each other along the directions",
+        )
+        .meaning(
+            "A label is the least id in its component. It takes a few passes over the edges, and \
                  a few more each time that the longest chain of components doubles.",
-            )
-            .example("snap:web-Google --top 5")
+        )
+        .example("snap:web-Google --top 5")
     }
 
     fn query<'g>(&self, graph: &'g Graph, _: &Settings) -> Result<Query<'g, Table>> {

@@ -22,7 +22,10 @@ pub fn topological_generations<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vecto
     generations_or_cycle(&adjacency.with_value(true)?, &|row| u64::from(row).into())
 }
 
-fn generations_or_cycle(adjacency: &Matrix<bool>, id_of: &dyn Fn(u32) -> VertexId) -> Result<Vector<u32>> {
+fn generations_or_cycle(
+    adjacency: &Matrix<bool>,
+    id_of: &dyn Fn(u32) -> VertexId,
+) -> Result<Vector<u32>> {
     let reversed = adjacency.transpose()?;
     let mut waiting = reversed.row_lengths()?;
     let mut generations = Vector::new(&adjacency.context(), adjacency.rows())?;
@@ -30,7 +33,10 @@ fn generations_or_cycle(adjacency: &Matrix<bool>, id_of: &dyn Fn(u32) -> VertexI
     if waiting.is_empty()? {
         return Ok(generations);
     }
-    let before = reversed.least_by_key(&waiting, &waiting, None, |_, _, _, _, _| true)?.columns.into_host()?;
+    let before = reversed
+        .least_by_key(&waiting, &waiting, None, |_, _, _, _, _| true)?
+        .columns
+        .into_host()?;
     let mut row = waiting.map_indexed(|_, row| row).reduce(Min)?;
     let mut way_back = Vec::new();
     let mut steps_to = HashMap::new();
@@ -39,7 +45,8 @@ fn generations_or_cycle(adjacency: &Matrix<bool>, id_of: &dyn Fn(u32) -> VertexI
         way_back.push(row);
         row = before.get(row).expect("a row that still waits has an edge from another");
     }
-    let mut vertices: Vec<_> = way_back[steps_to[&row]..].iter().rev().map(|&row| id_of(row)).collect();
+    let mut vertices: Vec<_> =
+        way_back[steps_to[&row]..].iter().rev().map(|&row| id_of(row)).collect();
     let least = (0..vertices.len()).min_by_key(|&at| &vertices[at]);
     vertices.rotate_left(least.unwrap_or(0));
     Err(Error::Cycle { vertices })
@@ -63,7 +70,10 @@ pub fn topological_order(graph: &Graph) -> Result<VertexValues<u32>> {
 }
 
 /// [`topological_order()`] with options.
-pub fn topological_order_with(graph: &Graph, options: &TopologicalOrderOptions) -> Result<VertexValues<u32>> {
+pub fn topological_order_with(
+    graph: &Graph,
+    options: &TopologicalOrderOptions,
+) -> Result<VertexValues<u32>> {
     query(graph)?.prepare(&options.device)?.compute()?.fetch()
 }
 

@@ -20,14 +20,16 @@ options! {
 pub fn truss_numbers<A: Scalar>(adjacency: &Matrix<A>) -> Result<Matrix<u32>> {
     let edges = without_loops(adjacency)?;
     let task = Task::of(edges.count() as usize);
-    let one_way: Matrix<u32> = mxm(oriented(&edges)?.structure(), PlusPair, &edges, &edges).to_matrix()?;
+    let one_way: Matrix<u32> =
+        mxm(oriented(&edges)?.structure(), PlusPair, &edges, &edges).to_matrix()?;
     // An edge in no triangle has no count, and keeps the number 2.
     let mut triangles = one_way.union(&one_way.transpose()?, op::first)?;
     let mut numbers = edges.lower_triangle()?.with_value(2)?;
     task.advance((edges.count() - triangles.count()) as usize);
     while triangles.count() > 0 {
         let fewest = triangles.reduce(Min)?;
-        numbers = numbers.union(&triangles.lower_triangle()?.with_value(fewest + 2)?, op::second)?;
+        numbers =
+            numbers.union(&triangles.lower_triangle()?.with_value(fewest + 2)?, op::second)?;
         loop {
             let leaving = triangles.select(|_, _, count| count.le(fewest))?;
             if leaving.count() == 0 {
@@ -36,7 +38,9 @@ pub fn truss_numbers<A: Scalar>(adjacency: &Matrix<A>) -> Result<Matrix<u32>> {
             task.advance(leaving.count() as usize);
             let staying = triangles.select(|_, _, count| count.gt(fewest))?;
             // A triangle that loses two edges is met from both ends of the third, and so counts half.
-            let halves = semiring(Plus, |_: Var<u32, 0>, other: Var<u32, 1>| other.le(fewest).select(1u32, 2));
+            let halves = semiring(Plus, |_: Var<u32, 0>, other: Var<u32, 1>| {
+                other.le(fewest).select(1u32, 2)
+            });
             let lost = mxm(staying.structure(), halves, &leaving, &triangles).to_matrix()?;
             let lost = lost.union(&lost.transpose()?, op::plus)?;
             triangles = staying.union(&lost, |count, halves| count - halves / 2)?;

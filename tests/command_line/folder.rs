@@ -41,7 +41,12 @@ impl Output {
         assert_eq!(self.status, 0, "{}", self.err);
         let summary: Value = serde_json::from_str(&self.out).unwrap();
         for (field, value) in expected.as_object().unwrap() {
-            assert_eq!(&summary[field], value, "{field} of {summary}");
+            let reals = summary[field]
+                .as_f64()
+                .zip(value.as_f64())
+                .filter(|_| value.is_f64() && summary[field].is_f64());
+            let is_rounded = reals.is_some_and(|(found, right)| (found - right).abs() < 1e-14);
+            assert!(is_rounded || &summary[field] == value, "{field} of {summary} is not {value}");
         }
         summary
     }

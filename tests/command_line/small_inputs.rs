@@ -1,4 +1,4 @@
-//! Small files that other libraries misread, each with its right result.
+//! Small files that other libraries misread or answer wrongly, each with its right result.
 
 use crate::folder::{Folder, Output, SEMIRA};
 use crate::setting::{self, Outcome};
@@ -40,8 +40,10 @@ fn check(case: &Value, device: &str) -> Outcome {
 }
 
 fn check_all(device: &str) -> Outcome {
-    let cases: Vec<Value> = serde_json::from_str(include_str!("../data/small-inputs.json"))?;
-    assert_eq!(cases.len(), 34);
+    let mut cases: Vec<Value> = serde_json::from_str(include_str!("../data/small-inputs.json"))?;
+    cases
+        .extend(serde_json::from_str::<Vec<Value>>(include_str!("../data/algorithm-inputs.json"))?);
+    assert_eq!(cases.len(), 34 + 17);
     cases
         .iter()
         .inspect(|case| println!("{}", case["why"]))

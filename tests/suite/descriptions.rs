@@ -86,7 +86,14 @@ fn documentation(
 ) -> Result<(String, String), Box<dyn std::error::Error>> {
     let description = algorithm.description();
     let name = description.name;
-    let table = run(name, graph, Settings::default())?;
+    let settings = match name {
+        "distances" => Settings::default().set("sources", vec![VertexId::from(1)]),
+        _ => Settings::default(),
+    };
+    let table = match name {
+        "topological-order" => run(name, &Graph::from_edges(Directed, [(1, 2)])?, settings)?,
+        _ => run(name, graph, settings)?,
+    };
     let columns = quoted(table.columns().iter().map(|column| column.name()));
     let fields = quoted(table.figures().iter().map(|(name, _)| name.as_str()));
     let row = format!("| [`{name}`](#{name}) | {columns} | {fields} |\n");

@@ -46,7 +46,13 @@ impl<'a> Brandes<'a> {
         let levels = bfs_levels(self.adjacency, sources, None)?;
         let layers = Layers::new(&levels)?;
         let (forward, backward) = (self.adjacency.into(), self.adjacency.t());
-        self.add_along(&ShortestPaths { sources, levels: &levels, layers: &layers, forward, backward })?;
+        self.add_along(&ShortestPaths {
+            sources,
+            levels: &levels,
+            layers: &layers,
+            forward,
+            backward,
+        })?;
         Ok(layers.count())
     }
 

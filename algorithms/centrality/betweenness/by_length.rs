@@ -31,14 +31,23 @@ pub fn edge_betweenness_scores(lengths: &Matrix<f64>, sources: &[u32]) -> Result
     Ok(scores(lengths, sources, true)?.1)
 }
 
-fn scores(lengths: &Matrix<f64>, sources: &[u32], by_edge: bool) -> Result<(Vector<f64>, Matrix<f64>)> {
+fn scores(
+    lengths: &Matrix<f64>,
+    sources: &[u32],
+    by_edge: bool,
+) -> Result<(Vector<f64>, Matrix<f64>)> {
     let forward = Lengths::of(lengths)?;
     if least_weight(lengths)? == 0.0 {
         return invalid("weight", "betweenness needs weights above zero");
     }
-    let are_whole = lengths.map(|length| length.cast::<i64>().cast::<f64>().eq(length))?.reduce(And)?;
+    let are_whole =
+        lengths.map(|length| length.cast::<i64>().cast::<f64>().eq(length))?.reduce(And)?;
     let is_exact = are_whole && lengths.reduce(Plus)? < (1u64 << f64::MANTISSA_DIGITS) as f64;
-    let edges = Edges { backward: forward.reversed()?, forward, slack: if is_exact { 1.0 } else { 1.0 + ROUNDING } };
+    let edges = Edges {
+        backward: forward.reversed()?,
+        forward,
+        slack: if is_exact { 1.0 } else { 1.0 + ROUNDING },
+    };
 
     let pattern = &edges.forward.pattern;
     let task = Task::of(sources.len());
@@ -49,8 +58,12 @@ fn scores(lengths: &Matrix<f64>, sources: &[u32], by_edge: bool) -> Result<(Vect
             let (tight, Flows { paths, shares }) = edges.search(sources, &mut brandes)?;
             if by_edge {
                 let flows = match brandes.counts_in_logarithms {
-                    true => tight.map_by_key(&paths, &shares, |_, _, _, paths, share| (paths + share).exp())?,
-                    false => tight.map_by_key(&paths, &shares, |_, _, _, paths, share| paths * share)?,
+                    true => tight.map_by_key(&paths, &shares, |_, _, _, paths, share| {
+                        (paths + share).exp()
+                    })?,
+                    false => {
+                        tight.map_by_key(&paths, &shares, |_, _, _, paths, share| paths * share)?
+                    }
                 };
                 of_edges = of_edges.union(&flows, op::plus)?;
             }
@@ -80,17 +93,24 @@ impl Edges {
     /// Adds one search to the vertices' scores, and returns its tight edges with what they carry.
     fn search(&self, sources: &[u32], brandes: &mut Brandes) -> Result<(Matrix<bool>, Flows)> {
         let distances = self.forward.distances(sources)?;
-        let leaving = self.forward.values.select_by_key(&distances, &distances, |_, _, length, from, to| {
-            from.lt(to) & (from + length).le(to * self.slack)
-        })?;
-        let arriving = self.backward.values.select_by_key(&distances, &distances, |_, _, length, to, from| {
-            from.lt(to) & (from + length).le(to * self.slack)
-        })?;
+        let leaving = self.forward.values.select_by_key(
+            &distances,
+            &distances,
+            |_, _, length, from, to| from.lt(to) & (from + length).le(to * self.slack),
+        )?;
+        let arriving = self.backward.values.select_by_key(
+            &distances,
+            &distances,
+            |_, _, length, to, from| from.lt(to) & (from + length).le(to * self.slack),
+        )?;
         let (leaving, arriving) = (leaving.with_value(true)?, arriving.with_value(true)?);
 
         let mut waiting = arriving.row_lengths()?.intersect(&distances, op::first).to_vector()?;
         if waiting.map(|count| count.eq(0).cast::<u32>()).reduce(Plus)? as usize > sources.len() {
-            return invalid("weight", "one is so small that adding it to a distance changes nothing");
+            return invalid(
+                "weight",
+                "one is so small that adding it to a distance changes nothing",
+            );
         }
         let mut levels = Vector::new(&waiting.context(), waiting.dimension())?;
         levels.peel(&mut waiting, 0).numbering(0, &leaving)?;

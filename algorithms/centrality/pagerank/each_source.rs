@@ -79,15 +79,22 @@ impl<T: Real> Walk<T> {
             return invalid("weight", super::BAD_WEIGHTS);
         }
         let damping = options.damping.cast::<T>();
-        let steps = weights.transpose()?.map_by_key(&totals, &totals, |_, _, weight, _, total| {
-            total.eq(T::ZERO).select(T::ZERO, weight / total * damping)
-        })?;
-        let dead_ends = totals.select(|total| total.eq(T::ZERO)).map(|_| damping).to_vector()?.to_row()?;
+        let steps =
+            weights.transpose()?.map_by_key(&totals, &totals, |_, _, weight, _, total| {
+                total.eq(T::ZERO).select(T::ZERO, weight / total * damping)
+            })?;
+        let dead_ends =
+            totals.select(|total| total.eq(T::ZERO)).map(|_| damping).to_vector()?.to_row()?;
         Ok(Self { steps, dead_ends, options: options.clone() })
     }
 
     /// Among equal ranks, the row with the least number in `ties` is kept.
-    fn best_ranks(&self, sources: &[u32], top: usize, ties: &[u32]) -> Result<(Matrix<f64>, Convergence)> {
+    fn best_ranks(
+        &self,
+        sources: &[u32],
+        top: usize,
+        ties: &[u32],
+    ) -> Result<(Matrix<f64>, Convergence)> {
         let context = self.steps.context();
         let n = self.steps.rows();
         let mut sources = sources.to_vec();
@@ -97,7 +104,8 @@ impl<T: Real> Walk<T> {
             return invalid("sources", format!("there is no row {source}"));
         }
         let width = if context.is_cpu() { BATCH_ON_THE_CPU } else { BATCH_ON_A_DEVICE };
-        let batches: Vec<_> = sources.chunks((MOST_VALUES_IN_A_BATCH / n.max(1)).clamp(1, width)).collect();
+        let batches: Vec<_> =
+            sources.chunks((MOST_VALUES_IN_A_BATCH / n.max(1)).clamp(1, width)).collect();
         let task = Task::of(sources.len());
         let found = context.side_by_side(batches.len(), |batch| {
             let (ranks, convergence) = self.ranks(batches[batch])?;
@@ -106,10 +114,16 @@ impl<T: Real> Walk<T> {
             Ok((best, convergence))
         })?;
         let iterations = found.iter().map(|(_, ended)| ended.iterations).max().unwrap_or(0);
-        let convergence = Convergence::new(iterations, found.iter().all(|(_, ended)| ended.converged));
+        let convergence =
+            Convergence::new(iterations, found.iter().all(|(_, ended)| ended.converged));
         let rankings = found.into_iter().flat_map(|(best, _)| best).zip(sources);
-        let entries = rankings.flat_map(|(best, source)| best.into_iter().map(move |(row, rank)| (source, row, rank)));
-        Ok((Matrix::from_entries(&Context::cpu(), (n, n), &entries.collect::<Vec<_>>())?, convergence))
+        let entries = rankings.flat_map(|(best, source)| {
+            best.into_iter().map(move |(row, rank)| (source, row, rank))
+        });
+        Ok((
+            Matrix::from_entries(&Context::cpu(), (n, n), &entries.collect::<Vec<_>>())?,
+            convergence,
+        ))
     }
 
     fn ranks(&self, sources: &[u32]) -> Result<(Dense<T>, Convergence)> {
@@ -118,7 +132,8 @@ impl<T: Real> Walk<T> {
         let context = self.steps.context();
         let (n, width) = (self.steps.rows(), sources.len());
         // Among a batch's values, where each column's source is, with the number of that column.
-        let places: Vec<_> = (0..).zip(sources).map(|(column, row)| (row * width as u32 + column, column)).collect();
+        let places: Vec<_> =
+            (0..).zip(sources).map(|(column, row)| (row * width as u32 + column, column)).collect();
         let columns = Vector::from_entries(&context, n * width, &places)?;
 
         let mut ranks = Dense::full(&context, (n, width), T::ZERO)?;
@@ -129,12 +144,16 @@ impl<T: Real> Walk<T> {
             std::mem::swap(&mut ranks, &mut before);
             ranks.mxm(PlusTimes, &self.steps, &before)?;
             let stranded = Dense::product(PlusTimes, &self.dead_ends, &before)?;
-            let jumps = columns.look_up(stranded.values()).map(|rank| rank + (1.0 - damping).cast::<T>());
+            let jumps =
+                columns.look_up(stranded.values()).map(|rank| rank + (1.0 - damping).cast::<T>());
             ranks.accumulate(op::plus, jumps)?;
             ended.iterations += 1;
-            if ended.iterations == max_iterations || stops_early && ended.iterations % ITERATIONS_BETWEEN_CHECKS == 0 {
+            if ended.iterations == max_iterations
+                || stops_early && ended.iterations % ITERATIONS_BETWEEN_CHECKS == 0
+            {
                 before.accumulate(|old, new| (new - old).abs(), ranks.values())?;
-                ended.converged = before.reduce_columns(Plus)?.reduce(Max)?.cast::<f64>() < tolerance;
+                ended.converged =
+                    before.reduce_columns(Plus)?.reduce(Max)?.cast::<f64>() < tolerance;
             }
         }
         Ok((ranks, ended))
@@ -145,14 +164,20 @@ impl<T: Real> Walk<T> {
 ///
 /// A column sums to 1, so few of its values pass a high threshold. Only those come to the host, and
 /// the threshold falls for the columns that have too few.
-fn greatest_in_each_column<T: Real>(ranks: &Dense<T>, top: usize, ties: &[u32]) -> Result<Vec<Vec<(u32, f64)>>> {
+fn greatest_in_each_column<T: Real>(
+    ranks: &Dense<T>,
+    top: usize,
+    ties: &[u32],
+) -> Result<Vec<Vec<(u32, f64)>>> {
     const THRESHOLDS_TIMES_TOP: [f64; 4] = [1e-2, 1e-4, 1e-6, 0.0];
 
     let width = ranks.columns() as u32;
     let mut columns = vec![Vec::new(); width as usize];
     for threshold in THRESHOLDS_TIMES_TOP {
         let mut short = 0u64;
-        for (number, column) in columns.iter_mut().enumerate().filter(|(_, column)| column.len() < top) {
+        for (number, column) in
+            columns.iter_mut().enumerate().filter(|(_, column)| column.len() < top)
+        {
             short |= 1 << number;
             column.clear();
         }
@@ -160,14 +185,17 @@ fn greatest_in_each_column<T: Real>(ranks: &Dense<T>, top: usize, ties: &[u32]) 
             break;
         }
         let great = ranks.values().select_indexed(|rank, index| {
-            rank.gt((threshold / top as f64).cast::<T>()) & (constant(short) >> (index % width) & 1).ne(0)
+            rank.gt((threshold / top as f64).cast::<T>())
+                & (constant(short) >> (index % width) & 1).ne(0)
         });
         for (_, index, rank) in great.to_vector()?.to_row()?.entries()? {
             columns[(index % width) as usize].push((index / width, rank.cast::<f64>()));
         }
     }
     for column in &mut columns {
-        column.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(ties[a.0 as usize].cmp(&ties[b.0 as usize])));
+        column.sort_unstable_by(|a, b| {
+            b.1.total_cmp(&a.1).then(ties[a.0 as usize].cmp(&ties[b.0 as usize]))
+        });
         column.truncate(top);
         column.shrink_to_fit();
     }
@@ -189,7 +217,12 @@ fn greatest_in_each_column<T: Real>(ranks: &Dense<T>, top: usize, ties: &[u32]) 
 /// assert!(rankings.count() == 6 && rankings.get(34, 33).is_some());
 /// # Ok::<(), semira::Error>(())
 /// ```
-pub fn pagerank_from_each(graph: &Graph, sources: &[VertexId], top: usize, options: &PageRankOptions) -> Result<Rankings> {
+pub fn pagerank_from_each(
+    graph: &Graph,
+    sources: &[VertexId],
+    top: usize,
+    options: &PageRankOptions,
+) -> Result<Rankings> {
     query(graph, sources, top, options.clone())?.prepare(&options.device)?.compute()?.fetch()
 }
 
@@ -207,9 +240,11 @@ pub(super) fn query<'g>(
     }
     let sources = sources.iter().map(|id| graph.row(id)).collect::<Result<Vec<_>>>()?;
     let passes = SHARE_OF_A_SINGLE_RANKING * options.expected_iterations() * sources.len() as f64;
-    Ok(Query::new(graph, Work::Passes(passes), move |context| match options.precision_on(context) {
-        Precision::F32 => place::<f32>(graph, context, sources.clone(), top, &options),
-        Precision::F64 => place::<f64>(graph, context, sources.clone(), top, &options),
+    Ok(Query::new(graph, Work::Passes(passes), move |context| {
+        match options.precision_on(context) {
+            Precision::F32 => place::<f32>(graph, context, sources.clone(), top, &options),
+            Precision::F64 => place::<f64>(graph, context, sources.clone(), top, &options),
+        }
     }))
 }
 
@@ -227,9 +262,12 @@ fn place<'g, T: Real>(
         false => graph.adjacency(context)?.with_value(T::ONE)?,
     };
     let walk = Walk::new(&weights, options)?;
-    let positions: Vec<_> = graph.positions(&cpu)?.into_host()?.entries().map(|(_, position)| position).collect();
+    let positions: Vec<_> =
+        graph.positions(&cpu)?.into_host()?.entries().map(|(_, position)| position).collect();
     Ok(Stages::new(
         move || walk.best_ranks(&sources, top, &positions),
-        |(ranks, convergence)| Ok(Rankings { values: graph.fetch_pairs(&ranks, PairKind::Ranked)?, convergence }),
+        |(ranks, convergence)| {
+            Ok(Rankings { values: graph.fetch_pairs(&ranks, PairKind::Ranked)?, convergence })
+        },
     ))
 }

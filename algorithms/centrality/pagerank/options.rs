@@ -83,7 +83,11 @@ impl PageRankOptions {
     }
 
     pub(super) fn precision_on(&self, context: &Context) -> Precision {
-        self.precision.unwrap_or(if context.supports_f64() { Precision::F64 } else { Precision::F32 })
+        self.precision.unwrap_or(if context.supports_f64() {
+            Precision::F64
+        } else {
+            Precision::F32
+        })
     }
 
     pub(super) fn expected_iterations(&self) -> f64 {
@@ -98,7 +102,12 @@ impl PageRankOptions {
             Parameter::new("weighted", Flag, "Follow an edge in proportion to its weight"),
             Parameter::new("source", Vertices, "Jump only to this vertex; repeat it for several")
                 .default("to any"),
-            Parameter::new("each-source", VertexFile, "Make a ranking for each vertex in this file, and keep the --top (10) of each").conflicts_with("source"),
+            Parameter::new(
+                "each-source",
+                VertexFile,
+                "Make a ranking for each vertex in this file, and keep the --top (10) of each",
+            )
+            .conflicts_with("source"),
             Parameter::new("damping", Real, "The probability of following an edge")
                 .placeholder("D")
                 .default("0.85"),

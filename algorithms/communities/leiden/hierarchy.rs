@@ -1,10 +1,10 @@
 //! The way up through ever smaller graphs, and back down.
 
 use super::super::modularity::{edges_inside, modularity_from};
+use super::common::dice::Dice;
 use super::common::neighbours::undirected_degrees;
 use super::common::options::invalid;
 use super::common::partition::least_in_each_part;
-use super::common::dice::Dice;
 use super::level::Level;
 use semira::algebra::{Min, Plus, op};
 use semira::algorithms::component_labels;
@@ -111,7 +111,8 @@ fn least_rows(labels: &Vector<u32>) -> Result<Vector<u32>> {
 /// never join anything, so they stay behind.
 fn numbered(parts: &Vector<u32>, linked: &Vector<u32>) -> Result<(Vector<u32>, usize)> {
     let parts = parts.intersect(linked, op::first);
-    let before = parts.map_indexed(|part, row| part.eq(row).cast::<u32>()).to_vector()?.prefix_sums()?;
+    let before =
+        parts.map_indexed(|part, row| part.eq(row).cast::<u32>()).to_vector()?.prefix_sums()?;
     let count = before.get(linked.dimension() as u32)?.unwrap_or(0);
     Ok((parts.look_up(&before).to_vector()?, count as usize))
 }

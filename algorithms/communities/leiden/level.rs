@@ -51,7 +51,11 @@ impl Level {
         let context = edges.context();
         let n = edges.rows();
         let settled = (SETTLED_SHARE * f64::from(degrees.reduce(Plus)?)) as u32;
-        let gain = |_: Var<u32, 0>, label: Var<u32, 1>, weight: Var<u32, 2>, key: Var<u64, 3>, volume: Var<u32, 4>| {
+        let gain = |_: Var<u32, 0>,
+                    label: Var<u32, 1>,
+                    weight: Var<u32, 2>,
+                    key: Var<u64, 3>,
+                    volume: Var<u32, 4>| {
             let degree = (key & LOW_HALF).cast::<u32>();
             let is_own = (key >> 32).cast::<u32>().eq(label);
             let others = is_own.select(volume - degree, volume).cast::<f32>();
@@ -74,12 +78,19 @@ impl Level {
                 keys.assign(turn.intersect(labels.intersect(degrees, packed), op::second))?;
                 let best = edges.best_group(labels, &keys, &volumes, gain)?;
 
-                let alone = best.scores.map_indexed(|score, row| score.lt(0.0).select(row + n as u32, 0));
+                let alone =
+                    best.scores.map_indexed(|score, row| score.lt(0.0).select(row + n as u32, 0));
                 let has_company = labels.look_up(&volumes).intersect(degrees, op::gt);
-                let leaving = alone.select(|label| label.gt(0)).intersect(has_company.select(op::identity), op::first);
-                let joining = best.labels.intersect(best.scores.select(|score| score.ge(0.0)), op::first);
+                let leaving = alone
+                    .select(|label| label.gt(0))
+                    .intersect(has_company.select(op::identity), op::first);
+                let joining =
+                    best.labels.intersect(best.scores.select(|score| score.ge(0.0)), op::first);
                 let wanted = joining.union(leaving, op::first);
-                new_labels.assign(wanted.intersect(wanted.intersect(&*labels, op::ne).select(op::identity), op::first))?;
+                new_labels.assign(wanted.intersect(
+                    wanted.intersect(&*labels, op::ne).select(op::identity),
+                    op::first,
+                ))?;
 
                 moved.assign(new_labels.intersect(degrees, op::second))?;
                 volumes.accumulate(op::minus).scatter(Plus, &moved, labels)?;
@@ -100,10 +111,16 @@ impl Level {
     /// community. It does so along an edge, so every part is connected.
     pub fn merge_within(&self, communities: &Vector<u32>, dice: &mut Dice) -> Result<Vector<u32>> {
         let Self { edges, degrees, penalty } = self;
-        let gain = |_: Var<u32, 0>, _: Var<u32, 1>, weight: Var<u32, 2>, mine: Var<u64, 3>, theirs: Var<u64, 4>| {
+        let gain = |_: Var<u32, 0>,
+                    _: Var<u32, 1>,
+                    weight: Var<u32, 2>,
+                    mine: Var<u64, 3>,
+                    theirs: Var<u64, 4>| {
             let degree = (mine & LOW_HALF).cast::<f32>();
             let volume = (theirs & LOW_HALF).cast::<f32>();
-            (mine >> 32).eq(theirs >> 32).select(weight.cast::<f32>() - degree * (volume * *penalty), -1.0)
+            (mine >> 32)
+                .eq(theirs >> 32)
+                .select(weight.cast::<f32>() - degree * (volume * *penalty), -1.0)
         };
 
         let roll = dice.roll();
@@ -115,7 +132,8 @@ impl Level {
             let turn = alone.select_indexed(|_, row| is_in_batch(row, roll, batch));
             let keys = turn.intersect(&part_keys, op::second).to_vector()?;
             let best = edges.best_group(parts.roots(), &keys, &part_keys, gain)?;
-            let joining = best.labels.intersect(best.scores.select(|score| score.ge(0.0)), op::first);
+            let joining =
+                best.labels.intersect(best.scores.select(|score| score.ge(0.0)), op::first);
             parts.join_pairs(&joining.to_vector()?)?;
             if batch + 1 < BATCHES {
                 volumes = parts.reduce(Plus, degrees)?;

@@ -57,7 +57,10 @@ impl<T: Scalar> Bounds<T> {
     fn pivots(&self, is_central: bool) -> Result<Vec<u32>> {
         let greatest = self.lower.reduce(Max)?;
         let enough = if self.goal == Goal::Diameter { greatest } else { T::ZERO };
-        let open = self.upper.intersect(&self.lower, |upper, lower| upper.gt(lower.max(enough))).select(op::identity);
+        let open = self
+            .upper
+            .intersect(&self.lower, |upper, lower| upper.gt(lower.max(enough)))
+            .select(op::identity);
         let open = open.to_vector()?;
         let mut merits = match is_central {
             true => self.lower.map(|lower| constant(greatest) - lower).to_vector()?,
@@ -66,7 +69,8 @@ impl<T: Scalar> Bounds<T> {
         // A settled vertex may be the best centre, but choosing an open one makes sure of an end.
         merits = merits.intersect(&open, op::first).to_vector()?;
         let best = self.components.reduce(Max, &merits)?;
-        let among_best = merits.intersect(self.components.roots().look_up(&best), op::eq).select(op::identity);
+        let among_best =
+            merits.intersect(self.components.roots().look_up(&best), op::eq).select(op::identity);
         let ranks = among_best
             .intersect(&self.degrees, op::second)
             .map_indexed(|degree, row| degree.cast::<u64>() << 32 | row.cast::<u64>());
@@ -76,17 +80,26 @@ impl<T: Scalar> Bounds<T> {
 
     fn narrow_by(&mut self, pivots: &[u32]) -> Result<()> {
         let from_pivot = self.forward.distances(pivots)?;
-        let against = self.backward.as_ref().map(|backward| backward.distances(pivots)).transpose()?;
+        let against =
+            self.backward.as_ref().map(|backward| backward.distances(pivots)).transpose()?;
         let to_pivot = against.as_ref().unwrap_or(&from_pivot);
         let farthest = self.components.reduce(Max, &from_pivot)?;
         // Only a vertex on a cycle with the pivot reaches just what that does.
         let of_pivot = self.components.roots().look_up(&farthest);
-        let of_pivot = of_pivot.intersect(&from_pivot, op::first).intersect(to_pivot, op::first).to_vector()?;
-        self.upper.accumulate(op::min).assign(of_pivot.intersect(to_pivot, |a, b| a.saturating_add(b)))?;
-        self.lower.accumulate(op::max).assign(to_pivot.union(of_pivot.intersect(&from_pivot, op::minus), op::max))?;
+        let of_pivot = of_pivot
+            .intersect(&from_pivot, op::first)
+            .intersect(to_pivot, op::first)
+            .to_vector()?;
+        self.upper
+            .accumulate(op::min)
+            .assign(of_pivot.intersect(to_pivot, |a, b| a.saturating_add(b)))?;
+        self.lower
+            .accumulate(op::max)
+            .assign(to_pivot.union(of_pivot.intersect(&from_pivot, op::minus), op::max))?;
         if self.backward.is_some() {
             // The farthest vertex lies beyond some neighbour.
-            let beyond = semiring(Max, |length: Var<T, 0>, upper: Var<T, 1>| length.saturating_add(upper));
+            let beyond =
+                semiring(Max, |length: Var<T, 0>, upper: Var<T, 1>| length.saturating_add(upper));
             let upper = self.upper.copy()?;
             self.upper.accumulate(op::min).mxv(beyond, &self.forward.values, &upper)?;
         }
@@ -117,7 +130,9 @@ impl<T: Scalar> Bounds<T> {
                     true => search_by_words(&backward.pattern, searches, &mut |level, fresh| {
                         lower.accumulate(op::max).assign(fresh.map(|_| level.cast::<T>()))
                     })?,
-                    false => lower.accumulate(op::max).assign(&backward.distances(&searches[0])?)?,
+                    false => {
+                        lower.accumulate(op::max).assign(&backward.distances(&searches[0])?)?
+                    }
                 }
                 task.advance(searches.iter().map(Vec::len).sum());
             }

@@ -62,7 +62,10 @@ impl<'a, T: Scalar> Meeting<'a, T> {
             // A long search takes several levels between two looks, and so goes a quarter too far.
             let steps = 1 + radii[side] / 4;
             let End { edges, levels, frontier, .. } = &mut self.ends[side];
-            levels.fixpoint(frontier).max_rounds(steps.into()).visit_numbering(radii[side], &edges.pattern)?;
+            levels
+                .fixpoint(frontier)
+                .max_rounds(steps.into())
+                .visit_numbering(radii[side], &edges.pattern)?;
             radii[side] += steps;
             levels.masked(frontier.structure()).fill(radii[side])?;
             sizes[side] = frontier.count()?;
@@ -87,7 +90,10 @@ impl<'a, T: Scalar> Meeting<'a, T> {
                 fringe.masked(!within.structure()).replace().vxm(MinPlus, within, &edges.values)?;
             }
             let [from, to] = &self.ends;
-            let paths = from.within.union(&from.fringe, op::first).intersect(&to.within, |a, b| a.saturating_add(b));
+            let paths = from
+                .within
+                .union(&from.fringe, op::first)
+                .intersect(&to.within, |a, b| a.saturating_add(b));
             let shortest = paths.reduce(Min)?;
             let has_met = shortest < T::GREATEST || paths.map(|_| true).reduce(Or)?;
             let is_closed = from.fringe.is_empty()? || to.fringe.is_empty()?;

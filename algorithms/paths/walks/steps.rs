@@ -35,7 +35,9 @@ fn words(walks: impl Elementwise, roll: u64) -> impl Elementwise<Value = u64> {
 
 /// A random number below each bound.
 fn below(bounds: impl Elementwise<Value = u32>, roll: u64) -> impl Elementwise<Value = u32> {
-    bounds.map_indexed(move |bound, walk| ((walk.cast::<u64>() << 32 ^ roll).hash() % bound.cast::<u64>()).cast::<u32>())
+    bounds.map_indexed(move |bound, walk| {
+        ((walk.cast::<u64>() << 32 ^ roll).hash() % bound.cast::<u64>()).cast::<u32>()
+    })
 }
 
 impl Steps {
@@ -53,7 +55,14 @@ impl Steps {
         };
         let degrees = weights.row_lengths()?.select(|degree| degree.gt(0)).to_vector()?;
         let columns = weights.map_indexed(|_, column, _| column)?.entry_values()?;
-        Ok(Self { offsets: degrees.prefix_sums()?, degrees, columns, chances_before, weights, dice: Dice(seed) })
+        Ok(Self {
+            offsets: degrees.prefix_sums()?,
+            degrees,
+            columns,
+            chances_before,
+            weights,
+            dice: Dice(seed),
+        })
     }
 
     /// A neighbour of each row, in proportion to the weights.
@@ -62,7 +71,10 @@ impl Steps {
         let first = rows.look_up(&self.offsets);
         let degrees = rows.look_up(&self.degrees);
         let Some(sums) = &self.chances_before else {
-            return first.intersect(below(degrees, roll), op::plus).look_up(&self.columns).to_vector();
+            return first
+                .intersect(below(degrees, roll), op::plus)
+                .look_up(&self.columns)
+                .to_vector();
         };
         let base = first.look_up(sums).to_vector()?;
         let totals = first.intersect(degrees, op::plus).look_up(sums).intersect(&base, op::minus);
@@ -72,14 +84,21 @@ impl Steps {
 
     /// In each row, the last entry whose value in `table`, less `base`, is at most `wanted`; or the
     /// first. It is a binary search.
-    fn last_entry_up_to(&self, wanted: &Vector<u32>, rows: &Vector<u32>, table: &Vector<u32>, base: &Vector<u32>) -> Result<Vector<u32>> {
+    fn last_entry_up_to(
+        &self,
+        wanted: &Vector<u32>,
+        rows: &Vector<u32>,
+        table: &Vector<u32>,
+        base: &Vector<u32>,
+    ) -> Result<Vector<u32>> {
         let degrees = rows.look_up(&self.degrees).intersect(wanted, op::first);
         let mut found = rows.look_up(&self.offsets).intersect(degrees, op::first).to_vector()?;
         let mut open = degrees.select(|count| count.gt(1)).to_vector()?;
         while !open.is_empty()? {
             let middle = open.intersect(&found, |count, first| first + count / 2);
             let is_low = middle.look_up(table).intersect(base, op::minus).intersect(wanted, op::le);
-            let moves = open.intersect(is_low, |count, is_low| is_low.select(count / 2, 0)).to_vector()?;
+            let moves =
+                open.intersect(is_low, |count, is_low| is_low.select(count / 2, 0)).to_vector()?;
             found.accumulate(op::plus).assign(&moves)?;
             open = open.map(|count| count - count / 2).select(|count| count.gt(1)).to_vector()?;
         }
@@ -87,9 +106,16 @@ impl Steps {
     }
 
     /// Node2vec's step. A plain step is proposed, and taken with a chance that follows its bias.
-    pub fn biased(&mut self, before: &Vector<u32>, here: &Vector<u32>, p: f64, q: f64) -> Result<Vector<u32>> {
+    pub fn biased(
+        &mut self,
+        before: &Vector<u32>,
+        here: &Vector<u32>,
+        p: f64,
+        q: f64,
+    ) -> Result<Vector<u32>> {
         let greatest = p.recip().max(q.recip()).max(1.0);
-        let bias = Bias { back: p.recip() / greatest, near: greatest.recip(), far: q.recip() / greatest };
+        let bias =
+            Bias { back: p.recip() / greatest, near: greatest.recip(), far: q.recip() / greatest };
         let zeros = Vector::full(&here.context(), here.dimension(), 0)?;
         let mut next = Vector::new(&here.context(), here.dimension())?;
         let mut waiting = here.intersect(here.look_up(&self.degrees), op::first).to_vector()?;
@@ -103,14 +129,21 @@ impl Steps {
                 let roll = self.dice.roll();
                 let draws = words(&proposed, roll).map(|word| (word >> 11).cast::<f64>() * UNIT);
                 let is_back = proposed.intersect(before, op::eq);
-                let back = draws.intersect(is_back.select(op::identity), |draw, _| draw.lt(bias.back));
+                let back =
+                    draws.intersect(is_back.select(op::identity), |draw, _| draw.lt(bias.back));
                 // Only a draw between the two other chances needs to know which of them holds.
                 let (low, high) = (bias.near.min(bias.far), bias.near.max(bias.far));
-                let in_doubt = proposed.intersect(draws.select(|draw| draw.ge(low) & draw.lt(high)), op::first).to_vector()?;
+                let in_doubt = proposed
+                    .intersect(draws.select(|draw| draw.ge(low) & draw.lt(high)), op::first)
+                    .to_vector()?;
                 let closest = self.last_entry_up_to(&in_doubt, before, &self.columns, &zeros)?;
-                let by_edge = closest.look_up(&self.columns).intersect(&in_doubt, |a, b| a.eq(b).eq(bias.near > bias.far));
-                let is_taken = back.union(by_edge, op::first).union(draws.map(|draw| draw.lt(low)), op::first);
-                next.accumulate(op::second).assign(proposed.intersect(is_taken.select(op::identity), op::first))?;
+                let by_edge = closest
+                    .look_up(&self.columns)
+                    .intersect(&in_doubt, |a, b| a.eq(b).eq(bias.near > bias.far));
+                let is_taken =
+                    back.union(by_edge, op::first).union(draws.map(|draw| draw.lt(low)), op::first);
+                next.accumulate(op::second)
+                    .assign(proposed.intersect(is_taken.select(op::identity), op::first))?;
             }
             let all = waiting.copy()?;
             waiting.masked(!next.structure()).replace().assign(&all)?;
@@ -120,19 +153,30 @@ impl Steps {
 
     /// The same step for some of the waiting walks, as many as fit. Every way on gets a random
     /// time, which is shorter the likelier it is, and the earliest wins.
-    fn by_weighing(&mut self, before: &Vector<u32>, waiting: &Vector<u32>, bias: Bias) -> Result<Vector<u32>> {
+    fn by_weighing(
+        &mut self,
+        before: &Vector<u32>,
+        waiting: &Vector<u32>,
+        bias: Bias,
+    ) -> Result<Vector<u32>> {
         let n = self.weights.rows();
-        let ways = waiting.look_up(&self.degrees).intersect(before.look_up(&self.degrees), op::plus);
+        let ways =
+            waiting.look_up(&self.degrees).intersect(before.look_up(&self.degrees), op::plus);
         let slices = ways.cast::<u64>().reduce(Plus)?.div_ceil(MOST_WAYS_AT_ONCE);
         let roll = self.dice.roll();
-        let here = waiting.intersect(words(waiting, roll).select(|word| (word % slices).eq(0)), op::first).to_vector()?;
+        let here = waiting
+            .intersect(words(waiting, roll).select(|word| (word % slices).eq(0)), op::first)
+            .to_vector()?;
         let before = before.intersect(&here, op::first).to_vector()?;
-        let edges_of = |rows| Matrix::<f64>::product(AnySecond, &Matrix::selection(rows, n)?, &self.weights);
+        let edges_of =
+            |rows| Matrix::<f64>::product(AnySecond, &Matrix::selection(rows, n)?, &self.weights);
         let ways = edges_of(&here)?;
         let near = ways.intersect(&edges_of(&before)?, |_, _| bias.near)?;
         let any_row = Vector::full(&here.context(), n, true)?;
         let biases = near.union(&ways.with_value(bias.far)?, op::first)?;
-        let biases = biases.map_by_key(&before, &any_row, |_, row, other, before, _| row.eq(before).select(bias.back, other))?;
+        let biases = biases.map_by_key(&before, &any_row, |_, row, other, before, _| {
+            row.eq(before).select(bias.back, other)
+        })?;
         let roll = self.dice.roll();
         let times = ways.intersect(&biases, op::times)?.map_indexed(|walk, row, chance| {
             let word = ((walk.cast::<u64>() << 32 | row.cast::<u64>()) ^ roll).hash();

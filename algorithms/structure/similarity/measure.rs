@@ -27,16 +27,23 @@ pub enum Measure {
 pub(super) const ON_A_GRID: f64 = (1u64 << 40) as f64;
 
 impl Measure {
-    pub(super) const NAMES: [&str; 5] = ["jaccard", "overlap", "cosine", "adamic-adar", "common-neighbours"];
+    pub(super) const NAMES: [&str; 5] =
+        ["jaccard", "overlap", "cosine", "adamic-adar", "common-neighbours"];
 
     pub(super) fn named(name: &str) -> Option<Self> {
-        let all = [Self::Jaccard, Self::Overlap, Self::Cosine, Self::AdamicAdar, Self::CommonNeighbours];
+        let all =
+            [Self::Jaccard, Self::Overlap, Self::Cosine, Self::AdamicAdar, Self::CommonNeighbours];
         Self::NAMES.iter().position(|&known| known == name).map(|number| all[number])
     }
 
     /// The similarity, from a sum over the common neighbours and from the two degrees. It is one
     /// formula, so that one compiled product serves every measure.
-    pub(super) fn of<T: Scalar>(self, common: Var<T, 2>, a: Var<u32, 3>, b: Var<u32, 4>) -> impl Term<f64> {
+    pub(super) fn of<T: Scalar>(
+        self,
+        common: Var<T, 2>,
+        a: Var<u32, 3>,
+        b: Var<u32, 4>,
+    ) -> impl Term<f64> {
         let (common, a, b) = (common.cast::<f64>(), a.cast::<f64>(), b.cast::<f64>());
         let unit = if self == Self::AdamicAdar { ON_A_GRID } else { 1.0 };
         let divisor = constant(self == Self::Cosine).select((a * b).sqrt(), unit);
@@ -49,7 +56,11 @@ impl Measure {
 pub(super) fn rarities(edges: &Matrix<bool>) -> Result<Matrix<u64>> {
     let terms = edges.row_lengths()?;
     let terms = terms
-        .map(|degree| degree.gt(1).select((constant(ON_A_GRID) / degree.cast::<f64>().ln() + 0.5).cast::<u64>(), 0))
+        .map(|degree| {
+            degree
+                .gt(1)
+                .select((constant(ON_A_GRID) / degree.cast::<f64>().ln() + 0.5).cast::<u64>(), 0)
+        })
         .to_vector()?;
     edges.map_by_key(&terms, &terms, |_, _, _, _, term| term)
 }
