@@ -1,7 +1,7 @@
 //! A division of the vertices into parts.
 
 use super::options::{checked, invalid};
-use semira::algebra::Min;
+use semira::algebra::{Min, op};
 use semira::analysis::{Table, Value};
 use semira::{Context, Elementwise, Graph, Result, Vector, VertexId, VertexValues};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -32,7 +32,7 @@ pub(crate) fn least_in_each_part(
     keys: &Vector<u32>,
 ) -> Result<Vector<u32>> {
     let mut least = Vector::new(&labels.context(), label_count)?;
-    least.scatter(Min, keys, labels)?;
+    least.accumulate(op::min).scatter(Min, keys, labels)?;
     labels.look_up(&least).to_vector()
 }
 

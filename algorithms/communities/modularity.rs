@@ -30,7 +30,7 @@ pub(super) fn modularity_from<T: Scalar, S: Scalar>(
         return Ok(0.0);
     }
     let mut volumes = Vector::new(&degrees.context(), degrees.dimension())?;
-    volumes.scatter(Plus, degrees, labels)?;
+    volumes.accumulate(op::plus).scatter(Plus, degrees, labels)?;
     let squares: f64 = volumes.cast::<S>().map(|volume| volume * volume).reduce(Plus)?.cast();
     let second_ends_of_loops: f64 = inside.diagonal()?.reduce(Plus)?.cast();
     let ends_inside = inside.reduce(Plus)?.cast::<f64>() + second_ends_of_loops;

@@ -30,6 +30,17 @@ pub fn load(spec: &str) -> Result<Graph> {
             let reweighted = |(from, to, _)| (from, to, 1e9f64.powf(rng.f64()));
             Graph::from_weighted_edges(Undirected, edges_of("urand")?.map(reweighted))
         }
+        "kron-arcs" | "urand-arcs" => {
+            thinned(&format!("{}:{scale}", name.trim_end_matches("-arcs")), 0.5)
+        }
+        "road-arcs" => thinned(&format!("road:{}", n.isqrt()), 0.9),
+        "cycles" => {
+            let around = (0..n).map(|from| (from, from / 4 * 4 + (from + 1) % 4));
+            Graph::from_edges(
+                Directed,
+                around.chain((1..n / 4).map(|cycle| (4 * cycle - 1, 4 * cycle))),
+            )
+        }
         "star" => {
             Graph::from_weighted_edges(Undirected, (1..n).map(|leaf| (0, leaf, rng.u32(1..256))))
         }
@@ -45,6 +56,15 @@ pub fn load(spec: &str) -> Result<Graph> {
         }
         _ => datasets::load(spec),
     }
+}
+
+/// A generated graph's arcs, each kept with this chance.
+fn thinned(spec: &str, chance: f64) -> Result<Graph> {
+    let (graph, mut rng) = (datasets::load(spec)?, Rng::with_seed(1));
+    let id = |row| graph.id(row).and_then(|id| id.as_number()).expect("a numbered vertex");
+    let arcs =
+        graph.adjacency(&Context::cpu())?.entries()?.into_iter().filter(|_| rng.f64() < chance);
+    Graph::from_edges(Directed, arcs.map(|(from, to, _)| (id(from), id(to))))
 }
 
 /// Seeded sources in the largest component that a few trial searches find.

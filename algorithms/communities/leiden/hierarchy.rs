@@ -84,12 +84,12 @@ fn through_smaller_graphs(
         }
         let context = labels.context();
         let mut degrees = Vector::new(&context, count)?;
-        degrees.scatter(Plus, &level.degrees, &numbers)?;
+        degrees.accumulate(op::plus).scatter(Plus, &level.degrees, &numbers)?;
         let smaller = Level { edges: level.edges.contract(&numbers, count)?, degrees, ..*level };
         // Each part starts in the community that it came from.
         let communities = least_in_each_part(&labels, 2 * labels.dimension(), &numbers)?;
         labels = Vector::new(&context, count)?;
-        labels.scatter(Min, &communities, &numbers)?;
+        labels.accumulate(op::min).scatter(Min, &communities, &numbers)?;
         has_moved = smaller.move_vertices(&mut labels, dice)?;
         ways_up.push(numbers);
         smallest = Some(smaller);

@@ -64,7 +64,7 @@ impl Level {
         };
 
         let mut volumes = Vector::full(&context, 2 * n, 0)?;
-        volumes.scatter(Plus, degrees, labels)?;
+        volumes.accumulate(op::plus).scatter(Plus, degrees, labels)?;
         let mut awake = self.linked()?;
         let mut keys = Vector::new(&context, n)?;
         let mut new_labels = Vector::new(&context, n)?;
