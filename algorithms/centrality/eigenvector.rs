@@ -107,7 +107,9 @@ impl Algorithm for Eigenvector {
         let description = Description::new("eigenvector", "Rank the vertices by the scores of those that point to them")
             .meaning(
                 "The scores have Euclidean length 1, and a loop counts once. A graph without a cycle \
-                 is an error. An iteration is a pass over the edges; long, thin graphs need very many.",
+                 is an error. An iteration is a pass over the edges; long, thin graphs need very many. \
+                 If the greatest eigenvalues are equal, or within the tolerance of that, the scores \
+                 mix their eigenvectors.",
             )
             .example("karate --top 5");
         SpectralOptions::describe(description)

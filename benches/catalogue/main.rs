@@ -124,10 +124,7 @@ fn measure(
         let note = match (&case.figure, answer.figure) {
             (Figure::Modularity, Some(theirs)) => format!(" at {theirs:.4}"),
             (_, Some(theirs)) if (theirs - ours).abs() > 1e-4 * ours.abs() => {
-                if table.warnings().is_empty() {
-                    return Err(format!("{} has {theirs}, not {ours}", answer.library).into());
-                }
-                " with another result".into()
+                return Err(format!("{} has {theirs}, not {ours}", answer.library).into());
             }
             _ => String::new(),
         };

@@ -60,10 +60,6 @@ def for_networkit(kind: str) -> Any:
     return graph
 
 
-def sum_at_length_one(scores: Any) -> float:
-    return float(np.sum(scores) / np.linalg.norm(scores))
-
-
 def finite_sum(values: Any) -> float:
     array = np.array(values, dtype=float)
     return float(array[array < 1e300].sum())
@@ -89,7 +85,7 @@ def igraph_task(name: str, numbers: list[float]) -> Task | None:
         "louvain": (undirected.community_multilevel, lambda found: found.modularity),
         "strong-components": (given.connected_components, len),
         "degrees": (lambda: (given.indegree(), given.outdegree()), lambda both: sum(both[0])),
-        "eigenvector": (given.eigenvector_centrality, sum_at_length_one),
+        "eigenvector": (given.eigenvector_centrality, None),
         "hits": (lambda: (given.hub_score(), given.authority_score()), None),
         "betweenness weighted, of 64 sources": (
             lambda: given.betweenness(weights=WEIGHTS, sources=sources),
@@ -103,7 +99,6 @@ def igraph_task(name: str, numbers: list[float]) -> Task | None:
             lambda: simple.similarity_jaccard(pairs=edges, loops=False),
             sum,
         ),
-        "walks of 20 steps": (lambda: [given.random_walk(start, 20) for start in range(N)], len),
         "colouring": (simple.vertex_coloring_greedy, None),
         "topological-order": (upward.topological_sorting, None),
         "harmonic of 1,024 sources": (
@@ -128,13 +123,9 @@ def networkit_task(name: str, numbers: list[float]) -> Task | None:
         return float(for_igraph("undirected").modularity(done.getPartition().getVector()))
 
     def pairs() -> list[float]:
-        search = nk.distance.BidirectionalBFS(given, 0, 0, False)
-        found = []
-        for source, target in zip(vertices[::2], vertices[1::2], strict=True):
-            search.setSource(source)
-            search.setTarget(target)
-            found.append(search.run().getDistance())
-        return found
+        asked = zip(vertices[::2], vertices[1::2], strict=True)
+        search = nk.distance.BidirectionalBFS
+        return [search(given, a, b, False).run().getDistance() for a, b in asked]
 
     def jaccard() -> Any:
         simple.indexEdges()

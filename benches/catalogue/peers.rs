@@ -17,7 +17,7 @@ pub struct Peers {
 pub struct Answer {
     pub library: String,
     pub ms: f64,
-    /// None if the library defines the result in another way.
+    /// None if the library defines the result in another way, or it is ill-conditioned.
     pub figure: Option<f64>,
 }
 

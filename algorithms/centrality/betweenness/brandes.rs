@@ -43,17 +43,22 @@ impl<'a> Brandes<'a> {
 
     /// Adds one search to the scores, and returns its number of levels.
     pub fn add(&mut self, sources: &[u32]) -> Result<usize> {
+        Ok(self.add_by_levels(sources)?.1)
+    }
+
+    /// The same, but returns the levels, their number and the flows.
+    pub fn add_by_levels(&mut self, sources: &[u32]) -> Result<(Vector<u32>, usize, Flows)> {
         let levels = bfs_levels(self.adjacency, sources, None)?;
         let layers = Layers::new(&levels)?;
         let (forward, backward) = (self.adjacency.into(), self.adjacency.t());
-        self.add_along(&ShortestPaths {
+        let flows = self.add_along(&ShortestPaths {
             sources,
             levels: &levels,
             layers: &layers,
             forward,
             backward,
         })?;
-        Ok(layers.count())
+        Ok((levels, layers.count(), flows))
     }
 
     /// Adds what depends on each vertex along these paths. The result is in logarithms if

@@ -8,7 +8,7 @@ use super::common::lengths::Lengths;
 use super::common::many_searches::{grouped, in_parts};
 use super::common::options::invalid;
 use super::common::weights::least_weight;
-use semira::algebra::{And, Plus, op};
+use semira::algebra::{And, Any, Plus, op};
 use semira::analysis::Task;
 use semira::{Elementwise, Layers, Matrix, Result, Vector};
 
@@ -28,35 +28,31 @@ pub fn weighted_betweenness_scores(lengths: &Matrix<f64>, sources: &[u32]) -> Re
 /// Like [`weighted_betweenness_scores`], for each entry. For an unweighted graph, give every entry
 /// the length 1.
 pub fn edge_betweenness_scores(lengths: &Matrix<f64>, sources: &[u32]) -> Result<Matrix<f64>> {
-    Ok(scores(lengths, sources, true)?.1)
+    lengths.with_entry_values(&scores(lengths, sources, true)?.1)
 }
 
+/// The scores of the rows, and those of the entries if they are asked for.
 fn scores(
     lengths: &Matrix<f64>,
     sources: &[u32],
     by_edge: bool,
-) -> Result<(Vector<f64>, Matrix<f64>)> {
-    let forward = Lengths::of(lengths)?;
-    if least_weight(lengths)? == 0.0 {
-        return invalid("weight", "betweenness needs weights above zero");
-    }
-    let are_whole =
-        lengths.map(|length| length.cast::<i64>().cast::<f64>().eq(length))?.reduce(And)?;
-    let is_exact = are_whole && lengths.reduce(Plus)? < (1u64 << f64::MANTISSA_DIGITS) as f64;
-    let edges = Edges {
-        backward: forward.reversed()?,
-        forward,
-        slack: if is_exact { 1.0 } else { 1.0 + ROUNDING },
-    };
-
+) -> Result<(Vector<f64>, Vector<f64>)> {
+    let edges = Edges::of(lengths)?;
     let pattern = &edges.forward.pattern;
+    let context = pattern.context();
+    let entries = if by_edge { pattern.count() as usize } else { 0 };
+    let numbered = by_edge
+        .then(|| pattern.with_entry_values(&Vector::indices(&context, entries)?))
+        .transpose()?;
+
     let task = Task::of(sources.len());
     let parts = in_parts(pattern, &grouped(pattern, sources)?, |searches| {
         let mut brandes = Brandes::new(pattern, false)?;
-        let mut of_edges = pattern.with_value(0.0)?;
+        let mut of_edges = Vector::full(&context, entries, 0.0)?;
         for sources in searches {
             let (tight, Flows { paths, shares }) = edges.search(sources, &mut brandes)?;
-            if by_edge {
+            if let Some(numbered) = &numbered {
+                let tight = tight.among(numbered)?;
                 let flows = match brandes.counts_in_logarithms {
                     true => tight.map_by_key(&paths, &shares, |_, _, _, paths, share| {
                         (paths + share).exp()
@@ -65,21 +61,40 @@ fn scores(
                         tight.map_by_key(&paths, &shares, |_, _, _, paths, share| paths * share)?
                     }
                 };
-                of_edges = of_edges.union(&flows, op::plus)?;
+                of_edges.accumulate(op::plus).scatter(
+                    Any,
+                    &flows.entry_values()?,
+                    &tight.entry_values()?,
+                )?;
             }
             task.advance(sources.len());
         }
         Ok((brandes.scores, of_edges))
     })?;
-    let mut of_vertices = Vector::full(&pattern.context(), pattern.rows(), 0.0)?;
-    let mut of_edges = pattern.with_value(0.0)?;
+    let mut of_vertices = Vector::full(&context, pattern.rows(), 0.0)?;
+    let mut of_edges = Vector::full(&context, entries, 0.0)?;
     for (vertex_part, edge_part) in parts {
         of_vertices.accumulate(op::plus).assign(&vertex_part)?;
-        if by_edge {
-            of_edges = of_edges.union(&edge_part, op::plus)?;
-        }
+        of_edges.accumulate(op::plus).assign(&edge_part)?;
     }
     Ok((of_vertices, of_edges))
+}
+
+enum Tight {
+    /// The edges that lead from one of these levels to the next.
+    BetweenLevels(Vector<u32>),
+    Edges(Matrix<bool>),
+}
+
+impl Tight {
+    fn among(&self, all: &Matrix<u32>) -> Result<Matrix<u32>> {
+        match self {
+            Self::BetweenLevels(levels) => {
+                all.select_by_key(levels, levels, |_, _, _, from, to| from.lt(to))
+            }
+            Self::Edges(edges) => all.intersect(edges, op::first),
+        }
+    }
 }
 
 struct Edges {
@@ -90,8 +105,27 @@ struct Edges {
 }
 
 impl Edges {
+    fn of(lengths: &Matrix<f64>) -> Result<Self> {
+        let forward = Lengths::of(lengths)?;
+        if least_weight(lengths)? == 0.0 {
+            return invalid("weight", "betweenness needs weights above zero");
+        }
+        let are_whole =
+            lengths.map(|length| length.cast::<i64>().cast::<f64>().eq(length))?.reduce(And)?;
+        let is_exact = are_whole && lengths.reduce(Plus)? < (1u64 << f64::MANTISSA_DIGITS) as f64;
+        Ok(Self {
+            backward: forward.reversed()?,
+            forward,
+            slack: if is_exact { 1.0 } else { 1.0 + ROUNDING },
+        })
+    }
+
     /// Adds one search to the vertices' scores, and returns its tight edges with what they carry.
-    fn search(&self, sources: &[u32], brandes: &mut Brandes) -> Result<(Matrix<bool>, Flows)> {
+    fn search(&self, sources: &[u32], brandes: &mut Brandes) -> Result<(Tight, Flows)> {
+        if self.forward.counts_edges {
+            let (levels, _, flows) = brandes.add_by_levels(sources)?;
+            return Ok((Tight::BetweenLevels(levels), flows));
+        }
         let distances = self.forward.distances(sources)?;
         let leaving = self.forward.values.select_by_key(
             &distances,
@@ -122,6 +156,6 @@ impl Edges {
             forward: arriving.t(),
             backward: leaving.t(),
         })?;
-        Ok((leaving, flows))
+        Ok((Tight::Edges(leaving), flows))
     }
 }

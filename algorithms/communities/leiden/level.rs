@@ -29,6 +29,10 @@ fn packed(label: Var<u32, 0>, degree: Var<u32, 1>) -> impl Term<u64> {
 /// The low half of a key. A cast alone would saturate.
 const LOW_HALF: u64 = u32::MAX as u64;
 
+/// These stand for a new label where a vertex is better off alone, and where it stays.
+const ALONE: u32 = u32::MAX - 1;
+const STAY: u32 = u32::MAX;
+
 pub struct Level {
     /// Symmetric. The diagonal plays no part.
     pub edges: Matrix<u32>,
@@ -67,6 +71,7 @@ impl Level {
         volumes.accumulate(op::plus).scatter(Plus, degrees, labels)?;
         let mut awake = self.linked()?;
         let mut keys = Vector::new(&context, n)?;
+        let mut old_labels = Vector::new(&context, n)?;
         let mut new_labels = Vector::new(&context, n)?;
         let mut moved = Vector::new(&context, n)?;
         let mut moved_in_round = Vector::new(&context, n)?;
@@ -78,22 +83,24 @@ impl Level {
                 keys.assign(turn.intersect(labels.intersect(degrees, packed), op::second))?;
                 let best = edges.best_group(labels, &keys, &volumes, gain)?;
 
-                let alone =
-                    best.scores.map_indexed(|score, row| score.lt(0.0).select(row + n as u32, 0));
-                let has_company = labels.look_up(&volumes).intersect(degrees, op::gt);
-                let leaving = alone
-                    .select(|label| label.gt(0))
-                    .intersect(has_company.select(op::identity), op::first);
-                let joining =
-                    best.labels.intersect(best.scores.select(|score| score.ge(0.0)), op::first);
-                let wanted = joining.union(leaving, op::first);
-                new_labels.assign(wanted.intersect(
-                    wanted.intersect(&*labels, op::ne).select(op::identity),
-                    op::first,
-                ))?;
+                let wanted = best
+                    .labels
+                    .intersect(&best.scores, |label, gain| gain.lt(0.0).select(ALONE, label));
+                let changes = wanted
+                    .intersect(&*labels, |new, old| new.eq(old).select(STAY, new))
+                    .select(|new| new.ne(STAY))
+                    .intersect(
+                        labels.look_up(&volumes).intersect(degrees, op::eq),
+                        |new, is_alone| (new.eq(ALONE) & is_alone).select(STAY, new),
+                    )
+                    .select(|new| new.ne(STAY));
+                new_labels.assign(
+                    changes.map_indexed(|new, row| new.eq(ALONE).select(row + n as u32, new)),
+                )?;
 
+                old_labels.assign(new_labels.intersect(&*labels, op::second))?;
                 moved.assign(new_labels.intersect(degrees, op::second))?;
-                volumes.accumulate(op::minus).scatter(Plus, &moved, labels)?;
+                volumes.accumulate(op::minus).scatter(Plus, &moved, &old_labels)?;
                 volumes.accumulate(op::plus).scatter(Plus, &moved, &new_labels)?;
                 labels.accumulate(op::second).assign(&new_labels)?;
                 moved_in_round.accumulate(op::second).assign(&moved)?;
@@ -126,11 +133,13 @@ impl Level {
         let roll = dice.roll();
         let mut parts = Trees::new(&edges.context(), edges.rows())?;
         let mut volumes = degrees.copy()?;
+        let mut part_keys = Vector::new(&edges.context(), edges.rows())?;
+        let mut keys = part_keys.copy()?;
         for batch in 0..BATCHES {
-            let part_keys = communities.intersect(&volumes, packed).to_vector()?;
-            let alone = volumes.intersect(degrees, op::eq).select(op::identity);
-            let turn = alone.select_indexed(|_, row| is_in_batch(row, roll, batch));
-            let keys = turn.intersect(&part_keys, op::second).to_vector()?;
+            part_keys.assign(communities.intersect(&volumes, packed))?;
+            let turn = volumes.select_indexed(|_, row| is_in_batch(row, roll, batch));
+            let alone = turn.intersect(degrees, op::eq).select(op::identity);
+            keys.assign(alone.intersect(&part_keys, op::second))?;
             let best = edges.best_group(parts.roots(), &keys, &part_keys, gain)?;
             let joining =
                 best.labels.intersect(best.scores.select(|score| score.ge(0.0)), op::first);

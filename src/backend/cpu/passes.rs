@@ -73,7 +73,7 @@ impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
             return self.out.bits.set(word, new | allowed);
         }
         let mut reported = 0;
-        for index in ones(word, allowed & self.formula.candidates(word)) {
+        for index in ones(word, self.formula.candidates(word, allowed)) {
             let (present, differs) = self.write(index, old & bit(index) != 0);
             new |= if present { bit(index) } else { 0 };
             reported |= if differs { bit(index) } else { 0 };
@@ -189,11 +189,13 @@ fn reduce_present<T: Scalar>(
     formula: impl Formula<Out = T>,
     fold: &Fold<impl Node<Out = T>>,
 ) -> Option<T> {
-    let in_use = (range.start / 32..words_for(range.end)).filter(|&w| formula.candidates(w) != 0);
-    fold.join_all(in_use.map(|word| {
-        let candidates = ones(word, formula.candidates(word) & within(word, range.end));
-        fold.join_all(candidates.map(|index| formula.at(index)))
-    }))
+    let words = range.start / 32..words_for(range.end);
+    let candidates = words.map(|word| (word, formula.candidates(word, within(word, range.end))));
+    fold.join_all(
+        candidates
+            .filter(|&(_, bits)| bits != 0)
+            .map(|(word, bits)| fold.join_all(ones(word, bits).map(|index| formula.at(index)))),
+    )
 }
 
 /// Keeps several running totals, since each real addition waits for the one before.

@@ -21,7 +21,7 @@ fn for_each_value<F: Formula>(
     mut visit: impl FnMut(usize, F::Out),
 ) {
     for word in words {
-        for index in ones(word, formula.candidates(word) & within(word, len)) {
+        for index in ones(word, formula.candidates(word, within(word, len))) {
             if let Some(value) = formula.at(index) {
                 visit(index, value);
             }

@@ -8,7 +8,7 @@ use super::vector::{AnyValues, Support, VectorData};
 use crate::algebra::Scalar;
 use crate::algebra::node::{Node, Tree};
 use crate::algebra::scalar::{Primitive, ScalarKind};
-use crate::host::bits::is_set;
+use crate::host::bits::{is_set, ones};
 use std::ops::Range;
 
 pub trait Formula: Copy + Sync {
@@ -19,8 +19,8 @@ pub trait Formula: Copy + Sync {
     fn is_full(&self) -> bool;
     /// A list that holds every index that has a value.
     fn list(&self) -> Option<&Support>;
-    /// On the host, a word of the bitmap of indices that may have a value.
-    fn candidates(&self, word: usize) -> u32;
+    /// On the host, those among a word of indices that may have a value. All must be in bounds.
+    fn candidates(&self, word: usize, among: u32) -> u32;
     /// On the host, the value at an index.
     fn at(&self, index: usize) -> Option<Self::Out>;
     /// On the host and if [`Self::is_full`], the values of a range by their offset in it. Bounds
@@ -119,8 +119,8 @@ impl<T: Scalar> Formula for Read<'_, T> {
         shorter(self.support, None)
     }
     #[inline(always)]
-    fn candidates(&self, word: usize) -> u32 {
-        self.host_bits[word]
+    fn candidates(&self, word: usize, among: u32) -> u32 {
+        self.host_bits[word] & among
     }
     #[inline(always)]
     fn at(&self, index: usize) -> Option<T> {
@@ -150,8 +150,8 @@ impl<T: Scalar> Formula for Everywhere<T> {
         None
     }
     #[inline(always)]
-    fn candidates(&self, _: usize) -> u32 {
-        u32::MAX
+    fn candidates(&self, _: usize, among: u32) -> u32 {
+        among
     }
     #[inline(always)]
     fn at(&self, _: usize) -> Option<T> {
@@ -175,10 +175,6 @@ macro_rules! within_operand {
         fn list(&self) -> Option<&Support> {
             self.0.list()
         }
-        #[inline(always)]
-        fn candidates(&self, word: usize) -> u32 {
-            self.0.candidates(word)
-        }
     };
 }
 
@@ -190,6 +186,10 @@ impl<F: Formula, N: Node> Formula for Map<F, N> {
     within_operand!();
     fn is_full(&self) -> bool {
         self.0.is_full()
+    }
+    #[inline(always)]
+    fn candidates(&self, word: usize, among: u32) -> u32 {
+        self.0.candidates(word, among)
     }
     #[inline(always)]
     fn at(&self, index: usize) -> Option<N::Out> {
@@ -214,6 +214,18 @@ impl<F: Formula, N: Node<Out = bool>> Formula for Select<F, N> {
     within_operand!();
     fn is_full(&self) -> bool {
         false
+    }
+    /// Testing them all first takes no branch. One that the processor cannot foresee costs several
+    /// times as much as testing an index twice.
+    #[inline(always)]
+    fn candidates(&self, word: usize, among: u32) -> u32 {
+        let mut passing = 0;
+        for index in ones(word, self.0.candidates(word, among)) {
+            if let Some(value) = self.0.at(index) {
+                passing |= u32::from(self.1.apply(value, index as u32)) << (index % 32);
+            }
+        }
+        passing
     }
     #[inline(always)]
     fn at(&self, index: usize) -> Option<F::Out> {
@@ -253,8 +265,8 @@ impl<F: Formula<Out = u32>, T: Scalar> Formula for LookUp<'_, F, T> {
         self.indices.list()
     }
     #[inline(always)]
-    fn candidates(&self, word: usize) -> u32 {
-        self.indices.candidates(word)
+    fn candidates(&self, word: usize, among: u32) -> u32 {
+        self.indices.candidates(word, among)
     }
     #[inline(always)]
     fn at(&self, index: usize) -> Option<T> {
@@ -291,10 +303,10 @@ impl<L: Formula, R: Formula, N: Node, const UNION: bool> Formula for Pair<L, R, 
         if UNION { None } else { shorter(self.0.list(), self.1.list()) }
     }
     #[inline(always)]
-    fn candidates(&self, word: usize) -> u32 {
-        let left = self.0.candidates(word);
-        let right = self.1.candidates(word);
-        if UNION { left | right } else { left & right }
+    fn candidates(&self, word: usize, among: u32) -> u32 {
+        let left = self.0.candidates(word, among);
+        let right = self.1.candidates(word, if UNION { among & !left } else { left });
+        if UNION { left | right } else { right }
     }
     #[inline(always)]
     fn at(&self, index: usize) -> Option<N::Out> {

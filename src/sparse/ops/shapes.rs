@@ -129,6 +129,20 @@ impl<T: Scalar> Matrix<T> {
         Self::uniform(&regular(backend, (rows, columns), columns, indices)?, value)
     }
 
+    /// The same positions, with values in the order of [`entry_values`](Self::entry_values). An entry
+    /// is dropped where the vector has none.
+    ///
+    /// # Errors
+    /// The vector's dimension is not the number of entries, or it is on another device.
+    pub fn with_entry_values<U: Scalar>(&self, values: &Vector<U>) -> Result<Matrix<U>> {
+        values.data.support.check(
+            "the values' dimension",
+            self.backend(),
+            self.count() as usize,
+        )?;
+        values.spread_over(&self.data()?.pattern)
+    }
+
     /// A full vector of the values, in the order of the [`entries`](Self::entries). A row's values
     /// start at the [prefix sum](Vector::prefix_sums) of the [`row_lengths`](Self::row_lengths).
     pub fn entry_values(&self) -> Result<Vector<T>> {
