@@ -56,14 +56,17 @@ pub(crate) fn in_parts<J: Sync, R: Send>(
     jobs: &[J],
     sum: impl Fn(&mut dyn Iterator<Item = &J>) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    // A large graph gets fewer parts.
+    // A large graph gets fewer parts, and so do few jobs: a part's sum costs about as much as one.
+    const JOBS_IN_A_PART: usize = 8;
     const VALUES_IN_ALL_PARTS: usize = 1 << 24;
     const FEWEST_PARTS: usize = 16;
     const MOST_PARTS: usize = 64;
 
     let context = adjacency.context();
     let parts = match context.is_cpu() {
-        true => (VALUES_IN_ALL_PARTS / adjacency.rows().max(1)).clamp(FEWEST_PARTS, MOST_PARTS),
+        true => (VALUES_IN_ALL_PARTS / adjacency.rows().max(1))
+            .min(jobs.len() / JOBS_IN_A_PART)
+            .clamp(FEWEST_PARTS, MOST_PARTS),
         false => 1,
     };
     let parts = parts.min(jobs.len());

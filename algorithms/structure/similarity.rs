@@ -43,13 +43,13 @@ pub fn similarity_scores<A: Scalar>(
     let degrees = edges.row_lengths()?;
     let scores = match measure {
         Measure::AdamicAdar => {
-            let sums = mxm(pairs.structure(), PlusFirst, &measure::rarities(&edges)?, &edges)
+            let sums = mxm(pairs.structure(), PlusFirst, &measure::rarities(&edges)?, edges.t())
                 .to_matrix()?;
             sums.map(|sum| sum.cast::<f64>() / ON_A_GRID)?
         }
         _ => {
             let counts: Matrix<u32> =
-                mxm(pairs.structure(), PlusPair, &edges, &edges).to_matrix()?;
+                mxm(pairs.structure(), PlusPair, &edges, edges.t()).to_matrix()?;
             counts.map_by_key(&degrees, &degrees, |_, _, count, a, b| measure.of(count, a, b))?
         }
     };

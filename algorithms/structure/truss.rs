@@ -21,7 +21,7 @@ pub fn truss_numbers<A: Scalar>(adjacency: &Matrix<A>) -> Result<Matrix<u32>> {
     let edges = without_loops(adjacency)?;
     let task = Task::of(edges.count() as usize);
     let one_way: Matrix<u32> =
-        mxm(oriented(&edges)?.structure(), PlusPair, &edges, &edges).to_matrix()?;
+        mxm(oriented(&edges)?.structure(), PlusPair, &edges, edges.t()).to_matrix()?;
     // An edge in no triangle has no count, and keeps the number 2.
     let mut triangles = one_way.union(&one_way.transpose()?, op::first)?;
     let mut numbers = edges.lower_triangle()?.with_value(2)?;
@@ -41,7 +41,7 @@ pub fn truss_numbers<A: Scalar>(adjacency: &Matrix<A>) -> Result<Matrix<u32>> {
             let halves = semiring(Plus, |_: Var<u32, 0>, other: Var<u32, 1>| {
                 other.le(fewest).select(1u32, 2)
             });
-            let lost = mxm(staying.structure(), halves, &leaving, &triangles).to_matrix()?;
+            let lost = mxm(staying.structure(), halves, &leaving, triangles.t()).to_matrix()?;
             let lost = lost.union(&lost.transpose()?, op::plus)?;
             triangles = staying.union(&lost, |count, halves| count - halves / 2)?;
         }

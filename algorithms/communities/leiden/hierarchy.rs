@@ -10,8 +10,12 @@ use semira::algebra::{Min, Plus, op};
 use semira::algorithms::component_labels;
 use semira::{Elementwise, Matrix, Result, Vector};
 
-/// The whole search starts again from its result, until that gains less modularity than this.
-const LEAST_GAIN_OF_A_SEARCH: f64 = 0.001;
+/// The whole search starts again from its result, until that gains less modularity than this. Going
+/// on to 0.001 took twice as long on nine published graphs, and gained 0.001 on average.
+const LEAST_GAIN_OF_A_SEARCH: f64 = 0.005;
+/// A second search gains about a twentieth of what the first fell short of 1, so past this it does
+/// not pay: 0.0004 on the roads of Luxembourg.
+const MODULARITY_THAT_IS_ENOUGH: f64 = 0.97;
 const MOST_SEARCHES: u32 = 8;
 /// A level mostly halves the vertices, or better. The bound makes sure of an end.
 const MOST_LEVELS: usize = 64;
@@ -53,7 +57,10 @@ pub fn communities(
         if gain > 0.0 {
             best = (labels.copy()?, modularity);
         }
-        if method == Method::Louvain || gain < LEAST_GAIN_OF_A_SEARCH {
+        if method == Method::Louvain
+            || gain < LEAST_GAIN_OF_A_SEARCH
+            || modularity > MODULARITY_THAT_IS_ENOUGH
+        {
             break;
         }
     }
