@@ -4,6 +4,7 @@ use super::lock;
 use crate::algebra::Scalar;
 use crate::{Error, Result};
 use std::any::Any;
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut, RangeInclusive};
 use std::sync::{Mutex, MutexGuard};
@@ -141,20 +142,64 @@ impl HostArray<u32> {
     }
 }
 
+thread_local! {
+    /// What a job that runs beside others has released. Sixteen threads that each took the lock for
+    /// every step of a short search were no faster than two.
+    static OWN_POOL: RefCell<Option<Pool>> = const { RefCell::new(None) };
+}
+
+/// Runs `work`, and keeps the arrays that it releases on this thread until it ends.
+pub fn with_own_pool<R>(work: impl FnOnce() -> R) -> R {
+    struct Outer(Option<Pool>);
+    impl Drop for Outer {
+        fn drop(&mut self) {
+            let own = OWN_POOL.replace(self.0.take()).unwrap_or_default();
+            let mut shared = pool();
+            shared.extend(own);
+            trim(&mut shared, MOST_POOLED_BYTES);
+        }
+    }
+    let _outer = Outer(OWN_POOL.replace(Some(Pool::new())));
+    work()
+}
+
+/// Calls `work` if this thread has a pool of its own. One that is ending has none.
+fn in_own_pool<R>(work: impl FnOnce(&mut Pool) -> Option<R>) -> Option<R> {
+    OWN_POOL.try_with(|own| own.borrow_mut().as_mut().and_then(work)).ok().flatten()
+}
+
 fn take_from_pool<A: Any>(bytes: usize) -> Option<A> {
-    let mut pool = pool();
-    let found = pool.iter().rposition(|(size, array)| *size == bytes && array.is::<A>())?;
-    Some(*pool.remove(found)?.1.downcast().ok()?)
+    let take = |pool: &mut Pool| {
+        pool.remove(pool.iter().rposition(|(size, array)| *size == bytes && array.is::<A>())?)
+    };
+    Some(*in_own_pool(take).or_else(|| take(&mut pool()))?.1.downcast().ok()?)
 }
 
 fn put_in_pool(bytes: usize, array: impl Any + Send) {
+    // Work on a larger array takes so long that the lock does not matter.
+    const MOST_OWN_BYTES: usize = 32 << 20;
+
     if !POOLED_BYTES.contains(&bytes) {
         return;
     }
-    let mut pool = pool();
-    pool.push_back((bytes, Box::new(array)));
+    let mut entry = Some((bytes, Box::new(array) as Box<dyn Any + Send>));
+    if bytes <= MOST_OWN_BYTES / 8 {
+        in_own_pool(|own| {
+            own.extend(entry.take());
+            trim(own, MOST_OWN_BYTES);
+            Some(())
+        });
+    }
+    if let Some(entry) = entry {
+        let mut shared = pool();
+        shared.push_back(entry);
+        trim(&mut shared, MOST_POOLED_BYTES);
+    }
+}
+
+fn trim(pool: &mut Pool, most_bytes: usize) {
     while pool.len() > MOST_POOLED_ARRAYS
-        || pool.iter().map(|(bytes, _)| bytes).sum::<usize>() > MOST_POOLED_BYTES
+        || pool.iter().map(|(bytes, _)| bytes).sum::<usize>() > most_bytes
     {
         pool.pop_front();
     }

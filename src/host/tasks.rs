@@ -1,6 +1,7 @@
 //! Splitting work into tasks. They take `dyn` closures, so that this is compiled once and not once
 //! for each operator. Task boundaries never depend on the thread count, so neither do sums.
 
+use super::memory::with_own_pool;
 use super::rows::{prefetch_ahead, span};
 use super::{crew, lock};
 use std::cell::Cell;
@@ -32,7 +33,14 @@ pub fn alone<R>(work: impl FnOnce() -> R) -> R {
         }
     }
     let _restore = Restore(IS_ALONE.replace(true));
-    work()
+    with_own_pool(work)
+}
+
+/// The words of a bitmap for each task of a pass whose result does not depend on where tasks end. A
+/// pass that is worth a fork at all gets enough tasks to keep every thread busy.
+pub fn words_per_free_task(len: usize) -> usize {
+    let even = if len <= STREAM_TASK { STREAM_TASK } else { len / (4 * threads()) };
+    even.clamp(TASK / 2, STREAM_TASK) / 32
 }
 
 /// Numbered tasks, of which each seat has a run. A seat that takes the same ones in every step

@@ -112,7 +112,7 @@ impl Passes for Cpu {
             only_overwrites,
         };
         let Some(domain) = pass.domain.map(|domain| domain.list.host()) else {
-            tasks::map_ranges(words_for(len), STREAM_TASK / 32, &|words| {
+            tasks::map_ranges(words_for(len), tasks::words_per_free_task(len), &|words| {
                 words.for_each(|word| writer.write_word(word, mask.word(word, len), pass.replace));
             });
             return Ok(());

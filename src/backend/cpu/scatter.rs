@@ -13,6 +13,11 @@ use std::ops::Range;
 /// An atomic write takes about as long as three plain ones, so fewer threads gain nothing.
 pub const FEWEST_THREADS_FOR_ATOMICS: usize = 4;
 
+/// A task combines the values for this many places by itself, so that threads do not fight over the
+/// few that most values go to.
+const RECENT_PLACES: usize = 256;
+const NOWHERE: u32 = u32::MAX;
+
 #[inline(always)]
 fn for_each_value<F: Formula>(
     formula: F,
@@ -48,12 +53,25 @@ pub fn scatter<T: Scalar>(
     }
     tasks::for_chunks(out.values.host_mut(), STREAM_TASK, &|_, chunk| chunk.fill(fold.identity));
     let out = SharedVector::new(out);
-    tasks::map_ranges(words_for(len), STREAM_TASK / 32, &|words| {
+    let combine_into = |place: u32, value: T| {
+        if place != NOWHERE
+            && (out.bits.claim_bit(place as usize) || fold.kind() != MonoidKind::Any)
+        {
+            out.values.update(place as usize, |total| fold.combine.apply(total, value));
+        }
+    };
+    tasks::map_ranges(words_for(len), tasks::words_per_free_task(len), &|words| {
+        let mut recent = [(NOWHERE, fold.identity); RECENT_PLACES];
         for_each_value(formula, words, len, |index, value| {
-            let place = places[index] as usize;
-            if out.bits.claim_bit(place) || fold.kind() != MonoidKind::Any {
-                out.values.update(place, |total| fold.combine.apply(total, value));
+            let place = places[index];
+            let slot = &mut recent[place as usize % RECENT_PLACES];
+            if slot.0 == place {
+                slot.1 = fold.combine.apply(slot.1, value);
+            } else {
+                let (earlier, total) = std::mem::replace(slot, (place, value));
+                combine_into(earlier, total);
             }
         });
+        recent.into_iter().for_each(|(place, total)| combine_into(place, total));
     });
 }
