@@ -6,7 +6,7 @@
 //! |---|---|
 //! | [`bfs()`] | on a `Graph`, by id |
 //! | [`bfs_with`] | the same, with options |
-//! | [`prepare_bfs`] | the same, in stages that can be timed |
+//! | [`prepare_bfs`] | the same, in stages that can be timed; [`analysis::prepare`](semira::analysis::prepare) does that for any |
 //! | [`bfs_levels`] | on a `Matrix`, by row, with a result that stays on its device |
 //! | [`named("bfs")`](named) | its description, for [`analysis::run`](semira::analysis::run), which gives a table |
 

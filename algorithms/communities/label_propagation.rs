@@ -14,7 +14,7 @@ use semira::algebra::{Max, PlusFirst, Scalar, op};
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Prepared, Query, Settings, Stages, Table,
 };
-use semira::{Elementwise, Graph, Matrix, Result, Vector, Work, mxm_by_row};
+use semira::{Context, Elementwise, Graph, Matrix, Result, Vector, Work, mxm_by_row};
 
 options! {
     /// Options for [`communities_with`].
@@ -90,27 +90,35 @@ pub fn prepare_communities<'g>(
     graph: &'g Graph,
     options: &CommunityOptions,
 ) -> Result<Prepared<'g, Partition>> {
-    query(graph, options.iterations, |graph, labels, _| graph.fetch_vertices(labels).map(Partition))
-        .prepare(&options.device)
+    let iterations = options.iterations;
+    let query = Query::new(graph, work_of(iterations), move |context| {
+        let labels = place(graph, context, iterations)?;
+        Ok(Stages::new(labels, |(labels, _)| graph.fetch_vertices(labels).map(Partition)))
+    });
+    query.prepare(&options.device)
 }
 
-fn query<A: 'static>(
-    graph: &Graph,
-    iterations: u32,
-    fetch: fn(&Graph, Vector<u32>, bool) -> Result<A>,
-) -> Query<'_, A> {
+fn work_of(iterations: u32) -> Work {
     const PASSES_PER_ITERATION: f64 = 5.0;
 
-    Query::new(graph, Work::Passes(PASSES_PER_ITERATION * f64::from(iterations)), move |context| {
-        let adjacency = graph.adjacency(context)?;
-        let positions = graph.positions(context)?;
-        let compute = move || propagate(&adjacency, &positions, iterations);
-        Ok(Stages::new(compute, move |(labels, converged)| fetch(graph, labels, converged)))
-    })
+    Work::Passes(PASSES_PER_ITERATION * f64::from(iterations))
 }
 
-fn table(graph: &Graph, labels: Vector<u32>, converged: bool) -> Result<Table> {
-    let modularity = Undirected::of(graph, &labels.context(), false)?.modularity(&labels, 1.0)?;
+/// Puts the operands on a device, and returns what computes there.
+fn place(
+    graph: &Graph,
+    context: &Context,
+    iterations: u32,
+) -> Result<impl Fn() -> Result<(Vector<u32>, bool)> + use<>> {
+    let adjacency = graph.adjacency(context)?;
+    let positions = graph.positions(context)?;
+    Ok(move || propagate(&adjacency, &positions, iterations))
+}
+
+fn table(
+    graph: &Graph,
+    (labels, converged, modularity): (Vector<u32>, bool, f64),
+) -> Result<Table> {
     let table = Partition(graph.fetch_vertices(labels)?).table(graph, WORDS)?;
     let table = with_modularity(table, modularity).with_figure("converged", converged);
     Ok(match converged {
@@ -141,6 +149,15 @@ impl Algorithm for LabelPropagation {
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let iterations =
             settings.integer("iterations").unwrap_or(CommunityOptions::default().iterations);
-        Ok(query(graph, iterations, table))
+        Ok(Query::new(graph, work_of(iterations), move |context| {
+            let labels = place(graph, context, iterations)?;
+            let edges = Undirected::of(graph, context, false)?;
+            let compute = move || {
+                let (labels, converged) = labels()?;
+                let modularity = edges.modularity(&labels, 1.0)?;
+                Ok((labels, converged, modularity))
+            };
+            Ok(Stages::new(compute, |found| table(graph, found)))
+        }))
     }
 }

@@ -4,12 +4,12 @@
 //! vertex find the giant one that most graphs have (Fleischer, Hendrickson and Pınar, 2000). For the
 //! rest, every vertex learns the least key that reaches it and the least that it reaches. Where the
 //! two agree, it is in that key's component, and an edge between different pairs of keys is in no
-//! cycle (Alabandi, Sands, Biros and Burtscher, 2023). Keys are shuffled, so that even a long chain
-//! of components is cut near its middle.
+//! cycle (Alabandi, Sands, Biros and Burtscher, 2023). Keys are shuffled, so that any long chain of
+//! components is cut near its middle.
 
 use super::common::options::options;
 use super::common::partition::{Partition, least_in_each_part};
-use semira::algebra::{Max, Min, MinFirst, Scalar, Var, op};
+use semira::algebra::{Max, Min, MinFirst, Scalar, Var, constant, op};
 use semira::algorithms::{bfs_levels, component_labels};
 use semira::analysis::{Algorithm, Description, Query, Settings, Stages, Table};
 use semira::{Context, Elementwise, Graph, Matrix, Result, Vector, Work};
@@ -44,6 +44,16 @@ pub fn strong_component_labels<A: Scalar>(adjacency: &Matrix<A>) -> Result<Vecto
     if open.forward.count() == 0 {
         return Ok(labels);
     }
+
+    // Any keys give all of a component the same least one. These fall along the searches' way, so a
+    // chain that they followed is cut at every link.
+    let falling = reached.map(|level| constant(n as u32) - level).union(&reaching, op::first);
+    let with_edges = open.forward.row_lengths()?;
+    let falling = falling
+        .union(labels.map(|_| 0), op::first)
+        .intersect(with_edges.select(|count| count.gt(0)), op::first);
+    sides.assign(least_key_that_arrives(&open.forward, &falling.to_vector()?)?.cast::<u64>())?;
+    open = open.among_equal(&sides)?;
 
     let keys = shuffled(&context, n)?;
     let mut found = Vector::new(&context, n)?;

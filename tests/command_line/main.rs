@@ -5,6 +5,7 @@ mod commands;
 mod downloads;
 mod folder;
 mod graphalytics;
+mod lists;
 mod server;
 #[allow(dead_code, unused_macros, unused_imports, reason = "the suite uses the rest")]
 #[path = "../suite/setting.rs"]

@@ -39,11 +39,13 @@ fn check(case: &Value, device: &str) -> Outcome {
     Ok(())
 }
 
-fn check_all(device: &str) -> Outcome {
-    let mut cases: Vec<Value> = serde_json::from_str(include_str!("../data/small-inputs.json"))?;
-    cases
-        .extend(serde_json::from_str::<Vec<Value>>(include_str!("../data/algorithm-inputs.json"))?);
-    assert_eq!(cases.len(), 34 + 17);
+/// Some cases, and how many they are.
+const FILES: (&str, usize) = (include_str!("../data/small-inputs.json"), 34);
+const ALGORITHMS: (&str, usize) = (include_str!("../data/algorithm-inputs.json"), 17);
+
+fn check_all((cases, count): (&str, usize), device: &str) -> Outcome {
+    let cases: Vec<Value> = serde_json::from_str(cases)?;
+    assert_eq!(cases.len(), count);
     cases
         .iter()
         .inspect(|case| println!("{}", case["why"]))
@@ -52,10 +54,17 @@ fn check_all(device: &str) -> Outcome {
 
 #[test]
 fn each_case_is_right_on_the_cpu() -> Outcome {
-    check_all("cpu")
+    check_all(FILES, "cpu")?;
+    check_all(ALGORITHMS, "cpu")
 }
 
 #[test]
 fn each_case_is_right_on_opencl() -> Outcome {
-    setting::opencl_for(SEMIRA).map_or(Ok(()), |device| check_all(&device))
+    setting::opencl_for(SEMIRA).map_or(Ok(()), |device| check_all(FILES, &device))
+}
+
+#[test]
+#[ignore = "a driver for CPUs takes minutes to compile them, so CI runs it"]
+fn each_later_algorithms_case_is_right_on_opencl() -> Outcome {
+    setting::opencl_for(SEMIRA).map_or(Ok(()), |device| check_all(ALGORITHMS, &device))
 }

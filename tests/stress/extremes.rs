@@ -1,6 +1,6 @@
 //! Graphs at the edges of the domain.
 
-use crate::queries::{assert_same, queries};
+use crate::queries::{assert_same, every_query, queries};
 use crate::setting::{Outcome, compiles_slowly};
 use crate::shim::behind_shim;
 use fastrand::Rng;
@@ -43,13 +43,21 @@ fn graphs_without_edges_have_answers(context: &Context) -> Outcome {
         let adjacency_list: String = (0..vertices).map(|vertex| format!("{vertex}\n")).collect();
         let options = ReadOptions::default().format(semira::Format::AdjacencyList);
         let graph = Graph::read_from(adjacency_list.as_bytes(), "g", &options)?;
-        for query in queries() {
+        // The suite's random graphs take the rest to a device without edges.
+        for query in if context.is_cpu() { every_query() } else { queries() } {
             let name = query.name.as_str();
             let each = |first: f64, others: Option<f64>| {
                 Vec::from_iter((0..vertices).map(|v| if v == 0 { Some(first) } else { others }))
             };
             let right = match name {
-                "bfs" | "sssp" | "pagerank" if vertices == 0 => {
+                "eigenvector" | "plain eigenvector" if vertices > 0 => {
+                    assert!(matches!(
+                        query.on(&graph, context),
+                        Err(Error::InvalidArgument { name: "graph", .. })
+                    ));
+                    continue;
+                }
+                "bfs" | "sssp" | "pagerank" | "distances" | "plain distances" if vertices == 0 => {
                     assert!(matches!(query.on(&graph, context), Err(Error::UnknownVertex { .. })));
                     continue;
                 }
@@ -58,9 +66,12 @@ fn graphs_without_edges_have_answers(context: &Context) -> Outcome {
                 "plain pagerank" => vec![Some(1.0 / vertices as f64); vertices],
                 "pagerank" => each(1.0, Some(0.0)),
                 "plain triangles" => vec![Some(0.0)],
-                "components" | "communities" => (0..vertices).map(|v| Some(v as f64)).collect(),
-                "spanning-forest" => Vec::new(),
-                "triangles" | "clustering" | "cores" | "betweenness" => each(0.0, Some(0.0)),
+                "components" | "strong-components" | "communities" | "leiden" | "louvain" => {
+                    (0..vertices).map(|v| Some(v as f64)).collect()
+                }
+                "spanning-forest" | "truss" | "similarity" => Vec::new(),
+                "triangles" | "clustering" | "cores" | "betweenness" | "closeness" | "harmonic"
+                | "diameter" | "colouring" | "topological-order" => each(0.0, Some(0.0)),
                 _ => query.on(&graph, &Context::cpu())?,
             };
             assert_same(&query.on(&graph, context)?, &right, &format!("{name} of {vertices}"));

@@ -101,6 +101,23 @@ fn so_is_each_of_a_deep_search_and_of_negative_weights() {
 }
 
 #[test]
+fn so_is_each_of_the_operations_on_grouped_rows() {
+    behind_shim(&[], |device| {
+        let run = |_: &Graph, context: &Context| {
+            Ok(crate::oclgrind::groups(context)?
+                .into_iter()
+                .map(|figure| Some(figure as f64))
+                .collect())
+        };
+        fail_every_call(
+            device,
+            &ring_with_chords(2, 0, 0)?,
+            &[Query { name: "groups".into(), run: Box::new(run) }],
+        )
+    });
+}
+
+#[test]
 fn so_is_each_of_a_transfer_in_several_pieces() {
     behind_shim(&[], |device| {
         let copy = |_: &Graph, context: &Context| {

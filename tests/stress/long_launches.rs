@@ -14,7 +14,7 @@ fn launches_by_kernel(
     Ok(times.into_iter().map(|time| (time.kernel, time.launches)).collect())
 }
 
-/// Every algorithm, the products that none of them makes, and passes over several chunks of indices.
+/// The algorithms, the products that none of them makes, and passes over several chunks of indices.
 fn check_more(graph: &Graph, context: &Context) -> Result<()> {
     let products = |context: &Context| {
         let weights = graph.weights::<u32>(context)?;
@@ -34,6 +34,7 @@ fn check_more(graph: &Graph, context: &Context) -> Result<()> {
         Result::Ok(Vec::from_iter(trees.reduce(Max, &indices)?.read()?.entries()))
     };
     assert_eq!(passes(context)?, passes(&Context::cpu())?);
+    assert_eq!(crate::oclgrind::groups(context)?, crate::oclgrind::groups(&Context::cpu())?);
     check_all(graph, context)
 }
 

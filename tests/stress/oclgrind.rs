@@ -105,7 +105,23 @@ fn other_operations(context: &Context) -> Result<Vec<u64>> {
     figures
         .push(Matrix::product(PlusTimes, &Matrix::full(context, (1, 600), 1)?, &diagonal)?.count());
     figures.extend(batches(context)?);
+    figures.extend(groups(context)?);
     Ok(figures)
+}
+
+/// Short and long rows, by the labels of their columns.
+pub fn groups(context: &Context) -> Result<Vec<u64>> {
+    let arcs = knotty()?.adjacency(context)?.with_value(1u32)?;
+    let rows = Vector::indices(context, arcs.rows())?;
+    let labels = rows.map(|row| row / 2).to_vector()?;
+    let best = arcs.best_group(&labels, &rows, &rows, |_, _, sum, _, key| sum + key % 3)?;
+    let merged = arcs.contract(&labels, arcs.rows())?;
+    Ok(vec![
+        best.labels.reduce(Plus)?.into(),
+        merged.count(),
+        merged.reduce(Plus)?.into(),
+        rows.prefix_sums()?.reduce(Plus)?.into(),
+    ])
 }
 
 /// Dense rows, rows as bits, layers, and products that are consumed by row.

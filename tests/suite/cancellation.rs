@@ -15,6 +15,21 @@ on_both_back_ends!(
     cancelled_writes_leave_their_destinations_usable
 );
 
+#[test]
+fn work_from_many_sources_stops_on_every_thread() -> Outcome {
+    let graph = datasets::load("road:500")?;
+    let paths = PathCentralityOptions::default().device(Context::cpu());
+    let endless = PageRankOptions::default().device(Context::cpu()).iterations(u32::MAX);
+    let sources = Vec::from_iter(graph.vertices().take(17));
+    assert_fails!(
+        Error::Cancelled,
+        cancelled(|| closeness_with(&graph, &paths)),
+        cancelled(|| edge_betweenness(&graph, &paths)),
+        cancelled(|| pagerank_from_each(&graph, &sources, 1, &endless)),
+    );
+    Ok(())
+}
+
 /// Cancels from another thread, once the work has had time to get going.
 fn cancelled<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
     let cancellation = Cancellation::new();

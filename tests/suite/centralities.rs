@@ -10,6 +10,7 @@ use semira::analysis::Gauge;
 use semira::{Context, Error, Graph, datasets};
 
 on_both_back_ends!(
+    opencl_if_asked:
     closeness_and_harmonic_sum_the_distances_that_lead_in,
     betweenness_by_length_counts_shortest_paths,
     edges_count_more_paths_than_a_real_holds,

@@ -4,8 +4,8 @@ use crate::bad_operands::assert_fails;
 use crate::matrix_model::Entries;
 use crate::setting::{Outcome, on_both_back_ends};
 use fastrand::Rng;
-use semira::algebra::PlusFirst;
-use semira::{Context, Error, Matrix, Vector, mxm_by_row};
+use semira::algebra::{Plus, PlusFirst, op};
+use semira::{Context, Elementwise, Error, Matrix, Vector, mxm_by_row};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -14,6 +14,7 @@ on_both_back_ends!(
     contracting_sums_the_entries_between_labels,
     prefix_sums_wrap_and_pass_over_gaps,
     keys_rule_out_the_best_entries_of_a_product,
+    values_go_out_to_a_vector_and_back,
     wrong_labels_are_refused,
 );
 
@@ -103,6 +104,29 @@ fn contracting_sums_the_entries_between_labels(context: &Context) -> Outcome {
     Ok(())
 }
 
+#[test]
+fn many_threads_scatter_into_few_places_and_into_many() -> Outcome {
+    const LEN: usize = 300_000;
+
+    let (cpu, rng) = (Context::cpu(), &mut Rng::with_seed(5));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(6).build()?;
+    for count in [3, 700, LEN] {
+        let (values, places) =
+            (mostly(&cpu, rng, LEN, 1000)?, mostly(&cpu, rng, LEN, count as u32)?);
+        let mut sums = Vector::new(&cpu, count)?;
+        pool.install(|| sums.accumulate(op::plus).scatter(Plus, &values, &places))?;
+        let mut right = BTreeMap::<u32, u32>::new();
+        let places = places.read()?;
+        for (place, value) in
+            values.read()?.entries().filter_map(|(index, value)| Some((places.get(index)?, value)))
+        {
+            *right.entry(place).or_default() += value;
+        }
+        assert!(sums.read()?.entries().eq(right), "{count}");
+    }
+    Ok(())
+}
+
 fn prefix_sums_wrap_and_pass_over_gaps(context: &Context) -> Outcome {
     let rng = &mut Rng::with_seed(3);
     for len in [0, 1, 1000, 300_000] {
@@ -140,6 +164,21 @@ fn keys_rule_out_the_best_entries_of_a_product(context: &Context) -> Outcome {
     );
     best.sort_unstable();
     assert_eq!(found.entries()?, best);
+    Ok(())
+}
+
+fn values_go_out_to_a_vector_and_back(context: &Context) -> Outcome {
+    let matrix = Matrix::from_entries(context, (2, 3), &[(0, 1, 5u32), (1, 0, 6), (1, 2, 7)])?;
+    let halves = matrix
+        .entry_values()?
+        .select(|value| value.ne(6))
+        .map(|value| value.cast::<f32>() / 2.0)
+        .to_vector()?;
+    assert_eq!(matrix.with_entry_values(&halves)?.entries()?, [(0, 1, 2.5), (1, 2, 3.5)]);
+    assert_fails!(
+        Error::ShapeMismatch { .. },
+        matrix.with_entry_values(&Vector::full(context, 2, 1u32)?)
+    );
     Ok(())
 }
 

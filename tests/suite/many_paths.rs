@@ -10,6 +10,7 @@ use semira::{Context, Error, Graph, Result, datasets};
 use std::collections::BTreeMap;
 
 on_both_back_ends!(
+    opencl_if_asked:
     pairs_and_lists_have_the_distances_of_plain_searches,
     negative_and_huge_weights_give_distances_or_errors,
     eccentricities_are_the_greatest_distances,

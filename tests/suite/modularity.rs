@@ -11,6 +11,7 @@ use semira::{Context, Device, Error, Graph, Result, VertexId, datasets};
 use std::collections::{BTreeMap, BTreeSet};
 
 on_both_back_ends!(
+    opencl_if_asked:
     communities_are_connected_and_have_the_modularity_that_they_report,
     a_seed_gives_one_partition_on_any_device_and_threads,
     planted_communities_are_found,

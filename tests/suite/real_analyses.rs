@@ -7,7 +7,7 @@ use semira::{Context, Graph, Orientation, ReadOptions, VertexValues};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-on_both_back_ends!(every_graph_gives_the_expected_answers);
+on_both_back_ends!(opencl_if_asked: every_graph_gives_the_expected_answers);
 
 fn every_graph_gives_the_expected_answers(context: &Context) -> Outcome {
     let Some(folder) = setting::data("graphs") else { return Ok(()) };

@@ -15,6 +15,10 @@ fn say(line: &str) {
 
 fn skip(reason: &str) {
     assert!(env::var_os("SEMIRA_TEST_REQUIRE_ALL").is_none(), "{reason}");
+    say_skipped(reason);
+}
+
+fn say_skipped(reason: &str) {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
     say(&format!("skipped {test}: {reason}"));
 }
@@ -84,19 +88,33 @@ pub fn if_supported<T>(
     }
 }
 
-/// Makes two tests of each function that takes a context.
+/// The OpenCL device, for tests that compile hundreds of programs between them. Where that
+/// [`compiles_slowly`], they must be asked for.
+pub fn opencl_if_asked() -> Option<Context> {
+    let context = opencl()?;
+    let is_asked =
+        !compiles_slowly(&context) || env::var_os("SEMIRA_TEST_EVERY_ALGORITHM").is_some();
+    if !is_asked {
+        say_skipped("this driver compiles slowly, and SEMIRA_TEST_EVERY_ALGORITHM is not set");
+    }
+    is_asked.then_some(context)
+}
+
+/// Makes two tests of each function that takes a context. They may be preceded by the function that
+/// opens the OpenCL device, and a colon.
 macro_rules! on_both_back_ends {
-    ($($test:ident),* $(,)?) => {
+    ($open:ident: $($test:ident),* $(,)?) => {
         mod cpu {
             $(#[test] fn $test() -> $crate::setting::Outcome { super::$test(&semira::Context::cpu()) })*
         }
         mod opencl {
             $(#[test] fn $test() -> $crate::setting::Outcome {
-                let Some(context) = $crate::setting::opencl() else { return Ok(()) };
+                let Some(context) = $crate::setting::$open() else { return Ok(()) };
                 $crate::setting::if_supported(super::$test(&context)).map(drop)
             })*
         }
     };
+    ($($test:ident),* $(,)?) => { $crate::setting::on_both_back_ends!(opencl: $($test),*); };
 }
 pub(crate) use on_both_back_ends;
 

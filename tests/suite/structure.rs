@@ -11,6 +11,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 on_both_back_ends!(
+    opencl_if_asked:
     degrees_count_and_sum,
     strong_components_reach_each_other,
     a_long_chain_of_cycles_falls_apart,
@@ -66,8 +67,10 @@ fn strong_components_reach_each_other(context: &Context) -> Outcome {
 }
 
 fn a_long_chain_of_cycles_falls_apart(context: &Context) -> Outcome {
+    // There are two, since the first searches follow only one.
+    let links = (1..1000).filter(|&k| k != 500).map(|k| (k * 3 - 1, k * 3));
     let cycles = (0..3000).map(|a| (a, a / 3 * 3 + (a + 1) % 3));
-    let graph = Graph::from_edges(Directed, cycles.chain((1..1000).map(|k| (k * 3 - 1, k * 3))))?;
+    let graph = Graph::from_edges(Directed, cycles.chain(links))?;
     let found = strong_components_with(&graph, &StrongComponentOptions::default().device(context))?;
     assert!(
         found.iter().all(|(id, label)| label.as_number() == id.as_number().map(|id| id / 3 * 3))

@@ -149,7 +149,7 @@ impl<T: Real> Walk<T> {
             ranks.accumulate(op::plus, jumps)?;
             ended.iterations += 1;
             if ended.iterations == max_iterations
-                || stops_early && ended.iterations % ITERATIONS_BETWEEN_CHECKS == 0
+                || stops_early && ended.iterations.is_multiple_of(ITERATIONS_BETWEEN_CHECKS)
             {
                 before.accumulate(|old, new| (new - old).abs(), ranks.values())?;
                 ended.converged =
