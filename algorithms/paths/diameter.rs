@@ -78,7 +78,7 @@ fn settled<T: Scalar>(lengths: &Matrix<T>, goal: Goal) -> Result<Vector<T>> {
     Ok(bounds.lower)
 }
 
-/// The greatest number of edges on a shortest path. It mostly takes a few dozen searches, and at
+/// The greatest number of edges on a shortest path. It mostly takes about ten searches, and at
 /// worst O(vertices × edges).
 ///
 /// # Errors
@@ -163,7 +163,7 @@ impl Algorithm for Diameter {
     fn description(&self) -> Description {
         Description::new("diameter", "Find the greatest finite distance")
             .meaning(
-                "It is exact, and mostly takes a few dozen searches; at worst one from every vertex. \
+                "It is exact, and mostly takes about ten searches; at worst one from every vertex. \
                  The rows have each vertex's eccentricity, its greatest finite distance to another. \
                  Those take far more searches, and are found only for `--output` or `--top`.",
             )

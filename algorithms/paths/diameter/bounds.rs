@@ -6,6 +6,9 @@ use semira::algebra::{Max, Scalar, Var, constant, op, semiring};
 use semira::analysis::Task;
 use semira::{Elementwise, Result, Trees, Vector};
 
+/// With 2, eleven graphs took a fifth more searches in all.
+const PIVOTS_PER_CENTRE: usize = 3;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     Diameter,
@@ -14,6 +17,7 @@ pub enum Goal {
 
 pub struct Bounds<T> {
     pub lower: Vector<T>,
+    /// For the diameter, it need hold only where an eccentricity is above every lower bound.
     upper: Vector<T>,
     goal: Goal,
     forward: Lengths<T>,
@@ -42,33 +46,63 @@ impl<T: Scalar> Bounds<T> {
 
     /// Searches from a pivot in each component, up to `count` times. Says whether the goal is met.
     pub fn narrow_by_pivots(&mut self, count: usize) -> Result<bool> {
+        let mut from_centre = None;
         for number in 0..count {
-            // A central pivot lowers the upper bounds, and a remote one raises the lower.
-            let pivots = self.pivots(number % 2 == 0)?;
-            if pivots.is_empty() {
+            let mut open = self.open_rows()?;
+            if let Some(distances) = &from_centre {
+                self.narrow_to_open_ends(distances, &open)?;
+                open = self.open_rows()?;
+            }
+            if open.is_empty()? {
                 return Ok(true);
             }
-            self.narrow_by(&pivots)?;
+            // A central pivot lowers the upper bounds, and a remote one raises the lower.
+            let is_central = number % PIVOTS_PER_CENTRE == 0;
+            let pivots =
+                if is_central { self.central_pivots(&open)? } else { self.best_rows(&open)? };
+            let distances = self.narrow_by(&pivots)?;
+            if is_central && self.goal == Goal::Diameter && self.backward.is_none() {
+                from_centre = Some(distances);
+            }
         }
         Ok(false)
     }
 
-    /// A row for each component that has an open one.
-    fn pivots(&self, is_central: bool) -> Result<Vec<u32>> {
+    /// The upper bounds of the rows that still matter to the goal.
+    fn open_rows(&self) -> Result<Vector<T>> {
+        let enough = if self.goal == Goal::Diameter { self.lower.reduce(Max)? } else { T::ZERO };
+        let is_open = self.upper.intersect(&self.lower, |upper, lower| upper.gt(lower.max(enough)));
+        is_open.select(op::identity).intersect(&self.upper, op::second).to_vector()
+    }
+
+    /// Without directions, both ends of a path that is longer than any known are open. So only the
+    /// distances to open rows need be bounded.
+    fn narrow_to_open_ends(&mut self, from_centre: &Vector<T>, open: &Vector<T>) -> Result<()> {
+        let of_open = open.intersect(from_centre, op::second);
+        let farthest = self.components.reduce(Max, of_open)?;
+        let through_centre = of_open
+            .intersect(self.components.roots().look_up(&farthest), |a, b| a.saturating_add(b));
+        self.upper.accumulate(op::min).assign(through_centre)
+    }
+
+    /// The best centre may well be a row that is no longer open.
+    fn central_pivots(&self, open: &Vector<T>) -> Result<Vec<u32>> {
         let greatest = self.lower.reduce(Max)?;
-        let enough = if self.goal == Goal::Diameter { greatest } else { T::ZERO };
-        let open = self
-            .upper
-            .intersect(&self.lower, |upper, lower| upper.gt(lower.max(enough)))
-            .select(op::identity);
-        let open = open.to_vector()?;
-        let mut merits = match is_central {
-            true => self.lower.map(|lower| constant(greatest) - lower).to_vector()?,
-            false => self.upper.copy()?,
-        };
-        // A settled vertex may be the best centre, but choosing an open one makes sure of an end.
-        merits = merits.intersect(&open, op::first).to_vector()?;
-        let best = self.components.reduce(Max, &merits)?;
+        let unfinished = self.components.reduce(Max, open)?;
+        let is_new = self
+            .components
+            .roots()
+            .look_up(&unfinished)
+            .intersect(self.upper.intersect(&self.lower, op::gt), op::second);
+        let merits = is_new
+            .select(op::identity)
+            .intersect(&self.lower, |_, lower| constant(greatest) - lower);
+        self.best_rows(&merits.to_vector()?)
+    }
+
+    /// In each component, the row of the greatest merit, and of the greatest degree among those.
+    fn best_rows(&self, merits: &Vector<T>) -> Result<Vec<u32>> {
+        let best = self.components.reduce(Max, merits)?;
         let among_best =
             merits.intersect(self.components.roots().look_up(&best), op::eq).select(op::identity);
         let ranks = among_best
@@ -78,7 +112,8 @@ impl<T: Scalar> Bounds<T> {
         Ok(chosen.into_iter().map(|(_, _, rank)| rank as u32).collect())
     }
 
-    fn narrow_by(&mut self, pivots: &[u32]) -> Result<()> {
+    /// Returns the distances from the pivots.
+    fn narrow_by(&mut self, pivots: &[u32]) -> Result<Vector<T>> {
         let from_pivot = self.forward.distances(pivots)?;
         let against =
             self.backward.as_ref().map(|backward| backward.distances(pivots)).transpose()?;
@@ -103,7 +138,7 @@ impl<T: Scalar> Bounds<T> {
             let upper = self.upper.copy()?;
             self.upper.accumulate(op::min).mxv(beyond, &self.forward.values, &upper)?;
         }
-        Ok(())
+        Ok(from_pivot)
     }
 
     fn by_words(&self) -> Result<bool> {
