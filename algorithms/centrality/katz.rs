@@ -16,6 +16,8 @@ use semira::analysis::{
 use semira::{Convergence, Elementwise, Graph, Matrix, Result, Vector};
 
 const USUAL_ALPHA: f64 = 0.1;
+/// The argument that an error names if another graph could take the same alpha.
+const PAST_ITS_BOUND: &str = "alpha for this graph";
 /// An alpha of half the bound has settled by then.
 const ITERATIONS_BEFORE_THE_CHECK: u32 = 50;
 
@@ -53,7 +55,7 @@ pub fn katz_scores(
     }
     let greatest = scores.reduce(Max)?;
     if greatest == f64::INFINITY {
-        return invalid("alpha", format!("{alpha} makes the scores overflow"));
+        return invalid(PAST_ITS_BOUND, format!("{alpha} makes the scores overflow"));
     }
     scores.accumulate(op::divide).fill(greatest)?;
     let length = euclidean_length(&scores)?;
@@ -89,10 +91,8 @@ fn check_bound(weights: &Matrix<f64>, alpha: f64) -> Result<()> {
     match alpha < bound * (1.0 - MARGIN) {
         true => Ok(()),
         false => invalid(
-            "alpha",
-            format!(
-                "{alpha} is not below {bound:.4e}, which is 1 over the graph's greatest eigenvalue"
-            ),
+            PAST_ITS_BOUND,
+            format!("{alpha} is not below {bound:.4e}, which is 1 over the greatest eigenvalue"),
         ),
     }
 }

@@ -204,7 +204,7 @@ fn spectral_scores_satisfy_their_equations(context: &Context) -> Outcome {
             assert!(found.iter().all(|&score| score >= 0.0));
             assert!(katz_with(graph, 0.9 / eigenvalue, &options)?.converged(), "{graph:?}");
             assert_fails!(
-                Error::InvalidArgument { name: "alpha", .. },
+                Error::InvalidArgument { name: "alpha for this graph", .. },
                 katz_with(graph, 1.01 / eigenvalue, &options)
             );
             eigenvectors += 1;

@@ -34,7 +34,7 @@ impl Failure {
     pub fn status(&self) -> ExitCode {
         match self {
             Self::Library(semira::Error::InvalidArgument {
-                name: "weight" | "cache" | "graph",
+                name: "weight" | "cache" | "graph" | "alpha for this graph",
                 ..
             }) => 1,
             Self::WrongCall(_) | Self::Library(semira::Error::InvalidArgument { .. }) => 2,
