@@ -16,6 +16,7 @@ use semira::algebra::Scalar;
 use semira::algorithms::sssp_distances;
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Query, Settings, Stages, Table, Task,
+    check_host_memory,
 };
 use semira::{Context, Graph, Matrix, Result, Vector, VertexId, WeightRange, Work};
 use std::iter::repeat_n;
@@ -157,6 +158,14 @@ impl Asked {
     }
 
     fn lists(graph: &Graph, sources: &[VertexId], targets: &[VertexId]) -> Result<Self> {
+        // As found, as converted, and as a row of a table.
+        const BYTES_PER_DISTANCE: u64 = 48;
+
+        check_host_memory(
+            "distances",
+            sources.len() as u64 * targets.len() as u64,
+            BYTES_PER_DISTANCE,
+        )?;
         let rows = |ids: &[VertexId]| ids.iter().map(|id| graph.row(id)).collect::<Result<_>>();
         Ok(Self::Lists { sources: rows(sources)?, targets: rows(targets)? })
     }

@@ -11,6 +11,7 @@ use common::weights::{weighted_parameter, weights_or_ones};
 use semira::algebra::Min;
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Query, Settings, Stages, Table, Task,
+    check_host_memory,
 };
 use semira::{Elementwise, Graph, Matrix, Result, Vector, VertexId, Work};
 use steps::Steps;
@@ -182,6 +183,8 @@ pub fn walks_with(graph: &Graph, options: &WalkOptions) -> Result<Walks> {
 fn query(graph: &Graph, options: WalkOptions) -> Result<Query<'_, Walks>> {
     // A step reads at random, so it costs about as much as this many edges of a pass.
     const EDGES_PER_STEP: f64 = 10.0;
+    // By step, by walk, and as a row of a table.
+    const BYTES_PER_VISIT: u64 = 32;
 
     options.validate()?;
     let count = graph.vertex_count() * options.per_vertex as usize;
@@ -192,6 +195,7 @@ fn query(graph: &Graph, options: WalkOptions) -> Result<Query<'_, Walks>> {
             format!("{count} walks of {} steps would have 2^32 rows or more", options.length),
         );
     }
+    check_host_memory("visits of walks", visits as u64, BYTES_PER_VISIT)?;
     let passes = visits * EDGES_PER_STEP / graph.edge_count().max(1) as f64;
     Ok(Query::new(graph, Work::Passes(passes), move |context| {
         let weights = weights_or_ones(graph, context, options.weighted)?;

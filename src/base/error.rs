@@ -187,13 +187,6 @@ pub enum Error {
     #[error("a negative cycle is reachable from the source, so shortest paths do not exist")]
     NegativeCycle,
 
-    /// There is no topological order, since the graph has a cycle.
-    #[error("the graph has a cycle, so it has no topological order: {}", round(vertices))]
-    Cycle {
-        /// Each has an edge to the next, and the last to the first. For a matrix they are its rows.
-        vertices: Vec<VertexId>,
-    },
-
     /// Two vertices have more shortest paths between them than `f64` can count. No algorithm of
     /// this crate returns it: betweenness then counts in logarithms.
     #[error("two vertices have more than 1e300 shortest paths between them, too many to count")]
@@ -213,6 +206,13 @@ pub enum Error {
         device: String,
         /// What went wrong.
         cause: String,
+    },
+
+    /// There is no topological order, since the graph has a cycle.
+    #[error("the graph has a cycle, so it has no topological order: {}", round(vertices))]
+    Cycle {
+        /// Each has an edge to the next, and the last to the first. For a matrix they are its rows.
+        vertices: Vec<VertexId>,
     },
 }
 

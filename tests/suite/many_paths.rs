@@ -18,6 +18,19 @@ on_both_back_ends!(
     steps_have_node2vecs_distribution,
 );
 
+#[test]
+fn an_answer_that_no_memory_holds_is_refused() -> Outcome {
+    let graph = datasets::load("karate")?;
+    let many = vec![1.into(); 2_000_000];
+    assert_fails!(
+        Error::OutOfMemory { .. },
+        distances_between(&graph, &many, &many, &DistanceOptions::default())
+    );
+    let endless = WalkOptions::default().length(u32::MAX);
+    assert_fails!(Error::InvalidArgument { name: "per-vertex", .. }, walks_with(&graph, &endless));
+    Ok(())
+}
+
 fn with_deep_ones(mut graphs: Vec<Graph>) -> Result<Vec<Graph>> {
     // No bound helps on a ring, so every vertex needs its search.
     let ring = (0..150).map(|from| (from, (from + 1) % 150, 2));
