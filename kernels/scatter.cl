@@ -1,4 +1,4 @@
-// Combines a formula's values into the places that a list names. `values` starts as IDENTITY.
+// Combines a formula's values into the places that a list names. An absent value starts as IDENTITY.
 
 KERNEL scatter(Constants k, uint len, global const uint* restrict places, global T* values,
                global uint* bits INPUTS) {

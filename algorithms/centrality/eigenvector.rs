@@ -4,6 +4,7 @@
 //! Power iteration finds it. By itself that swings for ever on a star or any other bipartite graph,
 //! so each step also keeps some of the scores from before, which changes no eigenvector.
 
+use super::common::generations::Generations;
 use super::common::options::invalid;
 use super::common::ranks::Ranks;
 use super::common::weights::{relative_weights, weights_or_ones};
@@ -36,10 +37,7 @@ fn has_cycle(edges: &Matrix<f64>) -> Result<bool> {
     if edges.is_known_symmetric() {
         return Ok(edges.count() > 0);
     }
-    let pattern = edges.with_value(true)?;
-    let mut waiting = pattern.transpose()?.row_lengths()?;
-    Vector::new(&edges.context(), edges.rows())?.peel(&mut waiting, 0).labelling(0, &pattern)?;
-    Ok(!waiting.is_empty()?)
+    Generations::of(edges)?.has_cycle()
 }
 
 pub(super) fn euclidean_length(values: impl Elementwise<Value = f64>) -> Result<f64> {

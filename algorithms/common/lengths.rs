@@ -16,13 +16,15 @@ pub(crate) struct Lengths<T> {
     pub values: Matrix<T>,
     /// Whether every length is one.
     pub counts_edges: bool,
+    pub least: T,
 }
 
 impl<T: Scalar> Lengths<T> {
     pub fn of(matrix: &Matrix<T>) -> Result<Self> {
-        let counts_edges = checked_range(matrix)? == (T::ONE, T::ONE);
+        let (least, greatest) = checked_range(matrix)?;
+        let counts_edges = least == T::ONE && greatest == T::ONE;
         let values = if counts_edges { matrix.with_value(T::ONE)? } else { matrix.clone() };
-        Ok(Self { pattern: matrix.with_value(true)?, values, counts_edges })
+        Ok(Self { pattern: matrix.with_value(true)?, values, counts_edges, least })
     }
 
     pub fn reversed(&self) -> Result<Self> {

@@ -10,6 +10,7 @@ mod real_weights;
 
 use super::common;
 use common::distance::{Distance, with_distances};
+use common::generations::Generations;
 use common::options::{checked, invalid, options};
 use common::search::{Request, Search, as_positions, ids_of, rows_of, start, zeros_at};
 use common::weights::least_weight;
@@ -86,8 +87,9 @@ fn relaxed<T: Scalar>(
 ) -> Result<Vector<T>> {
     if T::IS_SIGNED && has_negative {
         let mut seeds = zeros_at(&weights.context(), weights.rows(), sources)?;
-        if let Some(generations) = topological_layers(weights)? {
-            seeds.sweep(&generations, Sweep::Forward, MinPlus, weights)?;
+        let generations = Generations::of(weights)?;
+        if !generations.has_cycle()? {
+            seeds.sweep(&Layers::new(&generations.numbers)?, Sweep::Forward, MinPlus, weights)?;
             return Ok(seeds);
         }
         if T::IS_REAL {
@@ -99,14 +101,6 @@ fn relaxed<T: Scalar>(
     let bound = limit.unwrap_or(T::GREATEST);
     distances.fixpoint(&mut frontier).relax_within(bound, MinPlus, weights)?;
     Ok(distances)
-}
-
-/// Layers such that every edge leads to a later one, unless there is a cycle.
-fn topological_layers<T: Scalar>(weights: &Matrix<T>) -> Result<Option<Layers>> {
-    let mut incoming = weights.with_value(true)?.transpose()?.row_lengths()?;
-    let mut generations = Vector::new(&weights.context(), weights.rows())?;
-    generations.peel(&mut incoming, 0).numbering(0, weights)?;
-    incoming.is_empty()?.then(|| Layers::new(&generations)).transpose()
 }
 
 fn within<T: Scalar>(mut distances: Vector<T>, limit: Option<T>) -> Result<Vector<T>> {

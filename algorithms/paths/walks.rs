@@ -7,8 +7,8 @@ mod steps;
 
 use super::common;
 use common::options::{invalid, options};
+use common::positions::rows_by_position;
 use common::weights::{weighted_parameter, weights_or_ones};
-use semira::algebra::Min;
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Query, Settings, Stages, Table, Task,
     check_host_memory,
@@ -199,12 +199,7 @@ fn query(graph: &Graph, options: WalkOptions) -> Result<Query<'_, Walks>> {
     let passes = visits * EDGES_PER_STEP / graph.edge_count().max(1) as f64;
     Ok(Query::new(graph, Work::Passes(passes), move |context| {
         let weights = weights_or_ones(graph, context, options.weighted)?;
-        let mut rows_by_id = Vector::new(context, graph.vertex_count())?;
-        rows_by_id.scatter(
-            Min,
-            &Vector::indices(context, graph.vertex_count())?,
-            &graph.positions(context)?,
-        )?;
+        let rows_by_id = rows_by_position(&graph.positions(context)?)?;
         let walks = Vector::indices(context, count)?;
         let starts =
             walks.map(|walk| walk / options.per_vertex).look_up(&rows_by_id).to_vector()?;

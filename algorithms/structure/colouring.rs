@@ -5,6 +5,7 @@
 //! at once (Jones and Plassmann, 1993). A word has a bit for each colour that a vertex's neighbours
 //! have taken. Those that find all 64 taken go through the layers again, for the next 64.
 
+use super::common::generations::Generations;
 use super::common::neighbours::degrees_without_loops;
 use super::common::options::options;
 use semira::algebra::{BitOr, Scalar, Var, op, semiring};
@@ -23,14 +24,13 @@ pub fn greedy_colours<A: Scalar>(adjacency: &Matrix<A>, ties: &Vector<u32>) -> R
     let context = adjacency.context();
     let n = adjacency.rows();
     let edges = adjacency.with_value(true)?;
-    let turns = degrees_without_loops(&edges)?
+    let degrees = degrees_without_loops(&edges)?;
+    let turns = degrees
         .intersect(ties, |degree, tie| (!degree).cast::<u64>() << 32 | tie.cast::<u64>())
         .to_vector()?;
     let to_later = edges.select_by_key(&turns, &turns, |_, _, _, mine, theirs| mine.lt(theirs))?;
-    let mut waiting = degrees_without_loops(&edges)?;
-    waiting.accumulate(op::minus).assign(&to_later.row_lengths()?)?;
-    let mut layer_of = Vector::new(&context, n)?;
-    layer_of.peel(&mut waiting, 0).numbering(0, &to_later)?;
+    let earlier = degrees.intersect(&to_later.row_lengths()?, op::minus).to_vector()?;
+    let mut layer_of = Generations::with_in_degrees(&to_later, earlier)?.numbers;
 
     let bit_of_own_colour =
         semiring(BitOr, |taken: Var<u64, 0>, _: Var<bool, 1>| !taken & (taken + 1));

@@ -10,14 +10,14 @@ pub use measure::Measure;
 use super::common;
 use common::neighbours::{oriented, without_loops};
 use common::options::options;
+use common::positions::rows_by_position;
 use measure::ON_A_GRID;
-use semira::algebra::{Min, PlusFirst, PlusPair, Scalar, Semiring, op};
+use semira::algebra::{PlusFirst, PlusPair, Scalar, Semiring, op};
 use semira::analysis::{
     Algorithm, Description, Parameter, ParameterKind, Query, Settings, Stages, Table, Task,
 };
 use semira::{
-    Elementwise, Graph, Matrix, PairKind, PairValues, Result, Vector, VertexId, Work, mxm,
-    mxm_by_row,
+    Elementwise, Graph, Matrix, PairKind, PairValues, Result, VertexId, Work, mxm, mxm_by_row,
 };
 
 options! {
@@ -189,8 +189,7 @@ fn of_nearest(graph: &Graph, count: usize, measure: Measure) -> Query<'_, PairVa
                 return nearest_rows(&adjacency, count, measure);
             }
             // Ties go to the lesser row, so the rows must be in the order of their ids.
-            let mut rows = Vector::indices(&positions.context(), positions.dimension())?;
-            rows.scatter(Min, &rows.copy()?, &positions)?;
+            let rows = rows_by_position(&positions)?;
             nearest_rows(&adjacency.submatrix(&rows, &rows)?, count, measure)?
                 .submatrix(&positions, &positions)
         };

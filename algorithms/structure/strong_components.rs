@@ -7,6 +7,7 @@
 //! cycle (Alabandi, Sands, Biros and Burtscher, 2023). Keys are shuffled, so that any long chain of
 //! components is cut near its middle.
 
+use super::common::generations::Generations;
 use super::common::options::options;
 use super::common::partition::{Partition, least_in_each_part};
 use semira::algebra::{Max, Min, MinFirst, Scalar, Var, constant, op};
@@ -108,13 +109,11 @@ impl Edges {
 
     /// Peels off the rows that no edge enters, again and again, and leaves out those that none leaves.
     fn rows_that_may_be_in_a_cycle(&self) -> Result<Vector<u32>> {
-        let mut arriving = self.backward.row_lengths()?;
-        let mut peeled = Vector::new(&arriving.context(), arriving.dimension())?;
-        peeled.peel(&mut arriving, 0).labelling(0, &self.forward)?;
+        let peeled = Generations::with_in_degrees(&self.forward, self.backward.row_lengths()?)?;
         self.forward
             .row_lengths()?
             .select(|count| count.gt(0))
-            .intersect(&arriving, op::first)
+            .intersect(&peeled.behind_a_cycle, op::first)
             .to_vector()
     }
 }

@@ -3,6 +3,7 @@
 //! The vertices that no edge enters are peeled off, again and again (Kahn, 1962). Each vertex that
 //! is then left has an edge from another, so following those edges back finds a cycle.
 
+use super::common::generations::Generations;
 use super::common::options::{invalid, options};
 use semira::algebra::{Min, Scalar};
 use semira::analysis::{Algorithm, Description, Query, Settings, Stages, Table};
@@ -26,14 +27,13 @@ fn generations_or_cycle(
     adjacency: &Matrix<bool>,
     id_of: &dyn Fn(u32) -> VertexId,
 ) -> Result<Vector<u32>> {
-    let reversed = adjacency.transpose()?;
-    let mut waiting = reversed.row_lengths()?;
-    let mut generations = Vector::new(&adjacency.context(), adjacency.rows())?;
-    generations.peel(&mut waiting, 0).numbering(0, adjacency)?;
-    if waiting.is_empty()? {
-        return Ok(generations);
+    let generations = Generations::of(adjacency)?;
+    if !generations.has_cycle()? {
+        return Ok(generations.numbers);
     }
-    let before = reversed
+    let waiting = generations.behind_a_cycle;
+    let before = adjacency
+        .transpose()?
         .least_by_key(&waiting, &waiting, None, |_, _, _, _, _| true)?
         .columns
         .into_host()?;

@@ -8,6 +8,7 @@ use semira::{Context, Graph, Orientation, VertexId};
 
 /// A search from each vertex of a larger graph takes the peers many minutes.
 const MOST_VERTICES_FOR_EXACT: usize = 120_000;
+const MOST_VERTICES_FOR_EXACT_BETWEENNESS: usize = 35_000;
 const SAMPLES: u32 = 64;
 
 pub struct Case {
@@ -146,6 +147,11 @@ pub fn of(graph: &Graph, picks: &dyn Fn(&str) -> bool) -> Outcome<Vec<Case>> {
     if ids.len() <= MOST_VERTICES_FOR_EXACT {
         cases.push(case("closeness exact", Sum("closeness"), checks::by_peers));
         cases.push(case("harmonic exact", Sum("harmonic"), checks::by_peers));
+    }
+    if ids.len() <= MOST_VERTICES_FOR_EXACT_BETWEENNESS {
+        let exact = |name| case(name, Sum("betweenness"), checks::by_peers);
+        cases.push(exact("betweenness weighted and exact").set("weighted", true));
+        cases.push(exact("betweenness by edge and exact").set("edges", true));
     }
     if picks("topological-order") {
         let own_graph = Some(without_cycles(graph)?);

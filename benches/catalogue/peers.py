@@ -5,6 +5,7 @@ and its numbers. Each line of output has, for each library that offers the case,
 and the figure that verifies its result.
 """
 
+import contextlib
 import json
 import sys
 import time
@@ -95,6 +96,8 @@ def igraph_task(name: str, numbers: list[float]) -> Task | None:
             lambda: given.edge_betweenness(sources=sources),
             scaled_up,
         ),
+        "betweenness weighted and exact": (lambda: given.betweenness(weights=WEIGHTS), sum),
+        "betweenness by edge and exact": (given.edge_betweenness, sum),
         "similarity of each edge": (
             lambda: simple.similarity_jaccard(pairs=edges, loops=False),
             sum,
@@ -169,7 +172,11 @@ def main() -> None:
     for line in sys.stdin:
         name, numbers = json.loads(line)
         tasks = {"igraph": igraph_task(name, numbers), "NetworKit": networkit_task(name, numbers)}
-        answers = [measure(library, task) for library, task in tasks.items() if task]
+        answers = []
+        for library, task in tasks.items():
+            # On a long path, igraph's search for an eigenvector gives up.
+            with contextlib.suppress(igraph.InternalError):
+                answers += [measure(library, task)] if task else []
         print(json.dumps(answers), flush=True)
 
 

@@ -54,4 +54,6 @@ pub use settings::Settings;
 pub use table::Table;
 pub use trust::self_test;
 pub use value::Value;
-pub use work::{Work, check_host_memory};
+pub use work::Work;
+
+pub use crate::host::memory::check_host_memory;

@@ -1,9 +1,7 @@
-//! Estimating a query: its time on the CPU, which the automatic choice of a device goes by, and
-//! whether its answer can fit.
+//! Estimating a query: its time on the CPU, which the automatic choice of a device goes by.
 
-use crate::host::memory::check_room;
+use crate::Graph;
 use crate::host::rows::span;
-use crate::{Graph, Result};
 
 /// What a query will do with a graph.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,15 +12,6 @@ pub enum Work {
     /// About this many times as much as counting the triangles, which intersects the neighbours of
     /// each edge's two ends.
     Intersections(f64),
-}
-
-/// Refuses an answer that the host could not hold, before the work is done. The system would grant
-/// the memory piece by piece, and then end the process.
-///
-/// # Errors
-/// [`Error::OutOfMemory`](crate::Error::OutOfMemory), which names `count` and `what`.
-pub fn check_host_memory(what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
-    check_room(what, count, bytes_each)
 }
 
 impl Graph {

@@ -23,9 +23,12 @@ pub fn reserved<T>(what: &'static str, len: usize) -> Result<Vec<T>> {
     Ok(list)
 }
 
-/// Refuses what the machine could not hold. An allocation alone does not tell: the system grants
-/// more than it has, and ends the process that uses it.
-pub fn check_room(what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
+/// Refuses what the host could not hold, before the work is done. An allocation alone does not
+/// tell: the system grants more than it has, and ends the process that uses it.
+///
+/// # Errors
+/// [`Error::OutOfMemory`], which names `count` and `what`.
+pub fn check_host_memory(what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
     // Asking the system takes longer than filling a smaller array.
     const BYTES_WORTH_CHECKING: u64 = 16 << 20;
 

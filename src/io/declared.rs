@@ -5,7 +5,7 @@ use super::lines::{Line, Lines, quoted};
 use super::numbers::Number;
 use crate::base::checks::check_len;
 use crate::graph::{EdgeList, SortedIds, WeightColumn};
-use crate::host::memory::{append, check_room};
+use crate::host::memory::{append, check_host_memory};
 use crate::{Error, Result};
 
 /// About what a graph and a query on it take, without any edges.
@@ -71,7 +71,7 @@ impl Declared {
         let len = |count| usize::try_from(count).unwrap_or(usize::MAX);
         check_len("vertices", len(vertices))
             .and_then(|()| check_len("listed edges", len(promised)))
-            .and_then(|()| check_room("vertices", vertices, BYTES_PER_VERTEX))
+            .and_then(|()| check_host_memory("vertices", vertices, BYTES_PER_VERTEX))
             .map_err(|error| line.error(error.to_string()))?;
         Ok(Self { vertices: len(vertices), promised, syntax })
     }

@@ -4,11 +4,11 @@
 //! layers, and Brandes's two sweeps go through those.
 
 use super::brandes::{Brandes, Flows, ShortestPaths};
+use super::common::generations::Generations;
 use super::common::lengths::Lengths;
 use super::common::many_searches::{grouped, in_parts};
 use super::common::options::invalid;
-use super::common::weights::least_weight;
-use semira::algebra::{And, Any, Plus, op};
+use semira::algebra::{And, Plus, Scalar, Term, Var, op};
 use semira::analysis::Task;
 use semira::{Elementwise, Layers, Matrix, Result, Vector};
 
@@ -41,31 +41,16 @@ fn scores(
     let pattern = &edges.forward.pattern;
     let context = pattern.context();
     let entries = if by_edge { pattern.count() as usize } else { 0 };
-    let numbered = by_edge
-        .then(|| pattern.with_entry_values(&Vector::indices(&context, entries)?))
-        .transpose()?;
 
     let task = Task::of(sources.len());
     let parts = in_parts(pattern, &grouped(pattern, sources)?, |searches| {
         let mut brandes = Brandes::new(pattern, false)?;
         let mut of_edges = Vector::full(&context, entries, 0.0)?;
         for sources in searches {
-            let (tight, Flows { paths, shares }) = edges.search(sources, &mut brandes)?;
-            if let Some(numbered) = &numbered {
-                let tight = tight.among(numbered)?;
-                let flows = match brandes.counts_in_logarithms {
-                    true => tight.map_by_key(&paths, &shares, |_, _, _, paths, share| {
-                        (paths + share).exp()
-                    })?,
-                    false => {
-                        tight.map_by_key(&paths, &shares, |_, _, _, paths, share| paths * share)?
-                    }
-                };
-                of_edges.accumulate(op::plus).scatter(
-                    Any,
-                    &flows.entry_values()?,
-                    &tight.entry_values()?,
-                )?;
+            let (reach, flows) = edges.search(sources, &mut brandes)?;
+            if by_edge {
+                let carried = edges.carried(&reach, &flows, brandes.counts_in_logarithms)?;
+                of_edges.accumulate(op::plus).assign(&carried.entry_values()?)?;
             }
             task.advance(sources.len());
         }
@@ -80,21 +65,17 @@ fn scores(
     Ok((of_vertices, of_edges))
 }
 
-enum Tight {
-    /// The edges that lead from one of these levels to the next.
-    BetweenLevels(Vector<u32>),
-    Edges(Matrix<bool>),
+/// How far a search came to each vertex that it reached.
+enum Reach {
+    Levels(Vector<u32>),
+    Distances(Vector<f64>),
 }
 
-impl Tight {
-    fn among(&self, all: &Matrix<u32>) -> Result<Matrix<u32>> {
-        match self {
-            Self::BetweenLevels(levels) => {
-                all.select_by_key(levels, levels, |_, _, _, from, to| from.lt(to))
-            }
-            Self::Edges(edges) => all.intersect(edges, op::first),
-        }
-    }
+/// The same values, and a filler at every other index.
+fn padded<T: Scalar>(values: &Vector<T>, filler: T) -> Result<Vector<T>> {
+    let mut padded = Vector::full(&values.context(), values.dimension(), filler)?;
+    padded.accumulate(op::second).assign(values)?;
+    Ok(padded)
 }
 
 struct Edges {
@@ -107,7 +88,7 @@ struct Edges {
 impl Edges {
     fn of(lengths: &Matrix<f64>) -> Result<Self> {
         let forward = Lengths::of(lengths)?;
-        if least_weight(lengths)? == 0.0 {
+        if forward.least == 0.0 {
             return invalid("weight", "betweenness needs weights above zero");
         }
         let are_whole =
@@ -120,34 +101,33 @@ impl Edges {
         })
     }
 
-    /// Adds one search to the vertices' scores, and returns its tight edges with what they carry.
-    fn search(&self, sources: &[u32], brandes: &mut Brandes) -> Result<(Tight, Flows)> {
+    /// Adds one search to the vertices' scores, and returns how far it came and what it carries.
+    fn search(&self, sources: &[u32], brandes: &mut Brandes) -> Result<(Reach, Flows)> {
         if self.forward.counts_edges {
             let (levels, _, flows) = brandes.add_by_levels(sources)?;
-            return Ok((Tight::BetweenLevels(levels), flows));
+            return Ok((Reach::Levels(levels), flows));
         }
         let distances = self.forward.distances(sources)?;
         let leaving = self.forward.values.select_by_key(
             &distances,
             &distances,
-            |_, _, length, from, to| from.lt(to) & (from + length).le(to * self.slack),
+            |_, _, length, from, to| self.is_tight(from, length, to),
         )?;
         let arriving = self.backward.values.select_by_key(
             &distances,
             &distances,
-            |_, _, length, to, from| from.lt(to) & (from + length).le(to * self.slack),
+            |_, _, length, to, from| self.is_tight(from, length, to),
         )?;
         let (leaving, arriving) = (leaving.with_value(true)?, arriving.with_value(true)?);
 
-        let mut waiting = arriving.row_lengths()?.intersect(&distances, op::first).to_vector()?;
+        let waiting = arriving.row_lengths()?.intersect(&distances, op::first).to_vector()?;
         if waiting.map(|count| count.eq(0).cast::<u32>()).reduce(Plus)? as usize > sources.len() {
             return invalid(
                 "weight",
                 "one is so small that adding it to a distance changes nothing",
             );
         }
-        let mut levels = Vector::new(&waiting.context(), waiting.dimension())?;
-        levels.peel(&mut waiting, 0).numbering(0, &leaving)?;
+        let levels = Generations::with_in_degrees(&leaving, waiting)?.numbers;
         let layers = Layers::new(&levels)?;
         let flows = brandes.add_along(&ShortestPaths {
             sources,
@@ -156,6 +136,42 @@ impl Edges {
             forward: arriving.t(),
             backward: leaving.t(),
         })?;
-        Ok((Tight::Edges(leaving), flows))
+        Ok((Reach::Distances(distances), flows))
+    }
+
+    fn is_tight<const FROM: usize, const TO: usize>(
+        &self,
+        from: Var<f64, FROM>,
+        length: Var<f64, 2>,
+        to: Var<f64, TO>,
+    ) -> impl Term<bool> + use<FROM, TO> {
+        from.lt(to) & (from + length).le(to * self.slack)
+    }
+
+    /// What each edge carries in one search, which is zero unless it is tight.
+    fn carried(&self, reach: &Reach, flows: &Flows, in_logarithms: bool) -> Result<Matrix<f64>> {
+        let Lengths { pattern, values, .. } = &self.forward;
+        let tight = match reach {
+            Reach::Levels(levels) => {
+                let levels = padded(levels, u32::MAX)?;
+                pattern.map_by_key(&levels, &levels, |_, _, _, from, to| from.lt(to))?
+            }
+            Reach::Distances(distances) => {
+                let distances = padded(distances, f64::INFINITY)?;
+                values.map_by_key(&distances, &distances, |_, _, length, from, to| {
+                    self.is_tight(from, length, to)
+                })?
+            }
+        };
+        let paths = padded(&flows.paths, 0.0)?;
+        let shares = padded(&flows.shares, 0.0)?;
+        match in_logarithms {
+            true => tight.map_by_key(&paths, &shares, |_, _, is_tight, paths, share| {
+                is_tight.select((paths + share).exp(), 0.0)
+            }),
+            false => tight.map_by_key(&paths, &shares, |_, _, is_tight, paths, share| {
+                is_tight.select(paths * share, 0.0)
+            }),
+        }
     }
 }

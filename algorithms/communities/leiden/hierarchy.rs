@@ -10,13 +10,14 @@ use semira::algebra::{Min, Plus, op};
 use semira::algorithms::component_labels;
 use semira::{Elementwise, Matrix, Result, Vector};
 
-/// The whole search starts again from its result, until that gains less modularity than this. Going
-/// on to 0.001 took twice as long on nine published graphs, and gained 0.002 on average.
-const LEAST_GAIN_OF_A_SEARCH: f64 = 0.005;
-/// A second search gains at most a twentieth of what the first fell short of 1, so past this it does
-/// not pay: 0.0004 on the roads of Luxembourg.
-const MODULARITY_THAT_IS_ENOUGH: f64 = 0.97;
-const MOST_SEARCHES: u32 = 8;
+/// The whole search starts again from its result if its last moves took more than this share of all
+/// degrees. On 14 published graphs, the next search gained about a tenth of that share in modularity.
+const SHARE_THAT_CALLS_FOR_A_SEARCH: f64 = 0.025;
+/// Moves on the way down win back a little of the weight between communities. Below this share of
+/// all, that does not pay: 0.0004 of modularity on the roads of Luxembourg, for a third more time.
+const LEAST_SHARE_BETWEEN: f64 = 0.02;
+/// A third search gained at most 0.002 there. On a random graph, the moves never settle.
+const MOST_SEARCHES: u32 = 2;
 /// A level mostly halves the vertices, or better. The bound makes sure of an end.
 const MOST_LEVELS: usize = 64;
 
@@ -44,42 +45,51 @@ pub fn communities(
 
     let mut dice = Dice(seed);
     let mut labels = Vector::indices(&graph.edges.context(), graph.edges.rows())?;
-    let mut best = (labels.copy()?, f64::NEG_INFINITY);
     graph.move_vertices(&mut labels, &mut dice)?;
     for _ in 0..MOST_SEARCHES {
-        labels = through_smaller_graphs(method, &graph, labels, &mut dice)?;
-        graph.move_vertices(&mut labels, &mut dice)?;
-        // A move may have cut a community in two, and splitting it only raises the modularity.
-        let inside = edges_inside(&graph.edges, &labels)?;
-        labels = component_labels(&inside)?;
-        let modularity = modularity_from::<u32, u64>(&inside, &graph.degrees, &labels, resolution)?;
-        let gain = modularity - best.1;
-        if gain > 0.0 {
-            best = (labels.copy()?, modularity);
+        let (steps, top_labels) = way_up(method, &graph, labels, &mut dice)?;
+        let between = steps.last().map_or(&graph, |step| &step.smaller).edges.reduce(Plus)?;
+        let is_rough = f64::from(between) > LEAST_SHARE_BETWEEN * total as f64;
+
+        labels = least_rows(&top_labels)?;
+        for (height, step) in steps.iter().rev().enumerate() {
+            if is_rough && method == Method::Leiden && height > 0 {
+                step.smaller.move_vertices(&mut labels, &mut dice)?;
+            }
+            labels = least_rows(&step.numbers.look_up(&labels).to_vector()?)?;
         }
-        if method == Method::Louvain
-            || gain < LEAST_GAIN_OF_A_SEARCH
-            || modularity > MODULARITY_THAT_IS_ENOUGH
+        let moved = if is_rough { graph.move_vertices(&mut labels, &mut dice)? } else { 0 };
+        labels = least_rows(&labels)?;
+        if method == Method::Louvain || moved as f64 <= SHARE_THAT_CALLS_FOR_A_SEARCH * total as f64
         {
             break;
         }
     }
-    Ok(best)
+    // A move may have cut a community in two, and splitting it only raises the modularity.
+    let inside = edges_inside(&graph.edges, &labels)?;
+    let labels = component_labels(&inside)?;
+    let modularity = modularity_from::<u32, u64>(&inside, &graph.degrees, &labels, resolution)?;
+    Ok((labels, modularity))
 }
 
-/// Improves communities by moving whole parts of them. The new labels are rows.
-fn through_smaller_graphs(
+/// From one graph to the next.
+struct Step {
+    /// What each vertex became.
+    numbers: Vector<u32>,
+    smaller: Level,
+}
+
+/// Improves communities by moving whole parts of them. Returns the labels of the smallest graph too.
+fn way_up(
     method: Method,
     graph: &Level,
     mut labels: Vector<u32>,
     dice: &mut Dice,
-) -> Result<Vector<u32>> {
-    // For each graph but the smallest, what its vertices became in the next.
-    let mut ways_up = Vec::new();
-    let mut smallest = None;
+) -> Result<(Vec<Step>, Vector<u32>)> {
+    let mut steps: Vec<Step> = Vec::new();
     let mut has_moved = true;
-    while ways_up.len() < MOST_LEVELS {
-        let level = smallest.as_ref().unwrap_or(graph);
+    while steps.len() < MOST_LEVELS {
+        let level = steps.last().map_or(graph, |step| &step.smaller);
         let parts = match method {
             Method::Leiden => level.merge_within(&labels, dice)?,
             Method::Louvain => least_rows(&labels)?,
@@ -90,22 +100,17 @@ fn through_smaller_graphs(
             break;
         }
         let context = labels.context();
-        let mut degrees = Vector::new(&context, count)?;
+        let mut degrees = Vector::full(&context, count, 0)?;
         degrees.accumulate(op::plus).scatter(Plus, &level.degrees, &numbers)?;
         let smaller = Level { edges: level.edges.contract(&numbers, count)?, degrees, ..*level };
         // Each part starts in the community that it came from.
         let communities = least_in_each_part(&labels, 2 * labels.dimension(), &numbers)?;
         labels = Vector::new(&context, count)?;
         labels.accumulate(op::min).scatter(Min, &communities, &numbers)?;
-        has_moved = smaller.move_vertices(&mut labels, dice)?;
-        ways_up.push(numbers);
-        smallest = Some(smaller);
+        has_moved = smaller.move_vertices(&mut labels, dice)? > 0;
+        steps.push(Step { numbers, smaller });
     }
-    labels = least_rows(&labels)?;
-    for numbers in ways_up.iter().rev() {
-        labels = least_rows(&numbers.look_up(&labels).to_vector()?)?;
-    }
-    Ok(labels)
+    Ok((steps, labels))
 }
 
 /// The least row with each row's label. A row without one is alone.

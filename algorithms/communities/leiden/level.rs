@@ -49,8 +49,8 @@ impl Level {
     }
 
     /// Labels start as rows. A vertex that is better off alone takes its row plus the number of rows.
-    /// Says whether any vertex moved.
-    pub fn move_vertices(&self, labels: &mut Vector<u32>, dice: &mut Dice) -> Result<bool> {
+    /// Returns the sum of the degrees that moved in the first round.
+    pub fn move_vertices(&self, labels: &mut Vector<u32>, dice: &mut Dice) -> Result<u32> {
         let Self { edges, degrees, penalty } = self;
         let context = edges.context();
         let n = edges.rows();
@@ -71,11 +71,11 @@ impl Level {
         volumes.accumulate(op::plus).scatter(Plus, degrees, labels)?;
         let mut awake = self.linked()?;
         let mut keys = Vector::new(&context, n)?;
-        let mut old_labels = Vector::new(&context, n)?;
         let mut new_labels = Vector::new(&context, n)?;
         let mut moved = Vector::new(&context, n)?;
         let mut moved_in_round = Vector::new(&context, n)?;
-        for round in 0..MOST_ROUNDS {
+        let mut moved_at_first = None;
+        for _ in 0..MOST_ROUNDS {
             let roll = dice.roll();
             moved_in_round.clear()?;
             for batch in 0..BATCHES {
@@ -98,20 +98,22 @@ impl Level {
                     changes.map_indexed(|new, row| new.eq(ALONE).select(row + n as u32, new)),
                 )?;
 
-                old_labels.assign(new_labels.intersect(&*labels, op::second))?;
+                // Sums wrap, so adding the negated degrees takes them away.
+                moved.assign(new_labels.intersect(degrees, |_, degree| !degree + 1))?;
+                volumes.accumulate(op::plus).scatter(Plus, &moved, labels)?;
                 moved.assign(new_labels.intersect(degrees, op::second))?;
-                volumes.accumulate(op::minus).scatter(Plus, &moved, &old_labels)?;
                 volumes.accumulate(op::plus).scatter(Plus, &moved, &new_labels)?;
                 labels.accumulate(op::second).assign(&new_labels)?;
                 moved_in_round.accumulate(op::second).assign(&moved)?;
             }
             let moved_degrees = moved_in_round.reduce(Plus)?;
+            moved_at_first.get_or_insert(moved_degrees);
             if moved_degrees <= settled {
-                return Ok(round > 0 || moved_degrees > 0);
+                break;
             }
             awake.vxm(AnyPair, &moved_in_round, edges)?;
         }
-        Ok(true)
+        Ok(moved_at_first.unwrap_or(0))
     }
 
     /// The least row of each vertex's part. A vertex that is still alone joins the best part of its

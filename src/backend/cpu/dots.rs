@@ -26,6 +26,13 @@ fn count_marked(marks: &[u32], columns: &[u32]) -> u32 {
     columns.iter().map(|&k| marks[(k as usize / 32) & last] >> (k % 32) & 1).sum()
 }
 
+/// Long rows differ much in length, so even a small mask needs many tasks to keep the threads even.
+fn long_dots_per_task(mask: &Pattern) -> usize {
+    const WANTED_TASKS: usize = 128;
+
+    (mask.entries / WANTED_TASKS).clamp(BATCH, ENTRIES_PER_TASK).next_multiple_of(BATCH)
+}
+
 /// Calls `found` with a task's state, and each position of the mask that has a dot product.
 fn for_each_dot<T: Scalar, S: Default + Send>(
     dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
@@ -77,7 +84,8 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
     let spare_marks = Spares::new();
     let no_marks = || vec![0; words];
     let watch = Watch::current();
-    let states = tasks::map_ranges(dots.mask.entries, ENTRIES_PER_TASK, &|positions| {
+    let per_task = if sieve.is_some() { ENTRIES_PER_TASK } else { long_dots_per_task(dots.mask) };
+    let states = tasks::map_ranges(dots.mask.entries, per_task, &|positions| {
         watch.check()?;
         spare_marks.with(no_marks, |marks| {
             let mut state = S::default();
@@ -93,7 +101,7 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
                     prefetch_ahead(columns, slot, right.offsets, right.indices);
                     let mine = left.span(row);
                     let theirs = right.span(columns[slot] as usize);
-                    let dots_in_row = span(mask_offsets, row).len().min(ENTRIES_PER_TASK);
+                    let dots_in_row = span(mask_offsets, row).len().min(per_task);
                     let scans = mine.len() <= dots_in_row * SEARCH_RATIO
                         && theirs.len() <= mine.len() * SEARCH_RATIO;
                     if scans && marked != mine {

@@ -9,6 +9,7 @@ mod condensing;
 mod contract;
 mod dense;
 mod dots;
+mod entries;
 mod fixpoints;
 mod groups;
 mod layers;

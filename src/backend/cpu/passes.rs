@@ -19,15 +19,13 @@ struct Writer<'a, T, N, F> {
     changed: Option<SharedVector<'a, T>>,
     accumulate: Option<N>,
     formula: &'a F,
-    /// Every allowed index gets the formula's value, and nothing is reported.
-    only_overwrites: bool,
 }
 
 impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
     /// Writes the value at an allowed index, and says whether it is present and has changed.
     #[inline(always)]
-    fn write(&self, index: usize, was_present: bool) -> (bool, bool) {
-        let Some(mut value) = self.formula.at(index) else {
+    fn write(&self, index: usize, value: Option<T>, was_present: bool) -> (bool, bool) {
+        let Some(mut value) = value else {
             return (was_present && self.accumulate.is_some(), false);
         };
         let mut differs = true;
@@ -46,7 +44,8 @@ impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
         let mut added = Vec::new();
         let mut reported = Vec::new();
         for index in indices.iter().map(|&index| index as usize).filter(|&i| mask.allows(i)) {
-            let (present, differs) = self.write(index, self.out.bits.has_bit(index));
+            let (present, differs) =
+                self.write(index, self.formula.at(index), self.out.bits.has_bit(index));
             if !present {
                 self.out.bits.clear_bit(index);
             } else if self.out.bits.claim_bit(index) {
@@ -59,22 +58,31 @@ impl<T: Scalar, N: Node<Out = T>, F: Formula<Out = T>> Writer<'_, T, N, F> {
         [added, reported]
     }
 
+    /// Writes the values of some candidates, and returns those that have one.
+    #[inline(always)]
+    fn overwrite(&self, word: usize, mut candidates: u32) -> u32 {
+        let (formula, values) = (*self.formula, self.out.values);
+        for index in ones(word, candidates) {
+            match formula.at_candidate(index) {
+                Some(value) => values.set(index, value),
+                None => candidates &= !bit(index),
+            }
+        }
+        candidates
+    }
+
     fn write_word(&self, word: usize, allowed: u32, replace: bool) {
         let old = self.out.bits.get(word);
         let survivors = if self.accumulate.is_some() { allowed } else { 0 };
         let mut new = old & (survivors | if replace { 0 } else { !allowed });
-        if self.only_overwrites {
-            let values = self.out.values;
-            for index in ones(word, allowed) {
-                if let Some(value) = self.formula.at(index) {
-                    values.set(index, value);
-                }
-            }
-            return self.out.bits.set(word, new | allowed);
+        let candidates = self.formula.candidates(word, allowed);
+        if self.accumulate.is_none() && self.changed.is_none() {
+            return self.out.bits.set(word, new | self.overwrite(word, candidates));
         }
         let mut reported = 0;
-        for index in ones(word, self.formula.candidates(word, allowed)) {
-            let (present, differs) = self.write(index, old & bit(index) != 0);
+        for index in ones(word, candidates) {
+            let (present, differs) =
+                self.write(index, self.formula.at_candidate(index), old & bit(index) != 0);
             new |= if present { bit(index) } else { 0 };
             reported |= if differs { bit(index) } else { 0 };
         }
@@ -103,14 +111,7 @@ impl Passes for Cpu {
             return Ok(());
         }
         let report = changed.as_deref_mut().map(SharedVector::new);
-        let only_overwrites = formula.is_full() && accumulate.is_none() && report.is_none();
-        let writer = Writer {
-            out: SharedVector::new(out),
-            changed: report,
-            accumulate,
-            formula,
-            only_overwrites,
-        };
+        let writer = Writer { out: SharedVector::new(out), changed: report, accumulate, formula };
         let Some(domain) = pass.domain.map(|domain| domain.list.host()) else {
             tasks::map_ranges(words_for(len), tasks::words_per_free_task(len), &|words| {
                 words.for_each(|word| writer.write_word(word, mask.word(word, len), pass.replace));
@@ -191,11 +192,9 @@ fn reduce_present<T: Scalar>(
 ) -> Option<T> {
     let words = range.start / 32..words_for(range.end);
     let candidates = words.map(|word| (word, formula.candidates(word, within(word, range.end))));
-    fold.join_all(
-        candidates
-            .filter(|&(_, bits)| bits != 0)
-            .map(|(word, bits)| fold.join_all(ones(word, bits).map(|index| formula.at(index)))),
-    )
+    fold.join_all(candidates.filter(|&(_, bits)| bits != 0).map(|(word, bits)| {
+        fold.join_all(ones(word, bits).map(|index| formula.at_candidate(index)))
+    }))
 }
 
 /// Keeps several running totals, since each real addition waits for the one before.

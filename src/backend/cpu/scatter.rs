@@ -27,7 +27,7 @@ fn for_each_value<F: Formula>(
 ) {
     for word in words {
         for index in ones(word, formula.candidates(word, within(word, len))) {
-            if let Some(value) = formula.at(index) {
+            if let Some(value) = formula.at_candidate(index) {
                 visit(index, value);
             }
         }
@@ -41,21 +41,28 @@ pub fn scatter<T: Scalar>(
     places: &[u32],
     fold: Fold<impl Node<Out = T>>,
 ) {
+    let is_full = out.support.is_full();
     if len <= STREAM_TASK || tasks::threads() < FEWEST_THREADS_FOR_ATOMICS {
         let values = &mut out.values.host_mut()[..];
         let bits = &mut out.support.bits.host_mut()[..];
         return for_each_value(formula, 0..words_for(len), len, |index, value| {
             let place = places[index] as usize;
+            if is_full {
+                values[place] = fold.combine.apply(values[place], value);
+                return;
+            }
             let old = blend(-i32::from(is_set(bits, place)), values[place], fold.identity);
             values[place] = fold.combine.apply(old, value);
             bits[place / 32] |= bit(place);
         });
     }
-    tasks::for_chunks(out.values.host_mut(), STREAM_TASK, &|_, chunk| chunk.fill(fold.identity));
+    if !is_full {
+        tasks::for_chunks(out.values.host_mut(), STREAM_TASK, &|_, part| part.fill(fold.identity));
+    }
     let out = SharedVector::new(out);
     let combine_into = |place: u32, value: T| {
         if place != NOWHERE
-            && (out.bits.claim_bit(place as usize) || fold.kind() != MonoidKind::Any)
+            && (is_full || out.bits.claim_bit(place as usize) || fold.kind() != MonoidKind::Any)
         {
             out.values.update(place as usize, |total| fold.combine.apply(total, value));
         }

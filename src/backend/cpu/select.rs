@@ -1,96 +1,13 @@
-//! Selecting a matrix's entries: a bit for each that passes a test, and then only those.
+//! Keeping those of a matrix's entries that have a bit.
 
 use crate::Result;
 use crate::algebra::Scalar;
-use crate::algebra::node::Node;
-use crate::backend::seam::operations::{Compacted, Keys};
-use crate::backend::seam::{Array, Pattern, Rows, Store};
-use crate::host::bits::{bit, is_set, ones, pack, words_for};
+use crate::backend::seam::operations::Compacted;
+use crate::backend::seam::{Array, Pattern, Store};
+use crate::host::bits::{bit, ones};
 use crate::host::memory::HostArray;
 use crate::host::processor::accelerated;
-use crate::host::rows::{BATCH, for_keyed_batches_in};
 use crate::host::tasks::{self, TASK, WORDS_PER_TASK};
-
-/// A batch of entries, with each argument of the test in an array, so that it can be vectorised.
-#[derive(Clone, Copy)]
-struct Batch<'a, K, L> {
-    start: usize,
-    rows: &'a [u32],
-    columns: &'a [u32],
-    row_keys: &'a [K],
-    column_keys: &'a [L],
-}
-
-pub fn test_entries<A: Scalar, K: Scalar, L: Scalar, N: Node<Out = bool>>(
-    matrix: Rows<A>,
-    keys: Option<Keys<K, L>>,
-    predicate: N,
-) -> Result<Array<u32>> {
-    let Pattern { rows, columns, entries, .. } = matrix.pattern;
-    let matrix = matrix.on_host();
-    let row_keys = keys.map_or(&[][..], |keys| keys.by_row.values.host());
-    let column_keys = keys.map_or(&[][..], |keys| keys.by_column.values.host());
-    assert!(keys.is_none() || (row_keys.len(), column_keys.len()) == (*rows, *columns));
-    let present = keys.filter(|keys| !keys.are_full()).map(|keys| {
-        [&keys.by_row.support, &keys.by_column.support].map(|keys| &keys.bits.host()[..])
-    });
-    let passes = move |batch: Batch<K, L>, k: usize, row: u32, column: u32| {
-        let value = if N::READS & 1 << 2 != 0 { matrix.value(batch.start + k) } else { A::ZERO };
-        let row_key = batch.row_keys[k].to_word();
-        let column_key = batch.column_keys[k].to_word();
-        predicate.eval(&[row.into(), column.into(), value.to_word(), row_key, column_key])
-    };
-
-    let mut passed = HostArray::unspecified("matrix entries", words_for(*entries))?;
-    tasks::for_chunks(&mut passed, 2 * WORDS_PER_TASK, &|first_word, words| {
-        let positions = first_word * 32..(*entries).min((first_word + words.len()) * 32);
-        let row_key = |row| row_keys.get(row).copied().unwrap_or(K::ZERO);
-        let mut gathered = [L::ZERO; BATCH];
-        for_keyed_batches_in(matrix.offsets, positions, row_key, |start, rows, row_keys| {
-            let columns = &matrix.indices[start..start + rows.len()];
-            if keys.is_some() {
-                for (key, &column) in gathered.iter_mut().zip(columns) {
-                    // SAFETY: there is a key for every column, as asserted above.
-                    *key = unsafe { *column_keys.get_unchecked(column as usize) };
-                }
-            }
-            let batch = Batch { start, rows, columns, row_keys, column_keys: &gathered };
-            let mut flags = accelerated(
-                #[inline(always)]
-                move || batch.flags(passes),
-            );
-            if let Some([row_bits, column_bits]) = present {
-                for (flag, (&row, &column)) in flags.iter_mut().zip(rows.iter().zip(columns)) {
-                    *flag *= u8::from(
-                        is_set(row_bits, row as usize) & is_set(column_bits, column as usize),
-                    );
-                }
-            }
-            let words = &mut words[start / 32 - first_word..][..words_for(rows.len())];
-            words.iter_mut().zip(flags.as_chunks().0).for_each(|(word, flags)| *word = pack(flags));
-        });
-    });
-    Ok(Store::Host(passed))
-}
-
-impl<K: Scalar, L: Scalar> Batch<'_, K, L> {
-    /// All ones for each entry whose place in the batch, row and column pass, and otherwise zero.
-    #[inline(always)]
-    fn flags(self, passes: impl Fn(Self, usize, u32, u32) -> bool) -> [u8; BATCH] {
-        let mut flags = [0; BATCH];
-        let len = self.rows.len().min(BATCH);
-        // Equal lengths show the compiler that no index is out of bounds.
-        let rows = &self.rows[..len];
-        let columns = &self.columns[..len];
-        let row_keys = &self.row_keys[..len];
-        let column_keys = &self.column_keys[..len];
-        let batch = Self { row_keys, column_keys, ..self };
-        for k in 0..len {
-            flags[k] = if passes(batch, k, rows[k], columns[k]) { u8::MAX } else { 0 };
-        }
-        flags
-    }
-}
 
 pub fn compact<T: Scalar>(
     pattern: &Pattern,

@@ -21,7 +21,7 @@ impl Storage for Cpu {
     }
 
     fn check_room(&self, what: &'static str, count: u64, bytes_each: u64) -> Result<()> {
-        crate::host::memory::check_room(what, count, bytes_each)
+        crate::host::memory::check_host_memory(what, count, bytes_each)
     }
 
     fn resized<T: Scalar>(&self, array: &Array<T>, len: usize) -> Result<Array<T>> {

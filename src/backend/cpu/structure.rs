@@ -1,6 +1,6 @@
 //! Operations on a matrix's structure: its row lengths and its transpose.
 
-use super::{Cpu, select, sides};
+use super::{Cpu, entries, select, sides};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
@@ -72,7 +72,7 @@ impl Structure for Cpu {
         keys: Option<Keys<K, L>>,
         predicate: impl Node<Out = bool>,
     ) -> Result<Array<u32>> {
-        select::test_entries(matrix, keys, predicate)
+        entries::test(matrix, keys, predicate)
     }
 
     fn map_entries<A: Scalar, K: Scalar, L: Scalar, T: Scalar>(
@@ -81,23 +81,7 @@ impl Structure for Cpu {
         keys: Option<Keys<K, L>>,
         operator: impl Node<Out = T>,
     ) -> Result<Array<T>> {
-        let matrix = matrix.on_host();
-        let row_keys = keys.map(|keys| &keys.by_row.values.host()[..]);
-        let column_keys = keys.map(|keys| &keys.by_column.values.host()[..]);
-        let mut values = zeroed("matrix entries", matrix.indices.len())?;
-        tasks::for_chunks(&mut values, TASK, &|first, chunk| {
-            for_batches_in(matrix.offsets, first..first + chunk.len(), |start, rows| {
-                for (at, &row) in (start..).zip(rows) {
-                    let column = matrix.indices[at];
-                    let value = matrix.value(at).to_word();
-                    let row_key = row_keys.map_or(0, |keys| keys[row as usize].to_word());
-                    let column_key = column_keys.map_or(0, |keys| keys[column as usize].to_word());
-                    let arguments = [row.into(), column.into(), value, row_key, column_key];
-                    chunk[at - first] = operator.eval(&arguments);
-                }
-            });
-        });
-        Ok(values.into())
+        entries::map(matrix, keys, operator)
     }
 
     fn compact<T: Scalar>(

@@ -82,7 +82,9 @@ impl OpenCl {
         let mut header = Header::default();
         header.fold(fold).atomics(fold).formula(plan);
         let program = self.program(family!("scatter", "atomic_fold", "chunks"), header)?;
-        self.fill(out.values, fold.identity)?;
+        if !out.support.is_full() {
+            self.fill(out.values, fold.identity)?;
+        }
         let grid = self.over_chunks(len).times(2);
         program.launch("scatter", grid, &[&len, places, out.values, out.bits()])
     }

@@ -23,6 +23,8 @@ pub trait Formula: Copy + Sync {
     fn candidates(&self, word: usize, among: u32) -> u32;
     /// On the host, the value at an index.
     fn at(&self, index: usize) -> Option<Self::Out>;
+    /// The same at one of the [`candidates`](Self::candidates), without the tests that it has passed.
+    fn at_candidate(&self, index: usize) -> Option<Self::Out>;
     /// On the host and if [`Self::is_full`], the values of a range by their offset in it. Bounds
     /// are checked once for all of them.
     fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<Self::Out>;
@@ -100,6 +102,13 @@ impl<'a, T: Scalar> Read<'a, T> {
         Self { support: None, values, host_values: values.host_or_empty(), host_bits: &[] }
     }
 
+    /// On the host, the value at an index that may be out of bounds.
+    #[inline(always)]
+    fn get(&self, index: usize) -> Option<T> {
+        let value = *self.host_values.get(index)?;
+        (self.is_full() || is_set(self.host_bits, index)).then_some(value)
+    }
+
     fn source(&self) -> Source<'a> {
         Source { values: self.values, bits: self.support.and_then(Support::bits_unless_full) }
     }
@@ -125,6 +134,10 @@ impl<T: Scalar> Formula for Read<'_, T> {
     #[inline(always)]
     fn at(&self, index: usize) -> Option<T> {
         is_set(self.host_bits, index).then(|| self.host_values[index])
+    }
+    #[inline(always)]
+    fn at_candidate(&self, index: usize) -> Option<T> {
+        Some(self.host_values[index])
     }
     #[inline(always)]
     fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<T> {
@@ -155,6 +168,10 @@ impl<T: Scalar> Formula for Everywhere<T> {
     }
     #[inline(always)]
     fn at(&self, _: usize) -> Option<T> {
+        Some(self.0)
+    }
+    #[inline(always)]
+    fn at_candidate(&self, _: usize) -> Option<T> {
         Some(self.0)
     }
     #[inline(always)]
@@ -196,6 +213,10 @@ impl<F: Formula, N: Node> Formula for Map<F, N> {
         Some(self.1.apply(self.0.at(index)?, index as u32))
     }
     #[inline(always)]
+    fn at_candidate(&self, index: usize) -> Option<N::Out> {
+        Some(self.1.apply(self.0.at_candidate(index)?, index as u32))
+    }
+    #[inline(always)]
     fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<N::Out> {
         let start = range.start;
         let operand = self.0.window(range);
@@ -215,13 +236,12 @@ impl<F: Formula, N: Node<Out = bool>> Formula for Select<F, N> {
     fn is_full(&self) -> bool {
         false
     }
-    /// Testing them all first takes no branch. One that the processor cannot foresee costs several
-    /// times as much as testing an index twice.
+    /// Testing them all first takes no branch, which the processor could not foresee.
     #[inline(always)]
     fn candidates(&self, word: usize, among: u32) -> u32 {
         let mut passing = 0;
         for index in ones(word, self.0.candidates(word, among)) {
-            if let Some(value) = self.0.at(index) {
+            if let Some(value) = self.0.at_candidate(index) {
                 passing |= u32::from(self.1.apply(value, index as u32)) << (index % 32);
             }
         }
@@ -230,6 +250,10 @@ impl<F: Formula, N: Node<Out = bool>> Formula for Select<F, N> {
     #[inline(always)]
     fn at(&self, index: usize) -> Option<F::Out> {
         self.0.at(index).filter(|&value| self.1.apply(value, index as u32))
+    }
+    #[inline(always)]
+    fn at_candidate(&self, index: usize) -> Option<F::Out> {
+        self.0.at_candidate(index)
     }
     #[inline(always)]
     fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<F::Out> {
@@ -270,9 +294,11 @@ impl<F: Formula<Out = u32>, T: Scalar> Formula for LookUp<'_, F, T> {
     }
     #[inline(always)]
     fn at(&self, index: usize) -> Option<T> {
-        let index = self.indices.at(index)? as usize;
-        let value = *self.table.host_values.get(index)?;
-        (self.table.is_full() || is_set(self.table.host_bits, index)).then_some(value)
+        self.table.get(self.indices.at(index)? as usize)
+    }
+    #[inline(always)]
+    fn at_candidate(&self, index: usize) -> Option<T> {
+        self.table.get(self.indices.at_candidate(index)? as usize)
     }
     #[inline(always)]
     fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<T> {
@@ -315,6 +341,13 @@ impl<L: Formula, R: Formula, N: Node, const UNION: bool> Formula for Pair<L, R, 
             (Some(left), None) if UNION => Some(left.cast()),
             (None, Some(right)) if UNION => Some(right.cast()),
             _ => None,
+        }
+    }
+    #[inline(always)]
+    fn at_candidate(&self, index: usize) -> Option<N::Out> {
+        match UNION {
+            true => self.at(index),
+            false => Some(self.2.apply(self.0.at_candidate(index)?, self.1.at_candidate(index)?)),
         }
     }
     #[inline(always)]

@@ -6,7 +6,9 @@ use super::elementwise::Fused;
 use super::product::combines_in_place;
 use super::{Direction, MatrixTarget, Target, WriteMode};
 use crate::algebra::node::Node;
-use crate::algebra::{AnyFirst, AnyPair, AnySecond, Fold, Max, Monoid, Scalar, op, semiring};
+use crate::algebra::{
+    AnyFirst, AnyPair, AnySecond, Fold, Max, Monoid, MonoidKind, Scalar, op, semiring,
+};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::formula::{Formula, LookUp};
 use crate::backend::seam::{Backend, VectorData};
@@ -67,6 +69,15 @@ impl<T: Scalar, W: WriteMode<T>> Target<'_, T, W> {
             source.data.support.check("the vector's dimension", &places.backend, places.len)?;
             indices.check_indices(len)?;
             let placed = source.intersect(indices, op::first).formula();
+            let only_adds =
+                fold.kind() == MonoidKind::Plus && Fold::<W::Node>::KIND == MonoidKind::Plus;
+            if only_adds && self.mask.is_none() && self.out.support.is_full() {
+                let list = &indices.data.values;
+                return dispatch!(
+                    context.backend,
+                    scatter(self.out, places.len, &placed, list, &fold)
+                );
+            }
             return self.assign(&scattered(len, &placed, &indices.data, &fold)?);
         }
         let selection = Matrix::selection(indices, len)?;

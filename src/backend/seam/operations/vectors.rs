@@ -74,8 +74,9 @@ pub(crate) trait Passes {
         formula: &impl Formula<Out = T>,
         fold: &Fold<impl Node<Out = T>>,
     ) -> Result<Later<Option<T>>>;
-    /// Combines the formula's value at each `i` into `places[i]` of an empty vector in bitmap
-    /// form, in any order. The formula has `len` indices, and each place is in bounds.
+    /// Combines the formula's value at each `i` into `places[i]` of a vector, in any order. That
+    /// is either empty in bitmap form, or full and the fold a sum. The formula has `len` indices, and
+    /// each place is in bounds.
     fn scatter<T: Scalar>(
         &self,
         out: &mut VectorData<T>,
