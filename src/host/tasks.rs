@@ -14,6 +14,8 @@ pub const TASK: usize = 1 << 14;
 pub const WORDS_PER_TASK: usize = TASK / 32;
 /// The same for a pass that only streams through arrays.
 pub const STREAM_TASK: usize = 4 * TASK;
+/// Finding a share of rows takes a binary search, and this many keep any processor's threads even.
+const MOST_SHARES: usize = 512;
 
 thread_local! {
     static IS_ALONE: Cell<bool> = const { Cell::new(false) };
@@ -39,8 +41,8 @@ pub fn alone<R>(work: impl FnOnce() -> R) -> R {
 /// The words of a bitmap for each task of a pass whose result does not depend on where tasks end. A
 /// pass that is worth a fork at all gets enough tasks to keep every thread busy.
 pub fn words_per_free_task(len: usize) -> usize {
-    let even = if len <= STREAM_TASK { STREAM_TASK } else { len / (4 * threads()) };
-    even.clamp(TASK / 2, STREAM_TASK) / 32
+    let even = if len <= TASK { TASK } else { len / (4 * threads()) };
+    even.clamp(TASK / 4, STREAM_TASK) / 32
 }
 
 /// Numbered tasks, of which each seat has a run. A seat that takes the same ones in every step
@@ -154,17 +156,19 @@ fn row_at(offsets: &[u32], work_per_row: u64, work: u64) -> usize {
     low
 }
 
+/// Each share starts at a multiple of `alignment`.
 fn map_shares_of_work<R: Send>(
     offsets: &[u32],
     work_per_row: u64,
     count: usize,
+    alignment: usize,
     task: &(dyn Fn(Range<usize>) -> R + Sync),
 ) -> Vec<Option<R>> {
     let rows = offsets.len() - 1;
     let work = rows as u64 * work_per_row + u64::from(offsets[rows]);
     let share = work.div_ceil(count.max(1) as u64);
     let start = |number: usize| {
-        row_at(offsets, work_per_row, number as u64 * share).next_multiple_of(32).min(rows)
+        row_at(offsets, work_per_row, number as u64 * share).next_multiple_of(alignment).min(rows)
     };
     map(count, &|number| Some(start(number)..start(number + 1)).filter(|r| !r.is_empty()).map(task))
 }
@@ -176,7 +180,7 @@ pub fn map_row_shares<R: Send>(
     count: usize,
     task: &(dyn Fn(Range<usize>) -> R + Sync),
 ) -> Vec<Option<R>> {
-    map_shares_of_work(offsets, 1, count, task)
+    map_shares_of_work(offsets, 1, count, 32, task)
 }
 
 /// [`map_row_shares`] with shares of one task's size, or larger ones for a large matrix.
@@ -193,12 +197,21 @@ pub fn map_costly_rows<R: Send>(
     work_per_row: u64,
     task: &(dyn Fn(Range<usize>) -> R + Sync),
 ) -> Vec<Option<R>> {
-    // Finding a share takes a binary search, and this many keep any processor's threads even.
-    const MOST_SHARES: usize = 512;
-
     let rows = offsets.len() - 1;
     let count = (rows + offsets[rows] as usize).div_ceil(TASK).min(MOST_SHARES);
-    map_shares_of_work(offsets, work_per_row, count, task)
+    map_shares_of_work(offsets, work_per_row, count, 32, task)
+}
+
+/// The same for work in which an entry costs several times as much as in a product. The shares are
+/// smaller, and start at any row, since the first 32 may be hubs that hold most of the entries.
+pub fn map_fine_rows<R: Send>(
+    offsets: &[u32],
+    work_per_row: u64,
+    task: &(dyn Fn(Range<usize>) -> R + Sync),
+) -> Vec<Option<R>> {
+    let rows = offsets.len() - 1;
+    let count = (rows + offsets[rows] as usize).div_ceil(TASK / 4).min(MOST_SHARES);
+    map_shares_of_work(offsets, work_per_row, count, 1, task)
 }
 
 /// Scratch that a task borrows, so that there is only one for each thread at work.

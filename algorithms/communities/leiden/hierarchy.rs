@@ -59,11 +59,11 @@ pub fn communities(
             labels = least_rows(&step.numbers.look_up(&labels).to_vector()?)?;
         }
         let moved = if is_rough { graph.move_vertices(&mut labels, &mut dice)? } else { 0 };
-        labels = least_rows(&labels)?;
         if method == Method::Louvain || moved as f64 <= SHARE_THAT_CALLS_FOR_A_SEARCH * total as f64
         {
             break;
         }
+        labels = least_rows(&labels)?;
     }
     // A move may have cut a community in two, and splitting it only raises the modularity.
     let inside = edges_inside(&graph.edges, &labels)?;

@@ -52,7 +52,7 @@ pub fn contract(matrix: HostRows<u32>, labels: &[u32], count: usize) -> Result<C
     let spares = Spares::new();
     let scratch = || (Tally::new(0u32), Vec::new());
     // An entry has its column in the high half, so that entries sort as plain words.
-    let parts = tasks::map_rows(&entries_before, &|own_labels| {
+    let parts = tasks::map_fine_rows(&entries_before, 1, &|own_labels| {
         let mut entries: Vec<u64> = Vec::new();
         spares.with(scratch, |(tally, crossing)| {
             for label in own_labels {

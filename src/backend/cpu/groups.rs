@@ -8,11 +8,12 @@ use crate::algebra::Scalar;
 use crate::algebra::node::Node;
 use crate::backend::seam::operations::{Compacted, GroupSearch, Grouping, NO_LABEL, nan_last};
 use crate::backend::seam::{Array, Rows, Store, VectorData};
-use crate::host::bits::{bit, list_ones, words_for};
+use crate::host::bits::{bit, list_ones, within, words_for};
 use crate::host::memory::{HostArray, prefetch};
 use crate::host::rows::prefetch_ahead;
 use crate::host::tasks::{self, STREAM_TASK, Spares};
 use std::cmp::Ordering;
+use std::mem::{replace, take};
 
 /// The entries whose labels are loaded together, before any is summed. Loads that wait for nothing
 /// overlap, and so do those of the labels' keys.
@@ -87,19 +88,30 @@ impl Grouping for Cpu {
         let best_scores = SharedVector::new(scores);
         let spares = Spares::new();
         let scratch = || Scratch { rows: Vec::new(), labels: Vec::new(), tally: Tally::new(0) };
-        tasks::map_costly_rows(search.matrix.pattern.offsets.host(), ENTRIES_PER_ROW, &|rows| {
+        tasks::map_fine_rows(search.matrix.pattern.offsets.host(), ENTRIES_PER_ROW, &|rows| {
             spares.with(scratch, |scratch| {
                 scratch.rows.clear();
                 for word in rows.start / 32..words_for(rows.end) {
-                    list_ones(&mut scratch.rows, word, keyed[word]);
+                    let before = if word == rows.start / 32 { bit(rows.start) - 1 } else { 0 };
+                    let own = within(word, rows.end) & !before;
+                    list_ones(&mut scratch.rows, word, keyed[word] & own);
                 }
+                // Another task may have rows in the same word, so a word's bits are set with one atomic.
+                let mark = |word: usize, found: u32| {
+                    best_labels.bits.update(word, |old| old | found);
+                    best_scores.bits.update(word, |old| old | found);
+                };
+                let mut word = rows.start / 32;
+                let mut found = 0;
                 search_rows(search, scratch, |row, label, score| {
-                    let found = best_labels.bits.get(row / 32) | bit(row);
+                    if row / 32 != word {
+                        mark(replace(&mut word, row / 32), take(&mut found));
+                    }
+                    found |= bit(row);
                     best_labels.values.set(row, label);
-                    best_labels.bits.set(row / 32, found);
                     best_scores.values.set(row, score);
-                    best_scores.bits.set(row / 32, found);
                 });
+                mark(word, found);
             });
         });
         Ok(())
