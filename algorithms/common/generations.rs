@@ -6,8 +6,8 @@ use semira::{Matrix, Result, Vector};
 pub(crate) struct Generations {
     /// The edges of the longest path that leads to each row, unless a cycle does.
     pub numbers: Vector<u32>,
-    /// The rows that a cycle leads to.
-    pub behind_a_cycle: Vector<u32>,
+    /// The rows whose in-degree was never used up, as where a cycle leads to them.
+    pub left_waiting: Vector<u32>,
 }
 
 impl Generations {
@@ -20,10 +20,10 @@ impl Generations {
     pub fn with_in_degrees(edges: &Matrix<bool>, mut waiting: Vector<u32>) -> Result<Self> {
         let mut numbers = Vector::new(&edges.context(), edges.rows())?;
         numbers.peel(&mut waiting, 0).numbering(0, edges)?;
-        Ok(Self { numbers, behind_a_cycle: waiting })
+        Ok(Self { numbers, left_waiting: waiting })
     }
 
     pub fn has_cycle(&self) -> Result<bool> {
-        Ok(!self.behind_a_cycle.is_empty()?)
+        Ok(!self.left_waiting.is_empty()?)
     }
 }

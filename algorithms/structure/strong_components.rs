@@ -113,7 +113,7 @@ impl Edges {
         self.forward
             .row_lengths()?
             .select(|count| count.gt(0))
-            .intersect(&peeled.behind_a_cycle, op::first)
+            .intersect(&peeled.left_waiting, op::first)
             .to_vector()
     }
 }

@@ -31,7 +31,7 @@ fn generations_or_cycle(
     if !generations.has_cycle()? {
         return Ok(generations.numbers);
     }
-    let waiting = generations.behind_a_cycle;
+    let waiting = generations.left_waiting;
     let before = adjacency
         .transpose()?
         .least_by_key(&waiting, &waiting, None, |_, _, _, _, _| true)?

@@ -197,8 +197,13 @@ pub fn map_costly_rows<R: Send>(
     work_per_row: u64,
     task: &(dyn Fn(Range<usize>) -> R + Sync),
 ) -> Vec<Option<R>> {
+    // Work that repays a fork at all gets smaller shares, until there are this many.
+    const WANTED_SHARES: usize = 32;
+
     let rows = offsets.len() - 1;
-    let count = (rows + offsets[rows] as usize).div_ceil(TASK).min(MOST_SHARES);
+    let tasks = (rows + offsets[rows] as usize).div_ceil(TASK);
+    let count =
+        if tasks <= 2 { tasks } else { tasks.max(WANTED_SHARES.min(4 * tasks)).min(MOST_SHARES) };
     map_shares_of_work(offsets, work_per_row, count, 32, task)
 }
 

@@ -13,7 +13,8 @@ pub struct ShortestPaths<'a> {
     /// Each reached vertex's layer. Only the sources have 0.
     pub levels: &'a Vector<u32>,
     pub layers: &'a Layers,
-    pub forward: Operand<'a, bool>,
+    /// None if only one path leads to each vertex, so that there is nothing to count.
+    pub forward: Option<Operand<'a, bool>>,
     /// The transpose.
     pub backward: Operand<'a, bool>,
 }
@@ -24,6 +25,7 @@ pub struct Flows {
     pub paths: Vector<f64>,
     /// Each vertex's (1 + dependency) / paths.
     pub shares: Vector<f64>,
+    pub are_logarithms: bool,
 }
 
 /// Sums the dependencies of one search after another.
@@ -50,27 +52,30 @@ impl<'a> Brandes<'a> {
     pub fn add_by_levels(&mut self, sources: &[u32]) -> Result<(Vector<u32>, usize, Flows)> {
         let levels = bfs_levels(self.adjacency, sources, None)?;
         let layers = Layers::new(&levels)?;
-        let (forward, backward) = (self.adjacency.into(), self.adjacency.t());
         let flows = self.add_along(&ShortestPaths {
             sources,
             levels: &levels,
             layers: &layers,
-            forward,
-            backward,
+            forward: Some(self.adjacency.into()),
+            backward: self.adjacency.t(),
         })?;
         Ok((levels, layers.count(), flows))
     }
 
-    /// Adds what depends on each vertex along these paths. The result is in logarithms if
-    /// `counts_in_logarithms` is set afterwards.
+    /// Adds what depends on each vertex along these paths.
     pub fn add_along(&mut self, along: &ShortestPaths) -> Result<Flows> {
-        if !self.counts_in_logarithms
-            && let Some(flows) = self.add_plainly(along)?
-        {
-            return Ok(flows);
+        let Some(forward) = along.forward else {
+            return self.add_plainly(along, along.levels.map(|_| 1.0).to_vector()?);
+        };
+        if !self.counts_in_logarithms {
+            let mut paths = self.at_sources(along.sources, 1.0)?;
+            paths.sweep(along.layers, Sweep::Forward, PlusFirst, forward)?;
+            if paths.reduce(Max)? <= MOST_PLAIN_PATHS {
+                return self.add_plainly(along, paths);
+            }
         }
         self.counts_in_logarithms = true;
-        self.add_in_logarithms(along)
+        self.add_in_logarithms(along, forward)
     }
 
     fn at_sources(&self, sources: &[u32], value: f64) -> Result<Vector<f64>> {
@@ -78,29 +83,27 @@ impl<'a> Brandes<'a> {
         Vector::from_entries(&self.adjacency.context(), self.adjacency.rows(), &entries)
     }
 
-    /// Adds nothing if the paths are too many.
-    fn add_plainly(&mut self, along: &ShortestPaths) -> Result<Option<Flows>> {
-        let mut paths = self.at_sources(along.sources, 1.0)?;
-        let mut shares = paths.sweep(along.layers, Sweep::Forward, PlusFirst, along.forward)?;
-        if paths.reduce(Max)? > MOST_PLAIN_PATHS {
-            return Ok(None);
-        }
+    fn add_plainly(&mut self, along: &ShortestPaths, paths: Vector<f64>) -> Result<Flows> {
         // A vertex's dependency is its paths times the shares of the vertices that follow it.
-        shares.assign(paths.map(op::reciprocal))?;
+        let mut shares = paths.map(op::reciprocal).to_vector()?;
         let following = shares.sweep(along.layers, Sweep::Backward, PlusFirst, along.backward)?;
         self.add_but_at_sources(along.levels, following.intersect(&paths, op::times))?;
-        Ok(Some(Flows { paths, shares }))
+        Ok(Flows { paths, shares, are_logarithms: false })
     }
 
     /// The same steps on the logarithms of those figures, which takes about twice as long.
-    fn add_in_logarithms(&mut self, along: &ShortestPaths) -> Result<Flows> {
+    fn add_in_logarithms(
+        &mut self,
+        along: &ShortestPaths,
+        forward: Operand<bool>,
+    ) -> Result<Flows> {
         let sum = semiring(PlusOfLogarithms, op::first);
         let mut paths = self.at_sources(along.sources, 0.0)?;
-        let mut shares = paths.sweep(along.layers, Sweep::Forward, sum, along.forward)?;
+        let mut shares = paths.sweep(along.layers, Sweep::Forward, sum, forward)?;
         shares.assign(paths.map(op::negate))?;
         let following = shares.sweep(along.layers, Sweep::Backward, sum, along.backward)?;
         self.add_but_at_sources(along.levels, following.intersect(&paths, |a, b| (a + b).exp()))?;
-        Ok(Flows { paths, shares })
+        Ok(Flows { paths, shares, are_logarithms: true })
     }
 
     fn add_but_at_sources(

@@ -49,7 +49,7 @@ fn scores(
         for sources in searches {
             let (reach, flows) = edges.search(sources, &mut brandes)?;
             if by_edge {
-                let carried = edges.carried(&reach, &flows, brandes.counts_in_logarithms)?;
+                let carried = edges.carried(&reach, &flows)?;
                 of_edges.accumulate(op::plus).assign(&carried.entry_values()?)?;
             }
             task.advance(sources.len());
@@ -108,32 +108,36 @@ impl Edges {
             return Ok((Reach::Levels(levels), flows));
         }
         let distances = self.forward.distances(sources)?;
-        let leaving = self.forward.values.select_by_key(
-            &distances,
-            &distances,
-            |_, _, length, from, to| self.is_tight(from, length, to),
-        )?;
-        let arriving = self.backward.values.select_by_key(
-            &distances,
-            &distances,
-            |_, _, length, to, from| self.is_tight(from, length, to),
-        )?;
-        let (leaving, arriving) = (leaving.with_value(true)?, arriving.with_value(true)?);
-
-        let waiting = arriving.row_lengths()?.intersect(&distances, op::first).to_vector()?;
-        if waiting.map(|count| count.eq(0).cast::<u32>()).reduce(Plus)? as usize > sources.len() {
+        let leaving = self
+            .forward
+            .values
+            .select_by_key(&distances, &distances, |_, _, length, from, to| {
+                self.is_tight(from, length, to)
+            })?
+            .with_value(true)?;
+        // With varied lengths there are mostly no ties, and then one edge leads to each vertex.
+        let has_ties = leaving.count() + sources.len() as u64 != distances.count()?;
+        let arriving = has_ties.then(|| self.tight_edges_reversed(&distances)).transpose()?;
+        // Every vertex but a source waits for at least one edge, and in vain if it has none.
+        let mut in_degrees =
+            distances.map(|distance| distance.gt(0.0).cast::<u32>()).to_vector()?;
+        if let Some(edges) = &arriving {
+            in_degrees = in_degrees.intersect(&edges.row_lengths()?, op::max).to_vector()?;
+        }
+        let generations = Generations::with_in_degrees(&leaving, in_degrees)?;
+        if !generations.left_waiting.is_empty()? {
             return invalid(
                 "weight",
                 "one is so small that adding it to a distance changes nothing",
             );
         }
-        let levels = Generations::with_in_degrees(&leaving, waiting)?.numbers;
+        let levels = generations.numbers;
         let layers = Layers::new(&levels)?;
         let flows = brandes.add_along(&ShortestPaths {
             sources,
             levels: &levels,
             layers: &layers,
-            forward: arriving.t(),
+            forward: arriving.as_ref().map(Matrix::t),
             backward: leaving.t(),
         })?;
         Ok((Reach::Distances(distances), flows))
@@ -148,8 +152,17 @@ impl Edges {
         from.lt(to) & (from + length).le(to * self.slack)
     }
 
+    fn tight_edges_reversed(&self, distances: &Vector<f64>) -> Result<Matrix<bool>> {
+        self.backward
+            .values
+            .select_by_key(distances, distances, |_, _, length, to, from| {
+                self.is_tight(from, length, to)
+            })?
+            .with_value(true)
+    }
+
     /// What each edge carries in one search, which is zero unless it is tight.
-    fn carried(&self, reach: &Reach, flows: &Flows, in_logarithms: bool) -> Result<Matrix<f64>> {
+    fn carried(&self, reach: &Reach, flows: &Flows) -> Result<Matrix<f64>> {
         let Lengths { pattern, values, .. } = &self.forward;
         let tight = match reach {
             Reach::Levels(levels) => {
@@ -165,7 +178,7 @@ impl Edges {
         };
         let paths = padded(&flows.paths, 0.0)?;
         let shares = padded(&flows.shares, 0.0)?;
-        match in_logarithms {
+        match flows.are_logarithms {
             true => tight.map_by_key(&paths, &shares, |_, _, is_tight, paths, share| {
                 is_tight.select((paths + share).exp(), 0.0)
             }),
