@@ -19,7 +19,8 @@ pub use common::search::Search;
 pub use semira::Convergence;
 pub use semira::analysis::{Computed, Prepared};
 
-use semira::analysis::Algorithm;
+use semira::analysis::{Algorithm, Settings, Step, Table, run_together};
+use semira::{Graph, Result};
 
 /// Each line has an algorithm's file, its description if it has a subcommand, and the functions that
 /// the crate's root offers too.
@@ -80,10 +81,44 @@ list! {
         spanning_forest::SpanningForest (spanning_forest),
         topological_order::TopologicalOrder (topological_order),
         colouring::Colouring (colouring),
+        subgraphs (),
     }
 }
 
 /// The algorithm whose subcommand has this name.
 pub fn named(name: &str) -> Option<&'static dyn Algorithm> {
     descriptions().iter().copied().find(|algorithm| algorithm.description().name == name)
+}
+
+/// The algorithm and the options that a text names, such as `leiden:resolution=2,weighted`.
+///
+/// # Errors
+/// There is no such algorithm, or [`Settings::with_text`] refuses the options.
+pub fn step(text: &str) -> Result<Step<'static>> {
+    let (name, options) = text.split_once(':').unwrap_or((text, ""));
+    let Some(algorithm) = named(name) else {
+        let known: Vec<_> = descriptions().iter().map(|known| known.description().name).collect();
+        return common::options::invalid(
+            "algorithm",
+            format!("{name:?} is not among {}", known.join(", ")),
+        );
+    };
+    Ok((algorithm, Settings::default().with_text(&algorithm.description().parameters, options)?))
+}
+
+/// Runs some [steps](step), and gives one table with a row for each vertex and each one's columns.
+///
+/// # Errors
+/// Those of [`step`] and of [`run_together`].
+///
+/// ```
+/// let graph = semira::datasets::load("karate")?;
+/// let table = semira::run(&graph, ["pagerank", "cores", "leiden:resolution=2"])?;
+/// let names: Vec<_> = table.columns().iter().map(|column| column.name()).collect();
+/// assert_eq!(names, ["vertex", "rank", "core", "community"]);
+/// # Ok::<(), semira::Error>(())
+/// ```
+pub fn run(graph: &Graph, steps: impl IntoIterator<Item: AsRef<str>>) -> Result<Table> {
+    let steps = steps.into_iter().map(|text| step(text.as_ref()));
+    run_together(graph, &steps.collect::<Result<Vec<_>>>()?)
 }

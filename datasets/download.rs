@@ -8,9 +8,9 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 use std::time::Duration;
-use ureq::Agent;
 use ureq::http::{HeaderValue, header};
-use ureq::tls::TlsConfig;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::{Agent, Proxy};
 
 /// A try that takes a resumed transfer further does not count towards these.
 const TRIES: u32 = 4;
@@ -51,18 +51,56 @@ fn patience() -> Result<Duration, String> {
     seconds.map(Duration::from_secs_f64).ok_or_else(refusal)
 }
 
-fn agent(patience: Duration) -> Agent {
+/// ureq passes over a proxy that it cannot parse, and would then connect without one.
+fn check_proxies() -> Result<(), String> {
+    for name in ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]
+    {
+        let address = std::env::var_os(name).unwrap_or_default();
+        if !address.is_empty()
+            && address.to_str().is_none_or(|address| Proxy::new(address).is_err())
+        {
+            // The address may hold a password, so it is not shown.
+            return Err(format!("{name} is not the address of an HTTP or SOCKS proxy"));
+        }
+    }
+    Ok(())
+}
+
+/// The system's certificates, or those that `SSL_CERT_FILE` and `SSL_CERT_DIR` name.
+fn roots(url: &str) -> Result<RootCerts, String> {
+    let found = rustls_native_certs::load_native_certs();
+    if found.certs.is_empty() && url.starts_with("https:") {
+        let cause = found.errors.first().map_or(String::new(), |cause| format!(" ({cause})"));
+        return Err(format!(
+            "no certificate was found{cause}; install the system's, or set SSL_CERT_FILE"
+        ));
+    }
+    Ok(found.certs.iter().map(|der| Certificate::from_der(der).to_owned()).into())
+}
+
+fn agent(url: &str) -> Result<Agent, String> {
+    check_proxies()?;
+    let patience = patience()?;
     #[allow(deprecated, reason = "it lacks post-quantum secrecy, which public files do not need")]
     let ring = rustls::crypto::ring::default_provider();
-    Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring.into()).build())
+    let tls = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(ring.into())
+        .root_certs(roots(url)?);
+    Ok(Agent::config_builder()
+        .tls_config(tls.build())
         .user_agent(concat!("semira/", env!("CARGO_PKG_VERSION")))
+        .accept_encoding("identity")
         .timeout_resolve(Some(patience))
         .timeout_connect(Some(patience))
         .timeout_per_read(Some(patience))
         .timeout_per_write(Some(patience))
         .build()
-        .into()
+        .into())
+}
+
+/// The first byte of a `Content-Range` such as `bytes 500-999/1000`.
+fn first_byte(range: &HeaderValue) -> Option<u64> {
+    range.to_str().ok()?.strip_prefix("bytes ")?.split_once('-')?.0.parse().ok()
 }
 
 struct Transfer<'a> {
@@ -85,9 +123,24 @@ impl Transfer<'_> {
         }
         let (response, body) = request.call()?.into_parts();
         let on_disk = |cause| Setback::Final(unsaved(cause));
+        let field = |name| response.headers.get(name);
+        if response.status == 206
+            && (self.version.is_none()
+                || field(header::CONTENT_RANGE).and_then(first_byte) != Some(self.bytes))
+        {
+            // The next try asks for the whole file.
+            self.version = None;
+            return Err(Setback::Passing(
+                "the server sends another range than was asked for".into(),
+            ));
+        }
         if response.status != 206 {
-            let field = |name| response.headers.get(name);
-            self.version = field(header::LAST_MODIFIED).or(field(header::ETAG)).cloned();
+            // `If-Range` takes no weak tag, and a date only in the place of no tag (RFC 9110, 13.1.5).
+            self.version = match field(header::ETAG) {
+                Some(tag) => Some(tag).filter(|tag| !tag.as_bytes().starts_with(b"W/")),
+                None => field(header::LAST_MODIFIED),
+            }
+            .cloned();
             self.bytes = 0;
             self.file.set_len(0).and_then(|()| self.file.rewind()).map_err(on_disk)?;
         }
@@ -135,7 +188,7 @@ impl Transfer<'_> {
 
 /// Fails with the cause, for a message.
 pub fn download(dataset: &Dataset, path: &Path, options: &ReadOptions) -> Result<(), String> {
-    let agent = agent(patience()?);
+    let agent = agent(&dataset.url())?;
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unsaved)?;
     let draft = draft::of(path).map_err(unsaved)?;
     let mut transfer =

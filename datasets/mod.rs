@@ -54,5 +54,5 @@ fn load_spec(spec: &Path, options: &ReadOptions) -> Result<Graph> {
         _ => return Graph::read_with(spec, options),
     };
     options.check_for_generator(text)?;
-    edges.build(options.orientation, options.repeats)
+    options.build(edges)
 }

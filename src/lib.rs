@@ -31,15 +31,17 @@ mod io;
 mod sparse;
 
 pub use algorithms::plain_calls::*;
+pub use algorithms::run;
 pub use analysis::Work;
 pub use backend::opencl::{
     Activity, DeviceInfo, DeviceKind, DeviceMemory, KernelTime, set_device_memory_limit,
 };
 pub use base::cancellation::Cancellation;
 pub use base::error::{Error, Result};
-pub use base::vertex_id::VertexId;
+pub use base::vertex_id::{Side, VertexId};
 pub use graph::{
-    Graph, IdKind, Orientation, PairKind, PairValues, Repeats, VertexValues, Weight, WeightRange,
+    EdgeColumns, Edits, Graph, Id, IdKind, Orientation, PairKind, PairValues, Repeats,
+    VertexValues, Weight, WeightRange,
 };
 pub use io::{
     Column, Columns, Compression, DecimalMark, Format, Hint, Progress, ReadOptions, ReadReport,

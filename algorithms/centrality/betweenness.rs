@@ -193,6 +193,10 @@ impl Algorithm for Betweenness {
         ))
     }
 
+    fn answers_by_vertex(&self, settings: &Settings) -> bool {
+        !settings.flag("edges")
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let options = PathCentralityOptions::of(settings);
         let query = match settings.flag("edges") {

@@ -300,6 +300,10 @@ impl Algorithm for PageRank {
         PageRankOptions::of(settings).validate()
     }
 
+    fn answers_by_vertex(&self, settings: &Settings) -> bool {
+        !settings.has("each-source")
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let options = PageRankOptions::of(settings);
         let should_converge = options.stops_early;

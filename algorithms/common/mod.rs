@@ -3,6 +3,7 @@
 pub mod dice;
 pub mod distance;
 pub mod generations;
+mod iterating;
 pub mod lengths;
 pub mod many_searches;
 pub mod neighbours;

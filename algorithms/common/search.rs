@@ -125,6 +125,7 @@ pub(crate) struct Request {
     pub sources: Vec<VertexId>,
     target: Option<VertexId>,
     lists_parents: bool,
+    lists_only_reached: bool,
 }
 
 impl Request {
@@ -143,6 +144,11 @@ impl Request {
                 "Show a shortest path to this vertex",
             ))
             .parameter(Parameter::new("parents", ParameterKind::ExtraColumn, parents))
+            .parameter(Parameter::new(
+                "reached",
+                ParameterKind::Flag,
+                "Write rows only for the vertices that are reached",
+            ))
     }
 
     pub fn of(graph: &Graph, settings: &Settings) -> Result<Self> {
@@ -154,7 +160,12 @@ impl Request {
             sources.push(busiest);
         }
         let target = settings.vertices("target").first().cloned();
-        Ok(Self { sources, target, lists_parents: settings.flag("parents") })
+        Ok(Self {
+            sources,
+            target,
+            lists_parents: settings.flag("parents"),
+            lists_only_reached: settings.flag("reached"),
+        })
     }
 
     pub fn needs_parents(&self) -> bool {
@@ -197,12 +208,12 @@ impl Request {
                 .with_figure(&format!("target_{column}"), length)
                 .with_figure("path", path);
         }
-        let Some(parents) = found.parents().filter(|_| self.lists_parents) else {
-            return Ok(table);
-        };
-        // A vertex that a limit leaves out may still lie on a path, and so have a parent.
-        let cells =
-            found.all().zip(parents.all()).map(|((_, value), (_, parent))| value.and(parent));
-        table.with_column("parent", cells)
+        if let Some(parents) = found.parents().filter(|_| self.lists_parents) {
+            // A vertex that a limit leaves out may still lie on a path, and so have a parent.
+            let cells =
+                found.all().zip(parents.all()).map(|((_, value), (_, parent))| value.and(parent));
+            table = table.with_column("parent", cells)?;
+        }
+        Ok(if self.lists_only_reached { table.without_absent() } else { table })
     }
 }

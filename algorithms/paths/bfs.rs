@@ -194,6 +194,10 @@ impl Algorithm for Bfs {
         ))
     }
 
+    fn answers_by_vertex(&self, settings: &Settings) -> bool {
+        !settings.flag("reached")
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let request = Request::of(graph, settings)?;
         let options = BfsOptions {

@@ -255,6 +255,10 @@ impl Algorithm for PairDistances {
         }
     }
 
+    fn answers_by_vertex(&self, _: &Settings) -> bool {
+        false
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let weighted = settings.flag("weighted");
         let sources = settings.vertices("sources");

@@ -289,6 +289,10 @@ impl Algorithm for Sssp {
         true
     }
 
+    fn answers_by_vertex(&self, settings: &Settings) -> bool {
+        !settings.flag("reached")
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let request = Request::of(graph, settings)?;
         let options = SsspOptions {

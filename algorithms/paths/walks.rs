@@ -238,6 +238,10 @@ impl Algorithm for RandomWalks {
         WalkOptions::of(settings).validate()
     }
 
+    fn answers_by_vertex(&self, _: &Settings) -> bool {
+        false
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph, WalkOptions::of(settings))?.map(|walks| walks.table(graph)))
     }

@@ -226,6 +226,10 @@ impl Algorithm for Similarity {
             .ranking()
     }
 
+    fn answers_by_vertex(&self, _: &Settings) -> bool {
+        false
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let measure = settings.choice("measure").and_then(Measure::named).unwrap_or_default();
         let query = if settings.has("pairs") {

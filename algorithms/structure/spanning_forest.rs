@@ -191,6 +191,10 @@ impl Algorithm for SpanningForest {
         true
     }
 
+    fn answers_by_vertex(&self, _: &Settings) -> bool {
+        false
+    }
+
     fn query<'g>(&self, graph: &'g Graph, _: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph)?.map(|Forest { edges, weight }| {
             let count = edges.len();

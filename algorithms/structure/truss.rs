@@ -89,6 +89,10 @@ impl Algorithm for Truss {
             .example("snap:email-Enron --top 10")
     }
 
+    fn answers_by_vertex(&self, _: &Settings) -> bool {
+        false
+    }
+
     fn query<'g>(&self, graph: &'g Graph, _: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph).map(|numbers| {
             let most = numbers.values().max().unwrap_or(0);

@@ -24,6 +24,11 @@ pub trait Algorithm: Sync {
     fn uses_weights(&self, settings: &Settings) -> bool {
         settings.flag("weighted")
     }
+
+    /// Whether its table is [by vertex](Table::by_vertex), and so can be joined with others.
+    fn answers_by_vertex(&self, _settings: &Settings) -> bool {
+        true
+    }
 }
 
 /// What is said of an [`Algorithm`].

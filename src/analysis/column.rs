@@ -2,8 +2,8 @@
 
 use super::value::Value;
 use crate::algebra::Sealed;
-use crate::graph::Ids;
-use crate::{Error, Result, VertexId};
+use crate::graph::{Ids, SortedIds};
+use crate::{Error, Result, Side, VertexId};
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub enum Values<'a> {
     F64(&'a [f64]),
     /// Vertices, by their position among the graph's [`vertices`](crate::Graph::vertices).
     Vertices(&'a [u32]),
+    /// The sides of a bipartite graph's vertices, from [`Table::with_sides`](super::Table::with_sides).
+    Sides(&'a [Side]),
 }
 
 #[derive(Clone)]
@@ -31,6 +33,7 @@ pub enum Stored {
     I64(Vec<i64>),
     F64(Vec<f64>),
     Vertices(Vec<u32>),
+    Sides(Vec<Side>),
 }
 
 /// What a column can hold: `u32`, `u64`, `i64`, `f64` or [`VertexId`].
@@ -93,6 +96,28 @@ impl TableColumn {
         })
     }
 
+    /// The side of each of its vertices, if they have sides.
+    pub(super) fn sides(&self) -> Option<Self> {
+        let (Values::Vertices(positions), SortedIds::Sides(_)) = (self.values(), &self.ids.sorted)
+        else {
+            return None;
+        };
+        let sides =
+            positions.iter().filter_map(|&position| self.ids.sorted.locate(position as usize).0);
+        let name =
+            if self.name == "vertex" { "side".into() } else { format!("{}_side", self.name) };
+        Some(Self {
+            name,
+            ids: self.ids.clone(),
+            stored: Stored::Sides(sides.collect()),
+            present: self.present.clone(),
+        })
+    }
+
+    pub(super) fn renamed(self, name: String) -> Self {
+        Self { name, ..self }
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name
@@ -106,6 +131,7 @@ impl TableColumn {
             Stored::I64(values) => Values::I64(values),
             Stored::F64(values) => Values::F64(values),
             Stored::Vertices(positions) => Values::Vertices(positions),
+            Stored::Sides(sides) => Values::Sides(sides),
         }
     }
 
@@ -125,6 +151,7 @@ impl TableColumn {
             Values::I64(values) => values[row].into(),
             Values::F64(values) => values[row].into(),
             Values::Vertices(positions) => self.ids.sorted.at(positions[row] as usize).into(),
+            Values::Sides(sides) => sides[row].name().into(),
         }
     }
 
@@ -134,6 +161,7 @@ impl TableColumn {
             Values::U64(values) => values.len(),
             Values::I64(values) => values.len(),
             Values::F64(values) => values.len(),
+            Values::Sides(sides) => sides.len(),
         }
     }
 
@@ -148,6 +176,7 @@ impl TableColumn {
             Values::U64(values) => self.greatest_of(values, count),
             Values::I64(values) => self.greatest_of(values, count),
             Values::F64(values) => self.greatest_of(values, count),
+            Values::Sides(sides) => self.greatest_of(sides, count),
         }
     }
 
@@ -177,6 +206,7 @@ impl TableColumn {
             Values::I64(values) => Stored::I64(picked(values, rows)),
             Values::F64(values) => Stored::F64(picked(values, rows)),
             Values::Vertices(positions) => Stored::Vertices(picked(positions, rows)),
+            Values::Sides(sides) => Stored::Sides(picked(sides, rows)),
         };
         let present = self.present().map(|present| picked(present, rows));
         Self {

@@ -39,6 +39,10 @@ mod query;
 mod self_test;
 mod settings;
 mod table;
+#[cfg(feature = "arrow")]
+mod to_arrow;
+mod to_graphml;
+mod together;
 mod trust;
 mod value;
 mod work;
@@ -52,6 +56,7 @@ pub use query::{Computed, Prepared, Query, Stages};
 pub use self_test::Verdict;
 pub use settings::Settings;
 pub use table::Table;
+pub use together::{Step, check_together, run_together};
 pub use trust::self_test;
 pub use value::Value;
 pub use work::Work;

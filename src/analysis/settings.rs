@@ -1,6 +1,6 @@
 //! The options of one run of an algorithm, by name.
 
-use super::parameter::Parameter;
+use super::parameter::{Parameter, ParameterKind};
 use super::value::Value;
 use crate::{Device, Error, Graph, Result, VertexId};
 use std::collections::HashSet;
@@ -42,6 +42,45 @@ impl Settings {
             value => self.values.push((name.into(), value)),
         }
         self
+    }
+
+    /// Sets the options that a text lists, such as `resolution=2,weighted`. A flag needs no value, and
+    /// an option that takes several vertices may be repeated.
+    ///
+    /// # Errors
+    /// An option is not among the parameters, takes a file, or has no value of its kind.
+    pub fn with_text(mut self, parameters: &[Parameter], text: &str) -> Result<Self> {
+        for item in text.split(',').filter(|item| !item.is_empty()) {
+            let (name, text) =
+                item.split_once('=').map_or((item, None), |(name, text)| (name, Some(text)));
+            let parameter = named(parameters, name)?;
+            let refuse = |cause: &str| Err(Error::invalid(parameter.name, cause));
+            let value = match (parameter.kind, text) {
+                (ParameterKind::VertexFile | ParameterKind::PairFile, _) => {
+                    return refuse("a file cannot be given here");
+                }
+                (ParameterKind::Flag | ParameterKind::ExtraColumn, None) => true.into(),
+                (_, None) => {
+                    return refuse(&format!(
+                        "it needs a value, as in {name}={}",
+                        parameter.placeholder
+                    ));
+                }
+                (ParameterKind::Vertices, Some(id)) => {
+                    [self.vertices(name), &[id.into()]].concat().into()
+                }
+                _ if *self.get(name) != Value::Absent => return refuse("it is given twice"),
+                (ParameterKind::Vertex, Some(id)) => Value::Vertex(id.into()),
+                (ParameterKind::Choice(_), Some(word)) => word.into(),
+                // Whether it is of the right kind is checked with all other settings.
+                (_, Some(text)) => (text.parse().map(Value::Integer).ok())
+                    .or(text.parse().map(Value::Real).ok())
+                    .or(text.parse().map(Value::Flag).ok())
+                    .unwrap_or_else(|| text.into()),
+            };
+            self = self.set(name, value);
+        }
+        Ok(self)
     }
 
     /// Whether the table must have its rows.
@@ -109,10 +148,7 @@ impl Settings {
     pub(super) fn check_against(&self, parameters: &[Parameter]) -> Result<()> {
         let is_given = |name: &&str| self.has(name);
         for (name, value) in &self.values {
-            let Some(parameter) = parameters.iter().find(|parameter| parameter.name == name) else {
-                let known: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
-                return Err(Error::invalid("option", format!("{name:?} is not among {known:?}")));
-            };
+            let parameter = named(parameters, name)?;
             let refuse = |cause| Err(Error::invalid(parameter.name, cause));
             if let Some(wanted) = parameter.kind.objection_to(value) {
                 return refuse(format!("{value} is not {wanted}"));
@@ -147,4 +183,11 @@ impl Settings {
         }
         Ok(self)
     }
+}
+
+fn named<'p>(parameters: &'p [Parameter], name: &str) -> Result<&'p Parameter> {
+    parameters.iter().find(|parameter| parameter.name == name).ok_or_else(|| {
+        let known: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
+        Error::invalid("option", format!("{name:?} is not among {known:?}"))
+    })
 }

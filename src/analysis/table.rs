@@ -5,7 +5,8 @@ use super::value::Value;
 use crate::algebra::Scalar;
 use crate::base::checks::{check_index, check_shape};
 use crate::graph::{Ids, source_of, target_of};
-use crate::{Graph, PairValues, Result, VertexId, VertexValues};
+use crate::{Error, Graph, PairValues, Result, VertexId, VertexValues};
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 #[must_use]
 pub struct Table {
-    ids: Arc<Ids>,
+    pub(super) ids: Arc<Ids>,
     key_count: usize,
     columns: Vec<TableColumn>,
     figures: Vec<(String, Value)>,
@@ -69,6 +70,75 @@ impl Table {
         };
         Self::keyed_by(&values.ids, vec![key(names[0], source_of), key(names[1], target_of)])
             .with_column(names[2], values.values().map(Some))
+    }
+
+    /// One table of several [by vertex](Self::by_vertex), each given with the name of its algorithm.
+    ///
+    /// A column keeps its name unless another has the same. Then it gets its algorithm's in front, as
+    /// every figure does: `leiden_community`. An algorithm's second use is `leiden_2`, and so on.
+    ///
+    /// # Errors
+    /// A table has other rows than this graph's vertices.
+    pub fn joined(graph: &Graph, tables: Vec<(&str, Self)>) -> Result<Self> {
+        let mut joined = Self::by_vertex(graph);
+        let mut columns = Vec::new();
+        let mut uses = HashMap::new();
+        for (name, mut table) in tables {
+            let has_same_rows = Arc::ptr_eq(&table.ids, &graph.ids)
+                && matches!(table.keys(), [key] if key.values() == joined.columns[0].values());
+            if !has_same_rows {
+                return Err(Error::invalid(
+                    "table",
+                    format!("that of {name} has not a row for each vertex"),
+                ));
+            }
+            let prefix = match uses.entry(name).and_modify(|count| *count += 1).or_insert(1) {
+                1 => name.replace('-', "_"),
+                count => format!("{}_{count}", name.replace('-', "_")),
+            };
+            let figures = table.figures.into_iter();
+            joined.figures.extend(figures.map(|(name, value)| (format!("{prefix}_{name}"), value)));
+            joined.lines.extend(
+                table.lines.into_iter().map(|(label, text)| (label, format!("{prefix}: {text}"))),
+            );
+            joined.warnings.extend(table.warnings.iter().map(|text| format!("{prefix}: {text}")));
+            columns.extend(table.columns.drain(1..).map(|column| (prefix.clone(), column)));
+        }
+        let names: Vec<_> = columns.iter().map(|(_, column)| column.name().to_owned()).collect();
+        for ((prefix, column), name) in columns.into_iter().zip(&names) {
+            let is_shared = names.iter().filter(|other| *other == name).count() > 1;
+            joined.columns.push(if is_shared {
+                column.renamed(format!("{prefix}_{name}"))
+            } else {
+                column
+            });
+        }
+        Ok(joined)
+    }
+
+    /// For a bipartite graph, adds each vertex's side after its column: `side` after `vertex`, and
+    /// `parent_side` after `parent`. Any other table stays as it is.
+    pub fn with_sides(mut self) -> Self {
+        for index in (0..self.columns.len()).rev() {
+            let has_them = self
+                .columns
+                .get(index + 1)
+                .is_some_and(|next| matches!(next.values(), Values::Sides(_)));
+            if !has_them && let Some(sides) = self.columns[index].sides() {
+                self.columns.insert(index + 1, sides);
+                self.key_count += usize::from(index < self.key_count);
+            }
+        }
+        self
+    }
+
+    /// Only the rows that have a value in the first column after the keys.
+    pub fn without_absent(mut self) -> Self {
+        if let Some(present) = self.columns.get(self.key_count).and_then(TableColumn::present) {
+            let rows: Vec<_> = (0..present.len()).filter(|&row| present[row]).collect();
+            self.columns = self.columns.iter().map(|column| column.at_rows(&rows)).collect();
+        }
+        self
     }
 
     /// Makes all columns so far the keys. A [`summary`](Self::summary) takes a first column of any

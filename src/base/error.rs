@@ -214,6 +214,15 @@ pub enum Error {
         /// Each has an edge to the next, and the last to the first. For a matrix they are its rows.
         vertices: Vec<VertexId>,
     },
+
+    /// A Parquet or Arrow file is damaged, or is no table of edges.
+    #[error("{}: {cause}", path.display())]
+    Table {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, with the row if there is one.
+        cause: String,
+    },
 }
 
 fn round(cycle: &[VertexId]) -> String {

@@ -2,8 +2,10 @@
 
 use super::csr::Edges;
 use super::ids::{Ids, Renumbering};
-use super::{Graph, IdPairs, SortedIds, Weight, WeightColumn, Weights, translate};
+use super::{Graph, IdPairs, SortedIds, WeightColumn, Weights, translate};
 use crate::backend::seam::{Layout, Pattern};
+use crate::base::checks::check_len;
+use crate::host::memory::zeroed;
 use crate::host::tasks::{self, TASK};
 use crate::{Matrix, Result};
 use serde::{Deserialize, Serialize};
@@ -29,7 +31,8 @@ pub enum Repeats {
     Least,
     /// The greatest.
     Greatest,
-    /// The sum. In an undirected graph, listing both directions counts twice.
+    /// The sum. In an undirected graph, listing both directions counts twice. An edge without a
+    /// weight weighs 1, so its sum is the number of its listings.
     Sum,
     /// The one listed first.
     First,
@@ -50,6 +53,36 @@ impl EdgeList {
     pub fn by_id(edges: IdPairs, others: &[u64], weights: WeightColumn) -> Result<Self> {
         let (ids, ends) = edges.into_positions(others)?;
         Ok(Self { ids, ends, weights, symmetric: false })
+    }
+
+    /// Makes an id two vertices if it is both a source and a target. One that is neither goes.
+    pub fn with_sides_apart(mut self) -> Result<Self> {
+        let mut side = |end: usize| -> Result<_> {
+            let mut occurs = zeroed::<bool>("vertices", self.ids.count())?;
+            self.ends.iter().for_each(|ends| occurs[ends[end] as usize] = true);
+            let (ids, positions) = self.ids.keeping(|position| occurs[position]);
+            self.ends.iter_mut().for_each(|ends| ends[end] = positions[ends[end] as usize]);
+            Ok(ids)
+        };
+        let [sources, targets] = [side(0)?, side(1)?];
+        check_len("vertices", sources.count() + targets.count())?;
+        self.ends.iter_mut().for_each(|[_, target]| *target += sources.count() as u32);
+        Ok(Self { ids: SortedIds::Sides([sources, targets].into()), ..self })
+    }
+
+    /// Makes the edges with these numbers lead both ways.
+    pub fn with_both_ways(mut self, edges: &[usize]) -> Result<Self> {
+        if edges.len() == self.ends.len() && !edges.is_empty() {
+            return Ok(Self { symmetric: true, ..self });
+        }
+        for &edge in edges {
+            let [source, target] = self.ends[edge];
+            if source != target {
+                self.ends.push([target, source]);
+                self.weights.repeat(edge);
+            }
+        }
+        check_len("listed edges", self.ends.len()).map(|()| self)
     }
 
     /// Whether no edge leads to a lower id, and some to a higher.
@@ -81,7 +114,7 @@ impl EdgeList {
 
 impl Graph {
     pub(crate) fn of(
-        ids: Ids,
+        ids: impl Into<Arc<Ids>>,
         pattern: Arc<Pattern>,
         weights: Weights,
         orientation: Orientation,
@@ -92,7 +125,7 @@ impl Graph {
         let has_loop = |&row: &usize| matrix.find(matrix.span(row), row).is_some();
         let loops = tasks::map_ranges(rows, TASK, &|rows| rows.filter(has_loop).count() as u64);
         Self {
-            ids: Arc::new(ids),
+            ids: ids.into(),
             adjacency,
             weights,
             orientation,
@@ -109,46 +142,8 @@ impl Graph {
         if orientation == self.orientation || self.adjacency.is_known_symmetric() {
             return Ok(Self { orientation, ..self });
         }
-        let mut ends = self.arcs()?;
-        if let Some(Renumbering { position_of, .. }) = &self.ids.renumbering {
-            translate(&mut ends, position_of);
-        }
-        let ids = self.ids.sorted.clone();
-        let weights = self.weights.listed()?;
+        let edges = self.edge_list(|_| true)?;
         drop(self);
-        EdgeList { ids, ends, weights, symmetric: false }.build(wanted, repeats)
-    }
-
-    /// A graph of `(source, target)` edges, whose vertices are the ids that occur. Repeated edges
-    /// merge, and loops stay. For edges between labels, give [`read_from`](Self::read_from) CSV.
-    pub fn from_edges(
-        orientation: Orientation,
-        edges: impl IntoIterator<Item = (u64, u64)>,
-    ) -> Result<Self> {
-        let edges = edges.into_iter().map(Into::into).collect();
-        EdgeList::by_id(edges, &[], WeightColumn::None)?.build(Some(orientation), Repeats::Least)
-    }
-
-    /// Like [`from_edges`](Self::from_edges), with weights. A repeated edge keeps its least.
-    ///
-    /// # Errors
-    /// A weight is infinite or not a number.
-    pub fn from_weighted_edges<W: Weight>(
-        orientation: Orientation,
-        edges: impl IntoIterator<Item = (u64, u64, W)>,
-    ) -> Result<Self> {
-        Self::with_vertices(orientation, &[], edges)
-    }
-
-    pub(super) fn with_vertices<W: Weight>(
-        orientation: Orientation,
-        vertices: &[u64],
-        edges: impl IntoIterator<Item = (u64, u64, W)>,
-    ) -> Result<Self> {
-        let mut weights = WeightColumn::None;
-        let ends =
-            edges.into_iter().map(|(from, to, weight)| weights.push(weight).map(|()| [from, to]));
-        let ends = ends.collect::<Result<_>>()?;
-        EdgeList::by_id(ends, vertices, weights)?.build(Some(orientation), Repeats::Least)
+        edges.build(wanted, repeats)
     }
 }

@@ -28,7 +28,7 @@ impl Graph {
         values: Vector<T>,
         convert: impl Fn(T) -> V + Sync,
     ) -> Result<Vec<(VertexId, VertexId, V)>> {
-        let edges = self.sorted_edges(ends, values)?;
+        let edges = self.sorted_values(ends, values)?;
         let id = |position: usize| self.ids.sorted.at(position);
         let by_id =
             |&(ends, value): &(u64, T)| (id(source_of(ends)), id(target_of(ends)), convert(value));
@@ -55,7 +55,7 @@ impl Graph {
                 let swaps = a.gt(b) & is_unordered;
                 swaps.select(b, a).cast::<u64>() << 32 | swaps.select(a, b).cast::<u64>()
             })?;
-        let mut pairs = self.sorted_edges(ends.entry_values()?, matrix.entry_values()?)?;
+        let mut pairs = self.sorted_values(ends.entry_values()?, matrix.entry_values()?)?;
         if kind == PairKind::Ranked {
             for of_source in pairs.chunk_by_mut(|a, b| source_of(a.0) == source_of(b.0)) {
                 of_source.sort_by(|a, b| nan_last(a.1, b.1, Ordering::reverse));
@@ -64,7 +64,7 @@ impl Graph {
         Ok(PairValues { ids: self.ids.clone(), pairs, kind })
     }
 
-    fn sorted_edges<T: Scalar>(
+    fn sorted_values<T: Scalar>(
         &self,
         ends: Vector<u64>,
         values: Vector<T>,

@@ -1,44 +1,172 @@
 //! Text ids, and the step from those to their positions in ascending order.
+//!
+//! Looking a label up misses the cache, so each thread keeps a table of its own share of them.
 
-use super::SortedIds;
 use super::numbering::translate;
+use super::{EdgeList, IdPairs, SortedIds, WeightColumn};
 use crate::base::cancellation::unwatched;
 use crate::base::checks::check_len;
-use crate::host::memory::zeroed;
+use crate::host::memory::{append, zeroed};
+use crate::host::tasks::{self, TASK};
 use crate::{Error, Result};
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use rayon::prelude::*;
+use std::hash::BuildHasher;
+use std::mem::take;
 use std::sync::Arc;
 
-/// Whether a text file could have given it.
+const SHARDS: usize = 16;
+/// So many mentions wait before they are looked up, which repays the threads' start.
+const MENTIONS_AT_ONCE: usize = 64 * TASK;
+
+/// Whether a line of a text file could have given it.
 pub fn is_label(text: &str) -> bool {
     !text.is_empty() && text.trim() == text && !text.contains(['\0', '\r', '\n'])
 }
 
-/// Labels, numbered in the order of their first mention.
+/// Labels in the order of their mention, with repeats.
 #[derive(Default)]
-pub struct Labels(HashMap<Arc<str>, u32>);
+pub struct Mentioned {
+    text: String,
+    ends: Vec<usize>,
+    /// The mentions that each shard is to look up.
+    by_shard: [Vec<u32>; SHARDS],
+}
 
-impl Labels {
-    pub fn number(&mut self, label: &str) -> Result<u32> {
+impl Mentioned {
+    /// Returns the number of this mention.
+    pub fn push(&mut self, label: &str) -> usize {
+        let number = self.ends.len();
+        self.by_shard[FixedState::default().hash_one(label) as usize % SHARDS].push(number as u32);
+        self.text.push_str(label);
+        self.ends.push(self.text.len());
+        number
+    }
+
+    fn get(&self, number: usize) -> &str {
+        &self.text[number.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[number]]
+    }
+}
+
+/// Some labels, numbered in the order of their first mention.
+#[derive(Default)]
+struct Shard(HashMap<Arc<str>, u32>);
+
+impl Shard {
+    fn number(&mut self, label: &str) -> Result<u32> {
         if let Some(&number) = self.0.get(label) {
             return Ok(number);
         }
         let count = self.0.len();
-        check_len("vertices", count + 1)?;
+        check_len("vertices", (count + 1).saturating_mul(SHARDS))?;
         let refused = |_| Error::OutOfMemory { what: "labels", count: count as u64 };
         self.0.try_reserve(1).map_err(refused)?;
         self.0.insert(label.into(), count as u32);
         Ok(count as u32)
     }
+}
 
-    /// Sorts the labels, and turns the numbers in `ends` into positions.
-    pub fn into_positions(self, ends: &mut [[u32; 2]]) -> Result<SortedIds> {
-        let mut labels: Vec<_> = self.0.into_iter().collect();
+/// Edges between labels, as they come.
+#[derive(Default)]
+pub struct LabelledEdges {
+    shards: [Shard; SHARDS],
+    /// A label stands as its number in its shard, times the number of shards, plus that shard.
+    ends: Vec<[u32; 2]>,
+    /// Labels that are not looked up yet, each list with the edges between its mentions.
+    waiting: Vec<(Mentioned, IdPairs)>,
+    mentions_waiting: usize,
+}
+
+impl LabelledEdges {
+    /// Each label is a vertex, whether or not an edge has it.
+    pub fn append(&mut self, labels: Mentioned, edges: IdPairs) -> Result<()> {
+        check_len("labels", labels.ends.len())?;
+        self.mentions_waiting += labels.ends.len();
+        self.waiting.push((labels, edges));
+        self.look_up_if_many()
+    }
+
+    /// The list that single labels are added to.
+    fn latest(&mut self) -> &mut (Mentioned, IdPairs) {
+        if self.waiting.is_empty() {
+            self.waiting.push(Default::default());
+        }
+        self.waiting.last_mut().expect("there is one")
+    }
+
+    pub fn push_vertex(&mut self, label: &str) -> Result<()> {
+        self.latest().0.push(label);
+        self.mentions_waiting += 1;
+        self.look_up_if_many()
+    }
+
+    pub fn push_edge(&mut self, source: &str, target: &str) -> Result<()> {
+        let (labels, edges) = self.latest();
+        edges.push([source, target].map(|label| labels.push(label) as u64));
+        self.mentions_waiting += 2;
+        self.look_up_if_many()
+    }
+
+    fn look_up_if_many(&mut self) -> Result<()> {
+        if self.mentions_waiting < MENTIONS_AT_ONCE { Ok(()) } else { self.look_up() }
+    }
+
+    fn look_up(&mut self) -> Result<()> {
+        let waiting = take(&mut self.waiting);
+        let is_worth_threads = take(&mut self.mentions_waiting) > TASK;
+        let mut found: [Result<Vec<u32>>; SHARDS] = std::array::from_fn(|_| Ok(Vec::new()));
+        let shards = self.shards.iter_mut().zip(&mut found);
+        let look_up_own = |index: usize, (shard, found): (&mut Shard, &mut Result<Vec<u32>>)| {
+            let own = waiting.iter().flat_map(|(labels, _)| {
+                labels.by_shard[index].iter().map(|&mention| labels.get(mention as usize))
+            });
+            *found =
+                own.map(|label| Ok(shard.number(label)? * SHARDS as u32 + index as u32)).collect();
+        };
+        match is_worth_threads {
+            true => tasks::for_items(shards, &look_up_own),
+            false => shards.enumerate().for_each(|(index, shard)| look_up_own(index, shard)),
+        }
+        let found = found.into_iter().collect::<Result<Vec<_>>>()?;
+
+        let mut starts = vec![[0; SHARDS]];
+        for (labels, _) in &waiting {
+            let before = starts[starts.len() - 1];
+            starts.push(std::array::from_fn(|shard| before[shard] + labels.by_shard[shard].len()));
+        }
+        let parts = tasks::map(waiting.len(), &|part| {
+            let (labels, edges) = &waiting[part];
+            let mut numbers = vec![0; labels.ends.len()];
+            for (shard, mentions) in labels.by_shard.iter().enumerate() {
+                let own = mentions.iter().zip(&found[shard][starts[part][shard]..]);
+                own.for_each(|(&mention, &number)| numbers[mention as usize] = number);
+            }
+            edges
+                .iter()
+                .map(|ends| ends.map(|mention| numbers[mention as usize]))
+                .collect::<Vec<_>>()
+        });
+        parts.iter().try_for_each(|part| append("edges", &mut self.ends, part))?;
+        check_len("listed edges", self.ends.len())
+    }
+
+    /// Sorts the labels, and gives the edges by their positions.
+    pub fn into_edges(mut self, weights: WeightColumn) -> Result<EdgeList> {
+        self.look_up()?;
+        let Self { shards, mut ends, .. } = self;
+        let numbers = SHARDS * shards.iter().map(|shard| shard.0.len()).max().unwrap_or(0);
+        let mut labels = Vec::new();
+        for (shard, index) in shards.into_iter().zip(0..) {
+            labels.extend(
+                shard.0.into_iter().map(|(label, number)| (label, number * SHARDS as u32 + index)),
+            );
+        }
         unwatched(|| labels.par_sort_unstable());
-        let mut positions = zeroed("vertices", labels.len())?;
+        let mut positions = zeroed("vertices", numbers)?;
         labels.iter().zip(0..).for_each(|(&(_, number), at)| positions[number as usize] = at);
-        translate(ends, &positions);
-        Ok(SortedIds::Labels(labels.into_iter().map(|(label, _)| label).collect()))
+        translate(&mut ends, &positions);
+        let ids = SortedIds::Labels(labels.into_iter().map(|(label, _)| label).collect());
+        Ok(EdgeList { ids, ends, weights, symmetric: false })
     }
 }

@@ -2,22 +2,30 @@
 
 mod build;
 mod csr;
+mod derive;
 mod edge_values;
+mod edit;
+mod from_memory;
 mod ids;
 mod labels;
+mod neighbours;
 mod numbering;
 mod pair_values;
 mod petgraph;
 mod placement;
 mod serial;
+mod splice;
 mod values;
 mod weights;
 
 pub(crate) use build::EdgeList;
 pub use build::{Orientation, Repeats};
+pub use edit::Edits;
+pub use from_memory::{EdgeColumns, Id};
 pub use ids::IdKind;
 pub(crate) use ids::{Ids, Renumbering, SortedIds};
-pub(crate) use labels::{Labels, is_label};
+pub(crate) use labels::{LabelledEdges, Mentioned, is_label};
+pub(crate) use neighbours::Edge;
 pub(crate) use numbering::{IdPairs, translate};
 pub use pair_values::{PairKind, PairValues};
 pub(crate) use pair_values::{source_of, target_of};
@@ -27,7 +35,7 @@ pub use weights::{Weight, WeightRange};
 
 use crate::host::memory::zeroed;
 use crate::host::rows::for_rows_in;
-use crate::{Error, Matrix, Result, VertexId};
+use crate::{Error, Matrix, Result, Side, VertexId};
 use bitvec::vec::BitVec;
 use std::any::Any;
 use std::fmt;
@@ -103,6 +111,11 @@ impl Graph {
         self.orientation == Orientation::Directed
     }
 
+    /// Whether its vertices have a [`Side`]. That is no test of the edges.
+    pub fn is_bipartite(&self) -> bool {
+        matches!(self.ids.sorted, SortedIds::Sides(_))
+    }
+
     /// Whether the ids are numbers or labels.
     pub fn id_kind(&self) -> IdKind {
         self.ids.sorted.kind()
@@ -116,10 +129,16 @@ impl Graph {
     /// A vertex's row and column in the graph's matrices.
     ///
     /// # Errors
-    /// [`Error::UnknownVertex`].
+    /// [`Error::UnknownVertex`], or both sides of a bipartite graph have the id and it names neither.
     pub fn row(&self, id: impl Into<VertexId>) -> Result<u32> {
         let id = id.into();
-        self.ids.row(&id).ok_or(Error::UnknownVertex { id })
+        self.ids.row(&id).ok_or_else(|| match self.ids.row(&id.on(Side::Source)) {
+            Some(_) if id.side().is_none() => Error::invalid(
+                "vertex",
+                format!("both sides have {id:?}; say source:{id} or target:{id}"),
+            ),
+            _ => Error::UnknownVertex { id },
+        })
     }
 
     /// The vertex that a row stands for.

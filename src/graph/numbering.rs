@@ -42,6 +42,10 @@ fn joined(low: [u32; 2], high: Option<&[u32; 2]>) -> [u64; 2] {
 }
 
 impl IdPairs {
+    pub fn count(&self) -> usize {
+        self.low.len()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = [u64; 2]> {
         self.low.iter().enumerate().map(|(at, &low)| joined(low, self.high.get(at)))
     }

@@ -71,6 +71,16 @@ impl<T: Scalar> PairValues<T> {
     }
 }
 
+/// The same as [`PairValues::iter`].
+impl<'a, T: Scalar> IntoIterator for &'a PairValues<T> {
+    type Item = (VertexId, VertexId, T);
+    type IntoIter = Box<dyn Iterator<Item = Self::Item> + 'a>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Box::new(self.iter())
+    }
+}
+
 impl<T: Scalar> fmt::Debug for PairValues<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()

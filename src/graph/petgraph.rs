@@ -4,8 +4,26 @@ use super::{EdgeList, Graph, Orientation, Repeats, Weight, WeightColumn};
 use crate::algebra::Scalar;
 use crate::{Context, Error, Result, VertexId};
 use petgraph::EdgeType;
-use petgraph::graph::NodeIndex;
+use petgraph::graph::{IndexType, NodeIndex};
 use petgraph::visit::{EdgeRef, GraphProp, IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable};
+
+/// The id that [`Graph::from_petgraph`] gives the node.
+impl<Ix: IndexType> From<NodeIndex<Ix>> for VertexId {
+    fn from(node: NodeIndex<Ix>) -> Self {
+        (node.index() as u64).into()
+    }
+}
+
+/// The node that a vertex of [`Graph::from_petgraph`] stands for.
+impl<Ix: IndexType> TryFrom<VertexId> for NodeIndex<Ix> {
+    type Error = Error;
+
+    fn try_from(id: VertexId) -> Result<Self> {
+        let index = id.as_number().and_then(|number| usize::try_from(number).ok());
+        let node = index.filter(|&index| index < <Ix as IndexType>::max().index()).map(Self::new);
+        node.ok_or_else(|| Error::invalid("id", format!("{id:?} is no index of a node")))
+    }
+}
 
 fn outline<G: IntoNodeIdentifiers + NodeIndexable + GraphProp>(
     graph: G,

@@ -1,7 +1,6 @@
 //! Graphs, ids and results through serde. `docs/serde.md` has the forms.
 
 use super::ids::Ids;
-use super::labels::is_label;
 use super::{EdgeList, Graph, Orientation, Repeats, SortedIds, VertexValues, WeightColumn};
 use crate::base::checks::{check_index, check_len, check_shape};
 use crate::{Error, Result, VertexId};
@@ -25,7 +24,8 @@ enum Tagged {
 
 impl Serialize for VertexId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let id = self.as_number().map_or_else(|| Bare::Label(self.to_string()), Bare::Number);
+        let number = self.as_number().filter(|_| self.side().is_none());
+        let id = number.map_or_else(|| Bare::Label(self.to_string()), Bare::Number);
         if serializer.is_human_readable() {
             id.serialize(serializer)
         } else {
@@ -52,28 +52,36 @@ impl<'de> Deserialize<'de> for VertexId {
 enum Vertices {
     Numbers(Vec<u64>),
     Labels(Vec<Arc<str>>),
+    NumbersBySide([Vec<u64>; 2]),
+    LabelsBySide([Vec<Arc<str>>; 2]),
 }
 
 impl Vertices {
     fn of(ids: &SortedIds) -> Self {
         match ids {
             SortedIds::Labels(labels) => Self::Labels(labels.clone()),
+            SortedIds::Sides(sides) => match sides.each_ref().map(Self::of) {
+                [Self::Labels(sources), Self::Labels(targets)] => {
+                    Self::LabelsBySide([sources, targets])
+                }
+                [Self::Numbers(sources), Self::Numbers(targets)] => {
+                    Self::NumbersBySide([sources, targets])
+                }
+                _ => unreachable!("both sides are of one kind"),
+            },
             _ => Self::Numbers((0..ids.count()).filter_map(|at| ids.at(at).as_number()).collect()),
         }
     }
 
     fn checked(self) -> Result<SortedIds> {
+        let sides = |[sources, targets]: [Self; 2]| {
+            Result::Ok(SortedIds::Sides([sources.checked()?, targets.checked()?].into()))
+        };
         let ids = match self {
+            Self::NumbersBySide(both) => sides(both.map(Self::Numbers))?,
+            Self::LabelsBySide(both) => sides(both.map(Self::Labels))?,
             Self::Numbers(ids) if ids.is_sorted_by(|a, b| a < b) => SortedIds::of(ids),
-            Self::Labels(labels) if labels.is_sorted_by(|a, b| a < b) => {
-                if let Some(label) = labels.iter().find(|label| !is_label(label)) {
-                    let cause = format!(
-                        "{label:?} is empty, has a line end or a NUL, or starts or ends in a space"
-                    );
-                    return Err(Error::invalid("label", cause));
-                }
-                SortedIds::Labels(labels)
-            }
+            Self::Labels(labels) if labels.is_sorted_by(|a, b| a < b) => SortedIds::Labels(labels),
             _ => return Err(Error::invalid("vertices", "they must ascend strictly")),
         };
         check_len("vertices", ids.count()).map(|()| ids)
@@ -100,23 +108,19 @@ struct GraphForm {
 impl GraphForm {
     fn of(graph: &Graph) -> Result<Self> {
         let directed = graph.is_directed();
-        let position = |row| graph.ids.position(row) as u32;
-        let arcs = graph.arcs()?.into_iter().map(|ends| ends.map(position)).zip(0..);
-        let mut arcs: Vec<(_, usize)> =
-            arcs.filter(|([from, to], _)| directed || from <= to).collect();
-        arcs.sort_unstable();
-        let places = arcs.iter().map(|&(_, at)| at);
-        let weights = match graph.weights.listed()? {
+        graph.weight_range()?;
+        let (edges, entries): (_, Vec<_>) = graph
+            .sorted_edges()
+            .map(|edge| (edge.ends.map(|end| end as u32), edge.entry as u32))
+            .unzip();
+        let weights = match graph.weights.at_entries(&entries)? {
             WeightColumn::Small(all) => {
-                Some(WeightList::Integer(places.map(|at| all[at].into()).collect()))
+                Some(WeightList::Integer(all.into_iter().map(i64::from).collect()))
             }
-            WeightColumn::Integer(all) => {
-                Some(WeightList::Integer(places.map(|at| all[at]).collect()))
-            }
-            WeightColumn::Real(all) => Some(WeightList::Real(places.map(|at| all[at]).collect())),
+            WeightColumn::Integer(all) => Some(WeightList::Integer(all)),
+            WeightColumn::Real(all) => Some(WeightList::Real(all)),
             WeightColumn::None | WeightColumn::Unreadable(_) => None,
         };
-        let edges = arcs.into_iter().map(|(ends, _)| ends).collect();
         Ok(Self { directed, vertices: Vertices::of(&graph.ids.sorted), edges, weights })
     }
 
@@ -176,6 +180,11 @@ impl<'de, V: Deserialize<'de> + Clone + Send + Sync + 'static> Deserialize<'de>
         check_shape("the number of values", sorted.count(), values.len())
             .map_err(de::Error::custom)?;
         let ids = Arc::new(Ids { sorted, renumbering: None });
-        Ok(Self { ids, few: None, at_row: Arc::new(move |row| values[row as usize].clone()) })
+        Ok(Self {
+            ids,
+            few: None,
+            lent: Arc::default(),
+            at_row: Arc::new(move |row| values[row as usize].clone()),
+        })
     }
 }

@@ -5,9 +5,10 @@ use super::ids::Ids;
 use crate::algebra::Scalar;
 use crate::base::checks::check_shape;
 use crate::{Context, Result, Vector, VertexId};
+use std::any::Any;
 use std::cmp::Ordering;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A value for some or all of a graph's vertices, on the host.
 #[derive(Clone)]
@@ -17,6 +18,24 @@ pub struct VertexValues<V> {
     pub(super) at_row: Arc<dyn Fn(u32) -> Option<V> + Send + Sync>,
     /// If only a few vertices have a value, their positions in ascending order.
     pub(super) few: Option<Arc<[u32]>>,
+    pub(super) lent: Arc<Lent>,
+}
+
+/// The values by position, once they have been asked for as a slice. Their type is forgotten here, so
+/// that it has no say in whether a result can be sent to another thread.
+#[derive(Default)]
+pub(super) struct Lent {
+    /// An `Option<Vec<V>>`.
+    whole: OnceLock<Box<dyn Any + Send + Sync>>,
+    /// A `Vec<Option<V>>`.
+    with_gaps: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+fn kept<T: Any + Send + Sync>(
+    cell: &OnceLock<Box<dyn Any + Send + Sync>>,
+    make: impl FnOnce() -> T,
+) -> &T {
+    cell.get_or_init(|| Box::new(make())).downcast_ref().expect("a cell always holds one type")
 }
 
 impl Graph {
@@ -62,6 +81,7 @@ impl Graph {
         Ok(VertexValues {
             ids: self.ids.clone(),
             few,
+            lent: Arc::default(),
             at_row: Arc::new(move |row| convert(host.get(row)?)),
         })
     }
@@ -132,6 +152,35 @@ impl<V> VertexValues<V> {
         }
         best.sort_unstable_by(order);
         best.into_iter().map(|(position, value)| (self.ids.sorted.at(position), value)).collect()
+    }
+}
+
+impl<V: Send + Sync + 'static> VertexValues<V> {
+    /// The values by ascending id, as [`Graph::vertices`] lists those, if every vertex has one. The
+    /// first call lays them out, in O(vertices).
+    ///
+    /// ```
+    /// let cores = semira::cores(&semira::datasets::load("karate")?)?;
+    /// assert_eq!(cores.as_slice().unwrap()[..5], [4, 4, 4, 4, 3]);
+    /// # Ok::<(), semira::Error>(())
+    /// ```
+    pub fn as_slice(&self) -> Option<&[V]> {
+        kept(&self.lent.whole, || self.by_position().collect::<Option<Vec<V>>>()).as_deref()
+    }
+
+    /// Like [`as_slice`](Self::as_slice), for a result such as a search's, which some vertices lack.
+    pub fn as_options(&self) -> &[Option<V>] {
+        kept(&self.lent.with_gaps, || self.by_position().collect::<Vec<_>>()).as_slice()
+    }
+}
+
+/// The same as [`VertexValues::iter`].
+impl<'a, V> IntoIterator for &'a VertexValues<V> {
+    type Item = (VertexId, V);
+    type IntoIter = Box<dyn Iterator<Item = Self::Item> + 'a>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Box::new(self.iter())
     }
 }
 

@@ -32,10 +32,11 @@ pub enum WeightRange {
 }
 
 /// Why a weight column cannot be used. It is an error only once weights are needed.
-pub struct Unreadable {
-    pub path: PathBuf,
-    pub line: u64,
-    pub cause: String,
+#[derive(Clone)]
+pub enum Unreadable {
+    Flawed { path: PathBuf, line: u64, cause: String },
+    InTable { path: PathBuf, cause: String },
+    Skipped,
 }
 
 /// A weight for each listed edge, in the narrowest form that holds them all.
@@ -54,7 +55,7 @@ fn widened<T: Scalar, U: Scalar>(weights: &[T]) -> Vec<U> {
     weights.iter().map(|weight| weight.cast()).collect()
 }
 
-fn converted<T: Scalar, U: Scalar>(weights: &[T]) -> Result<Vec<U>> {
+pub(super) fn converted<T: Scalar, U: Scalar>(weights: &[T]) -> Result<Vec<U>> {
     let mut wide = zeroed("weights", weights.len())?;
     tasks::tabulate(&mut wide, |at| weights[at].cast());
     Ok(wide)
@@ -85,6 +86,16 @@ impl WeightColumn {
         }
         if let Self::Real(weights) = self {
             weights.push(weight);
+        }
+    }
+
+    /// Pushes an earlier edge's weight again.
+    pub fn repeat(&mut self, edge: usize) {
+        match self {
+            Self::Small(weights) => weights.push(weights[edge]),
+            Self::Integer(weights) => weights.push(weights[edge]),
+            Self::Real(weights) => weights.push(weights[edge]),
+            Self::None | Self::Unreadable(_) => {}
         }
     }
 
@@ -133,9 +144,20 @@ impl WeightColumn {
         Ok(())
     }
 
+    /// Like [`push`](Self::push), for a whole column.
+    pub fn of<W: Weight>(weights: &[W]) -> Result<Self> {
+        let mut column = Self::None;
+        weights.iter().try_for_each(|&weight| column.push(weight)).map(|()| column)
+    }
+
     /// Sorts the edges into rows, and their weights with them.
     pub fn into_rows(self, edges: Edges, repeats: Repeats) -> Result<(Arc<Pattern>, Weights)> {
         match self {
+            Self::None if repeats == Repeats::Sum && !edges.ends.is_empty() => {
+                // There are fewer than 2^32 listings.
+                let ones = vec![1; edges.ends.len()];
+                merged(edges, ones, repeats, u32::checked_add, Weights::Small)
+            }
             Self::None => Ok((edges.into_pattern()?, Weights::None)),
             Self::Unreadable(why) => Ok((edges.into_pattern()?, Weights::Unreadable(why))),
             Self::Small(weights) if repeats == Repeats::Sum => {
@@ -225,7 +247,13 @@ impl Weights {
             }
             Self::Integer(weights) => WeightRange::Integer(weights.least, weights.greatest),
             Self::Real(weights) => WeightRange::Real(weights.least, weights.greatest),
-            Self::Unreadable(Unreadable { path, line, cause }) => {
+            Self::Unreadable(Unreadable::InTable { path, cause }) => {
+                return Err(Error::Table { path: path.clone(), cause: cause.clone() });
+            }
+            Self::Unreadable(Unreadable::Skipped) => {
+                return Err(Error::invalid("weight", "the graph was read without its weights"));
+            }
+            Self::Unreadable(Unreadable::Flawed { path, line, cause }) => {
                 return Err(Error::Malformed {
                     path: path.clone(),
                     line: *line,
@@ -235,13 +263,21 @@ impl Weights {
         })
     }
 
-    /// In the order of the entries.
-    pub fn listed(&self) -> Result<WeightColumn> {
+    /// The weights of some entries. Those that cannot be read stay so.
+    pub fn at_entries(&self, entries: &[u32]) -> Result<WeightColumn> {
+        fn picked<W: Scalar>(weights: &Ranged<W>, entries: &[u32]) -> Result<Vec<W>> {
+            let values = weights.values();
+            let mut picked = zeroed("weights", entries.len())?;
+            tasks::tabulate(&mut picked, |slot| values[entries[slot] as usize]);
+            Ok(picked)
+        }
         Ok(match self {
-            Self::Small(weights) => WeightColumn::Small(converted(weights.values())?),
-            Self::Integer(weights) => WeightColumn::Integer(converted(weights.values())?),
-            Self::Real(weights) => WeightColumn::Real(converted(weights.values())?),
-            Self::None | Self::Unreadable(_) => self.range().map(|_| WeightColumn::None)?,
+            Self::Unreadable(why) => WeightColumn::Unreadable(why.clone()),
+            Self::None => WeightColumn::None,
+            _ if entries.is_empty() => WeightColumn::None,
+            Self::Small(weights) => WeightColumn::Small(picked(weights, entries)?),
+            Self::Integer(weights) => WeightColumn::Integer(picked(weights, entries)?),
+            Self::Real(weights) => WeightColumn::Real(picked(weights, entries)?),
         })
     }
 

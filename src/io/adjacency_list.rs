@@ -5,7 +5,7 @@ use super::cells::{Separator, is_skipped};
 use super::lines::{KeptLine, Line, Lines};
 use super::names::{Mentions, Naming, Register};
 use super::numbers::Number;
-use super::{ReadOptions, ReadReport};
+use super::{Format, ReadOptions, ReadReport};
 use crate::Result;
 use crate::graph::{EdgeList, WeightColumn};
 
@@ -13,6 +13,8 @@ use crate::graph::{EdgeList, WeightColumn};
 #[derive(Clone, Copy, PartialEq)]
 enum Rest {
     Neighbours,
+    /// A kind of link, and then the neighbours.
+    KindAndNeighbours,
     Ignored,
 }
 
@@ -33,11 +35,13 @@ impl Rows for Part {
         }
         let mentions = &mut self.mentions;
         let mut vertex = None;
+        let mut awaits_kind = self.rest == Rest::KindAndNeighbours;
         self.separator.split(line, |cell| {
             match vertex {
                 None => vertex = Some(mentions.id(line, "vertex", &cell)?),
                 // A spreadsheet pads short rows.
                 Some(_) if cell.is_empty() || self.rest == Rest::Ignored => {}
+                Some(_) if awaits_kind => awaits_kind = false,
                 Some(source) => {
                     let target = mentions.id(line, "neighbour", &cell)?;
                     mentions.edges.push([source, target]);
@@ -60,8 +64,21 @@ fn read_rows(
     let separator = Separator::of(model, options)?;
     let mut first = separator.sample(model)?.cells;
     first.retain(|cell| !cell.is_empty());
-    first.truncate(if rest == Rest::Neighbours { 2 } else { 1 });
-    if options.ids.is_none() && first.first().is_some_and(|vertex| vertex.contains(':')) {
+    if rest == Rest::KindAndNeighbours && first.len() > 1 {
+        first.remove(1);
+    }
+    first.truncate(if rest == Rest::Ignored { 1 } else { 2 });
+    if options.separator.is_none()
+        && first.first().is_some_and(|vertex| vertex.starts_with('(') && !vertex.contains(')'))
+    {
+        return Err(model.error(
+            "the vertex is cut inside its brackets; quote each label, or separate them with tabs",
+        ));
+    }
+    if rest != Rest::KindAndNeighbours
+        && options.ids.is_none()
+        && first.first().is_some_and(|vertex| vertex.contains(':'))
+    {
         return Err(model.error(
             "the vertex has a colon; take it out, or pass --ids text if it belongs to the label",
         ));
@@ -80,7 +97,10 @@ fn read_rows(
     Ok((all.into_edges(WeightColumn::None)?, separator))
 }
 
+/// Cytoscape's SIF has a kind of link between a vertex and its neighbours.
 pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) -> Result<EdgeList> {
+    let rest =
+        if report.format == Format::Sif { Rest::KindAndNeighbours } else { Rest::Neighbours };
     let mut kept = Vec::new();
     while let Some(row) = lines.next_kept(is_skipped)? {
         let has_an_edge = Separator::of(row.line(), options)?.sample(row.line())?.count > 1;
@@ -89,7 +109,7 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
             break;
         }
     }
-    let (edges, separator) = read_rows((kept, lines), options, Rest::Neighbours)?;
+    let (edges, separator) = read_rows((kept, lines), options, rest)?;
     report.separator = Some(separator.0);
     Ok(edges)
 }

@@ -2,6 +2,7 @@
 
 use super::columns::{are_usual_names, is_usual_name};
 use super::lines::{Line, quoted};
+use super::records::{self, OpenRecord};
 use super::{ReadOptions, matrix_market};
 use crate::{Error, Result};
 use std::borrow::Cow;
@@ -21,12 +22,15 @@ pub fn is_attributes(text: &str) -> bool {
 }
 
 /// The cell itself, or the weight among its attributes. An edge without any weighs 1.
-pub fn weight_in(cell: &str) -> &str {
+pub fn weight_in<'a>(cell: &'a str) -> &'a str {
     if !is_attributes(cell) {
         return cell;
     }
     let mut entries = cell[1..cell.len() - 1].split(", ");
+    // NumPy 2 shows a number with its type, as in `np.float64(2.5)`.
+    let number_in = |typed: &'a str| typed.strip_prefix("np.")?.strip_suffix(')')?.split_once('(');
     let weight = entries.find_map(|entry| entry.strip_prefix("'weight': "));
+    let weight = weight.map(|weight| number_in(weight).map_or(weight, |(_, number)| number));
     weight.unwrap_or(if cell == "{}" { "1" } else { cell })
 }
 
@@ -98,13 +102,44 @@ impl Separator {
         line: Line<'a>,
         mut visit: impl FnMut(Cow<'a, str>) -> Result<()>,
     ) -> Result<()> {
+        let Some(rest) = self.split_while_regular(line.text, &mut visit)? else { return Ok(()) };
+        let cells = self.as_byte().and_then(|separator| records::cells(separator, rest));
+        let cells = cells.ok_or_else(|| match unquote(rest) {
+            Some(_) if self.as_byte().is_none() => line.error("text follows a closing quote"),
+            _ => line.error("a quote is not closed"),
+        })?;
+        cells.into_iter().try_for_each(|cell| visit(cell.trim().to_owned().into()))
+    }
+
+    /// The separator, if the rows are CSV with it.
+    fn as_byte(self) -> Option<u8> {
+        (self.0.is_ascii() && self != Self::SPACE).then_some(self.0 as u8)
+    }
+
+    /// The row that starts on this line, if a quoted cell goes on past its end.
+    pub fn open_record(self, line: Line) -> Option<OpenRecord> {
+        if !line.text.contains('"') || line.starts_with(&['#', '%']) {
+            return None;
+        }
+        let rest = self.split_while_regular(line.text, &mut |_| Ok(())).ok()??;
+        OpenRecord::after(self.as_byte()?, rest)
+    }
+
+    /// The fast path. It stops at a cell whose quotes do not enclose it, and returns the rest from there.
+    fn split_while_regular<'a>(
+        self,
+        text: &'a str,
+        visit: &mut impl FnMut(Cow<'a, str>) -> Result<()>,
+    ) -> Result<Option<&'a str>> {
         let is_padding = |c: char| c.is_whitespace() && (self == Self::SPACE || c != self.0);
-        let mut unread = Some(line.text);
+        let mut unread = Some(text);
         while let Some(text) = unread {
-            let (in_quotes, rest) = match text.trim_start_matches(is_padding) {
-                text if text.starts_with('"') => unquote(line, text)?,
-                text if is_attributes(text) => return visit(text.into()),
-                text => (None, text),
+            let text = text.trim_start_matches(is_padding);
+            let (in_quotes, rest) = match text.starts_with('"').then(|| unquote(text)) {
+                Some(Some((cell, rest))) => (Some(cell), rest),
+                Some(None) => return Ok(Some(text)),
+                None if is_attributes(text) => return visit(text.into()).map(|()| None),
+                None => (None, text),
             };
             let parts = rest.split_once(|found| self.is_at(found));
             let bare = parts.map_or(rest, |(bare, _)| bare).trim();
@@ -112,10 +147,10 @@ impl Separator {
             visit(match in_quotes {
                 None => bare.into(),
                 Some(cell) if bare.is_empty() => cell,
-                Some(_) => return Err(line.error("text follows a closing quote")),
+                Some(_) => return Ok(Some(text)),
             })?;
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Refuses a label that is rather several cells with another separator, as in `1 2 0,5`.
@@ -154,13 +189,12 @@ impl Separator {
 }
 
 /// The quoted cell at the start of `text`, in which two quotes mean one, and what follows it.
-fn unquote<'a>(line: Line, text: &'a str) -> Result<(Option<Cow<'a, str>>, &'a str)> {
+fn unquote(text: &str) -> Option<(Cow<'_, str>, &str)> {
     let mut end = 0;
     while text[end..].starts_with('"') {
-        let closing = text[end + 1..].find('"');
-        end += 2 + closing.ok_or_else(|| line.error("a quote is not closed on its line"))?;
+        end += 2 + text[end + 1..].find('"')?;
     }
     let cell = text[1..end - 1].trim();
     let cell = if cell.contains('"') { cell.replace("\"\"", "\"").into() } else { cell.into() };
-    Ok((Some(cell), &text[end..]))
+    Some((cell, &text[end..]))
 }

@@ -39,6 +39,22 @@ impl Columns {
     }
 }
 
+impl Columns {
+    /// The attribute of the weights, for a format whose edges have a `source`, a `target` and attributes.
+    pub(super) fn weight_attribute(&self) -> Result<Option<&str>> {
+        let is_called = |column: &Column, name| matches!(column, Column::Name(own) if own.eq_ignore_ascii_case(name));
+        match &self.weight {
+            _ if !is_called(&self.source, "source") || !is_called(&self.target, "target") => None,
+            None => Some(None),
+            Some(Column::Name(name)) => Some(Some(name.as_str())),
+            Some(Column::Position(_)) => None,
+        }
+        .ok_or_else(|| {
+            Error::invalid("columns", "for this format they are source,target[,ATTRIBUTE]")
+        })
+    }
+}
+
 impl FromStr for Columns {
     type Err = Error;
 
@@ -63,6 +79,28 @@ const SOURCE_NAMES: &[&str] =
 const TARGET_NAMES: &[&str] =
     &["target", "dst", "dest", "destination", "to", "targetid", "toid", "tonodeid", "node2", "id2"];
 const WEIGHT_NAMES: &[&str] = &["weight"];
+/// Names that count only together. `start` and `end`, or `u` and `v`, are too often vertices.
+const PAIRS_OF_NAMES: &[[&str; 2]] = &[
+    ["startid", "endid"],
+    ["sourcenode", "targetnode"],
+    ["fromnode", "tonode"],
+    ["nodea", "nodeb"],
+    ["sender", "receiver"],
+    ["sender", "recipient"],
+    ["senderid", "receiverid"],
+    ["senderid", "recipientid"],
+    ["payer", "payee"],
+    ["payerid", "payeeid"],
+    ["fromaccount", "toaccount"],
+    ["fromaddress", "toaddress"],
+    ["nameorig", "namedest"],
+    ["caller", "callee"],
+    ["follower", "followee"],
+    ["followerid", "followeeid"],
+    ["rater", "ratee"],
+    ["citing", "cited"],
+    ["protein1", "protein2"],
+];
 
 /// Columns by index from 0, as the first row settles them.
 #[derive(Clone, Copy)]
@@ -74,8 +112,37 @@ pub struct Layout {
     pub is_named: bool,
 }
 
+/// A column's name without what Gremlin (`~from`, `weight:Double`), Neo4j (`id:START_ID(Person)`) or
+/// STRING (`#node1`) adds to it.
+fn undecorated(cell: &str) -> &str {
+    const TYPES: [&str; 5] = ["int", "long", "float", "double", "string"];
+
+    let cell = cell.trim_start_matches(['~', '#']);
+    let Some((name, suffix)) = cell.split_once(':') else { return cell };
+    match suffix.split_once('(').map_or(suffix, |(role, _)| role) {
+        role @ ("START_ID" | "END_ID") => role,
+        kind if TYPES.iter().any(|known| kind.eq_ignore_ascii_case(known)) => name,
+        _ => cell,
+    }
+}
+
+/// The columns of the source and the target, if a row has names that are known for both.
+pub fn named_ends(row: &[&str]) -> Option<[usize; 2]> {
+    let among = |names: &[&str]| row.iter().position(|cell| is_among(cell, names));
+    let by_pair = |[source, target]: &[&str; 2]| among(&[source]).zip(among(&[target]));
+    let usual = among(SOURCE_NAMES).zip(among(TARGET_NAMES));
+    usual.or_else(|| PAIRS_OF_NAMES.iter().find_map(by_pair)).map(Into::into)
+}
+
+/// Whether two columns are named as the ids of different things.
+pub fn name_two_kinds(names: [&str; 2]) -> bool {
+    let [a, b] = names.map(|name| name.to_lowercase().replace(['_', '-', ' '], ""));
+    matches!([&a, &b].map(|name| name.strip_suffix("id")), [Some(a), Some(b)] if a != b)
+}
+
 /// Whether a cell has one of the usual `names`, in any case and with any breaks between its words.
 fn is_among(cell: &str, names: &[&str]) -> bool {
+    let cell = undecorated(cell);
     let letters = || cell.bytes().filter(|byte| !b"_- ".contains(byte));
     names.iter().any(|name| letters().map(|byte| byte.to_ascii_lowercase()).eq(name.bytes()))
 }
@@ -107,7 +174,8 @@ impl Layout {
     pub fn usual(first_row: &[&str]) -> Result<Self, String> {
         let [source, target, weight] = [SOURCE_NAMES, TARGET_NAMES, WEIGHT_NAMES]
             .map(|names| first_row.iter().position(|cell| is_among(cell, names)));
-        let is_named = source.is_some() && target.is_some();
+        let named = named_ends(first_row);
+        let is_named = named.is_some();
         let is_misplaced = source.is_some_and(|at| at != 0)
             || target.is_some_and(|at| at != 1)
             || weight.is_some_and(|at| at < 2);
@@ -116,8 +184,7 @@ impl Layout {
                 choose them with --columns, or pass --no-header if this row is an edge"
                 .into());
         }
-        let source = source.unwrap_or(0);
-        let target = target.unwrap_or(1);
+        let [source, target] = named.unwrap_or([0, 1]);
         let first = source.min(target);
         let third = Self::by_position(&first_row[first..]).weight.map(|at| first + at);
         let third = third.filter(|_| source.abs_diff(target) == 1);
@@ -133,7 +200,11 @@ impl Layout {
             Column::Name(name) => {
                 is_named = true;
                 let exact = first_row.iter().position(|cell| cell == name);
-                let is_alike = |cell: &&str| cell.to_lowercase() == name.to_lowercase();
+                let is_alike = |cell: &&str| {
+                    [*cell, undecorated(cell)]
+                        .iter()
+                        .any(|own| own.to_lowercase() == name.to_lowercase())
+                };
                 exact.or(first_row.iter().position(is_alike)).ok_or_else(|| {
                     let name = quoted(name);
                     let row = quoted(&first_row.join(", "));

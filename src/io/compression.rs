@@ -1,10 +1,10 @@
 //! The wrappings that a file may come in.
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 use std::fmt;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 /// What a file is packed in.
@@ -61,8 +61,15 @@ impl Compression {
 
     pub(crate) fn unpack<'a>(self, packed: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
-            Self::Gzip => Box::new(MultiGzDecoder::new(packed)),
-            Self::Zstd => Box::new(zstd::Decoder::new(packed)?),
+            Self::Gzip => {
+                Box::new(Members(Some(GzDecoder::new(BufReader::with_capacity(1 << 15, packed)))))
+            }
+            Self::Zstd => {
+                // `zstd --long=31` cannot know that a pipe will bring less than its window.
+                let mut decoder = zstd::Decoder::new(packed)?;
+                decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
+                Box::new(decoder)
+            }
         })
     }
 
@@ -82,5 +89,28 @@ impl Compression {
                 write(&mut packer).and_then(|()| packer.do_finish())
             }
         }
+    }
+}
+
+/// The members of a gzip file, with the zeros that a tape or a block device pads it with.
+struct Members<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for Members<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let len = member.read(buffer)?;
+            if len > 0 || buffer.is_empty() {
+                return Ok(len);
+            }
+            let packed = member.get_mut();
+            while let zeros @ 1.. = packed.fill_buf()?.iter().take_while(|&&byte| byte == 0).count()
+            {
+                packed.consume(zeros);
+            }
+            let has_another = !packed.fill_buf()?.is_empty();
+            self.0 =
+                self.0.take().filter(|_| has_another).map(|last| GzDecoder::new(last.into_inner()));
+        }
+        Ok(0)
     }
 }

@@ -11,6 +11,23 @@ use crate::{Error, Result};
 /// About what a graph and a query on it take, without any edges.
 const BYTES_PER_VERTEX: u64 = 64;
 
+/// Refuses a declared number of vertices that could not be held.
+pub fn checked_vertices(line: Line, count: u64) -> Result<usize> {
+    let len = usize::try_from(count).unwrap_or(usize::MAX);
+    check_len("vertices", len)
+        .and_then(|()| check_host_memory("vertices", count, BYTES_PER_VERTEX))
+        .map_err(|error| line.error(error.to_string()))?;
+    Ok(len)
+}
+
+/// The row of a vertex that is numbered from 1.
+pub fn row_named(line: Line, what: &str, cell: Option<&str>, vertices: usize) -> Result<u32> {
+    match line.whole_number(what, cell)? {
+        id if (1..=vertices as u64).contains(&id) => Ok(id as u32 - 1),
+        id => Err(line.error(format!("the {what} {id} is not from 1 to {vertices}"))),
+    }
+}
+
 /// What follows the two ends of an edge.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {
@@ -30,7 +47,14 @@ impl Field {
         let weight = match self {
             Self::Nothing => None,
             Self::Number => Some(Number::weight(cells.next())),
-            Self::Real => Some(Number::real(cells.next())),
+            // One that is not finite spoils only the weights.
+            Self::Real => {
+                let cell = cells.next();
+                Some(
+                    cell.and_then(|cell| cell.parse().ok())
+                        .map_or_else(|| Number::real(cell), |real| Ok(Number::Real(real))),
+                )
+            }
         };
         let weight = weight.transpose().map_err(|cause| line.error(cause))?;
         match cells.next() {
@@ -68,12 +92,9 @@ pub struct Declared {
 
 impl Declared {
     pub fn new(line: Line, vertices: u64, promised: u64, syntax: Syntax) -> Result<Self> {
-        let len = |count| usize::try_from(count).unwrap_or(usize::MAX);
-        check_len("vertices", len(vertices))
-            .and_then(|()| check_len("listed edges", len(promised)))
-            .and_then(|()| check_host_memory("vertices", vertices, BYTES_PER_VERTEX))
+        check_len("listed edges", promised.try_into().unwrap_or(usize::MAX))
             .map_err(|error| line.error(error.to_string()))?;
-        Ok(Self { vertices: len(vertices), promised, syntax })
+        Ok(Self { vertices: checked_vertices(line, vertices)?, promised, syntax })
     }
 
     /// Reads the rest of the file as its edges.
@@ -159,6 +180,11 @@ impl Part {
 
     /// Also pushes the reverse, if the matrix is skew.
     fn push_with_twin(&mut self, line: Line, ends: [u32; 2], weight: Option<Number>) -> Result<()> {
+        if let Some(Number::Real(real)) = weight
+            && !real.is_finite()
+        {
+            self.weights.spoil(line.flaw(format!("the weight {real} is not a finite number")));
+        }
         self.push(ends, weight);
         if self.declared.syntax.symmetry == Symmetry::Skew && ends[0] != ends[1] {
             let negated = weight.and_then(Number::negated);
@@ -205,11 +231,7 @@ impl Rows for Part {
             return Err(self.declared.too_many(line));
         }
         self.found += 1;
-        let mut end = |what| {
-            let id = line.whole_number(what, cells.next())?;
-            let outside = || line.error(format!("the {what} {id} is not from 1 to {vertices}"));
-            self.row_of(id).ok_or_else(outside)
-        };
+        let mut end = |what| row_named(line, what, cells.next(), vertices);
         let ends = [end("source")?, end("target")?];
         self.push_with_twin(line, ends, syntax.field.parse(line, cells)?)
     }

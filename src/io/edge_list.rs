@@ -6,6 +6,8 @@ use super::columns::{Layout, are_usual_names};
 use super::lines::{KeptLine, Line, Lines, quoted};
 use super::names::{Mentions, Naming, Register};
 use super::numbers::{Marks, Number};
+use super::opening::Opening;
+use super::records::OpenRecord;
 use super::shape::Shape;
 use super::{Hint, ReadOptions, ReadReport};
 use crate::Result;
@@ -22,6 +24,8 @@ struct Part<'a> {
     weights: WeightColumn,
     marks: Marks,
     hints: Vec<Hint>,
+    /// The edges, by their number, that Gephi's column of types calls undirected.
+    both_ways: Vec<usize>,
 }
 
 /// The cells of a row that matter, empty if it lacks them.
@@ -31,13 +35,22 @@ struct Row<'a> {
     count: usize,
     /// The cells up to the last that is not empty.
     used: usize,
+    is_undirected: bool,
 }
 
 impl<'a> Part<'a> {
     fn new(shape: &'a Shape, options: &'a ReadOptions) -> Self {
         let marks = Marks::new(options.decimal_mark, shape.separator.0);
         let mentions = Mentions::new(shape.naming);
-        Self { shape, options, mentions, weights: WeightColumn::None, marks, hints: Vec::new() }
+        Self {
+            shape,
+            options,
+            mentions,
+            weights: WeightColumn::None,
+            marks,
+            hints: Vec::new(),
+            both_ways: Vec::new(),
+        }
     }
 
     fn row<'l>(&self, line: Line<'l>) -> Result<Row<'l>> {
@@ -49,6 +62,8 @@ impl<'a> Part<'a> {
                     slot.clone_from(&cell);
                 }
             }
+            row.is_undirected |= self.shape.type_column == Some(row.count)
+                && cell.eq_ignore_ascii_case("undirected");
             row.count += 1;
             row.used = if cell.is_empty() { row.used } else { row.count };
             Ok(())
@@ -146,6 +161,10 @@ impl Rows for Part<'_> {
         true
     }
 
+    fn open_record(&self, line: Line) -> Option<OpenRecord> {
+        self.shape.separator.open_record(line)
+    }
+
     fn line(&mut self, line: Line) -> Result<()> {
         if is_skipped(line)? {
             self.review_comment(line);
@@ -160,6 +179,9 @@ impl Rows for Part<'_> {
             self.check_labels(line, &row)?;
         }
         let [source, target] = ends.map(|(what, cell)| self.mentions.id(line, what, cell));
+        if row.is_undirected {
+            self.both_ways.push(self.mentions.edges.count());
+        }
         self.mentions.edges.push([source?, target?]);
         self.push_weight(line, &row);
         Ok(())
@@ -167,21 +189,20 @@ impl Rows for Part<'_> {
 }
 
 pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) -> Result<EdgeList> {
-    let Some(first) = lines.next_kept(is_skipped)? else {
+    let Opening { options, title_line, first, second } = Opening::read(&mut lines, options)?;
+    let options = &options;
+    let Some(first) = first else {
         let naming = Naming::of(options.ids, [""; 0]);
         return Register::new(naming).into_edges(WeightColumn::None);
     };
-    let second = lines.next_kept(is_skipped)?;
     let first = first.line();
     let second = second.as_ref().map(KeptLine::line);
     let shape = &Shape::of(first, second, options)?;
-    let Layout { source, target, weight, .. } = shape.layout;
+    report.title_line = title_line;
     report.separator = Some(shape.separator.0);
     report.header_line = shape.header.as_ref().map(|_| first.number);
-    report.id_columns = Some([source + 1, target + 1]);
-    report.weight_column = weight.map(|index| index + 1);
-    let name = |at: usize| shape.header.as_ref()?.get(at).cloned();
-    report.weight_name = weight.and_then(name);
+    let names = shape.header.as_ref().map(|names| Vec::from_iter(names.iter().map(String::as_str)));
+    report.note_columns(shape.layout, names.as_deref(), shape.width, options);
 
     let mut start = Part::new(shape, options);
     let first_edge = second.filter(|_| shape.header.is_some()).unwrap_or(first).number;
@@ -189,19 +210,22 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
     {
         let claim = Hint::claimed_by(line).filter(|_| line.number <= first_edge);
         claim.into_iter().for_each(|hint| hint.add_to(&mut start.hints));
-        if is_skipped(line)? {
+        if is_skipped(line)? && line.number != first.number {
             start.review_comment(line);
         }
     }
     let rows = shape.header.is_none().then_some(first).into_iter().chain(second);
     rows.into_iter().try_for_each(|line| start.line(line))?;
-    let Part { mentions, mut weights, mut marks, mut hints, .. } = start;
+    let Part { mentions, mut weights, mut marks, mut hints, mut both_ways, .. } = start;
+    let mut count = mentions.edges.count();
     let mut all = Register::new(shape.naming);
     all.append(mentions)?;
     lines.parse_rest(
         &|block| block.parse(shape.spelling(), Part::new(shape, options)),
         &mut |_, part| {
             part.hints.into_iter().for_each(|hint| hint.add_to(&mut hints));
+            both_ways.extend(part.both_ways.iter().map(|edge| count + edge));
+            count += part.mentions.edges.count();
             marks.append(part.marks);
             weights.append(part.weights)?;
             all.append(part.mentions)
@@ -210,18 +234,18 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
     marks.flaw().into_iter().for_each(|flaw| weights.spoil(flaw));
     let edges = all.into_edges(weights)?;
 
-    let count = edges.ends.len();
     hints.retain(|hint| match *hint {
         Hint::MayBeCutShort { edges, .. } => (count as u64) < edges,
-        Hint::SaysUndirected { .. } => options.orientation.is_none(),
+        Hint::SaysUndirected { .. } => options.orientation.is_none() && both_ways.is_empty(),
+        Hint::SaysBipartite { .. } => !options.is_bipartite,
         _ => true,
     });
     hints.extend((count > 3 && shape.cell_counts == (count..=count)).then_some(Hint::MayBeMatrix));
     if shape.naming == Naming::Labels && options.header.is_none() {
         hints.extend(review_header(first, shape, &edges)?);
     }
-    report.hints = hints;
-    Ok(edges)
+    report.hints.extend(hints);
+    edges.with_both_ways(&both_ways)
 }
 
 /// Holds the guess about the first row against the labels of the whole list.

@@ -1,8 +1,9 @@
 //! The file formats, and telling them apart.
 
 use super::compression::inner_extension;
+use super::foreign;
 use super::lines::Lines;
-use super::{dimacs, matrix_market, snapshot};
+use super::{dimacs, matrix_market, metis, snapshot};
 use crate::Result;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -25,6 +26,20 @@ pub enum Format {
     Graphalytics,
     /// This crate's own binary format, which opens fastest.
     Snapshot,
+    /// Apache Parquet, with the feature `arrow`.
+    Parquet,
+    /// An Arrow IPC file or stream, and so Feather, with the feature `arrow`.
+    Arrow,
+    /// GraphML. Reading it needs the feature `graphml`.
+    Graphml,
+    /// The Graph Modelling Language.
+    Gml,
+    /// The graphs of METIS and of the 10th DIMACS challenge.
+    Metis,
+    /// A Pajek network.
+    Pajek,
+    /// Cytoscape's simple interaction format.
+    Sif,
 }
 
 impl fmt::Display for Format {
@@ -36,20 +51,16 @@ impl fmt::Display for Format {
             Self::Dimacs => "DIMACS",
             Self::Graphalytics => "Graphalytics",
             Self::Snapshot => "snapshot",
+            Self::Parquet => "Parquet",
+            Self::Arrow => "Arrow",
+            Self::Graphml => "GraphML",
+            Self::Gml => "GML",
+            Self::Metis => "METIS",
+            Self::Pajek => "Pajek",
+            Self::Sif => "SIF",
         })
     }
 }
-
-/// How files start, in lower case, that could otherwise pass for edges between labels.
-const FOREIGN: &[(&str, &[&str])] = &[
-    ("a web page", &["<!doctype", "<html", "<head", "<body", "<!--", "404: not found"]),
-    ("XML", &["<?xml", "<graphml", "<gexf"]),
-    ("JSON", &["{\"", "[{", "[[", "[\"", "{\n", "[\n"]),
-    ("a Git LFS pointer", &["version https://git-lfs"]),
-    ("a Pajek network", &["*vertices", "*network"]),
-    ("GML", &["graph [", "graph\n", "creator \""]),
-    ("DOT", &["digraph ", "digraph{", "strict digraph", "strict graph", "graph {", "graph g {"]),
-];
 
 impl Format {
     pub(super) fn of_name(path: &Path) -> Option<Self> {
@@ -59,30 +70,68 @@ impl Format {
             "adjlist" | "adj" => Some(Self::AdjacencyList),
             "e" | "v" => Some(Self::Graphalytics),
             "semira" => Some(Self::Snapshot),
+            "parquet" | "pq" => Some(Self::Parquet),
+            "arrow" | "arrows" | "feather" | "ipc" => Some(Self::Arrow),
+            "graphml" => Some(Self::Graphml),
+            "gml" => Some(Self::Gml),
+            "graph" | "metis" => Some(Self::Metis),
+            "sif" => Some(Self::Sif),
             _ => None,
         }
     }
 
-    /// By the file's start, and then by its name.
+    /// Whether it holds edges alone, with neither a direction nor vertices of their own.
+    pub(super) fn lists_edges(self) -> bool {
+        matches!(self, Self::EdgeList | Self::Parquet | Self::Arrow)
+    }
+
+    pub(super) fn is_text(self) -> bool {
+        !matches!(self, Self::Snapshot | Self::Parquet | Self::Arrow)
+    }
+
+    #[cfg(not(all(feature = "arrow", feature = "graphml")))]
+    pub(super) fn missing_feature(self, feature: &str) -> crate::Error {
+        crate::Error::invalid("format", format!("{self} needs semira's feature `{feature}`"))
+    }
+
+    /// The format that is not text and starts with these bytes.
+    pub(super) fn of_start(head: &[u8]) -> Option<Self> {
+        match head {
+            _ if head.starts_with(snapshot::MAGIC) => Some(Self::Snapshot),
+            // A label may start with these letters, but no control character follows them there.
+            [b'P', b'A', b'R', b'1', 0x15, ..] => Some(Self::Parquet),
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => {
+                Some(Self::Arrow)
+            }
+            _ => None,
+        }
+    }
+
+    /// By the file's first lines, and then by its name.
     pub(super) fn guess(lines: &Lines) -> Result<Self> {
-        if lines.head().starts_with(snapshot::MAGIC) {
-            return Ok(Self::Snapshot);
-        }
         let rows = || lines.first_lines();
-        if let Some(first) = rows().next() {
-            let start = first.text.trim_start().to_lowercase() + "\n";
-            let is_it = |starts: &[&str]| starts.iter().any(|known| start.starts_with(known));
-            if let Some((what, _)) = FOREIGN.iter().find(|(_, starts)| is_it(starts)) {
-                return Err(first.error(format!(
-                    "this is {what}, not a graph in a known format; \
-                     if it does list edges, pass --format edges"
-                )));
-            }
-            if matrix_market::is_banner(first.text) {
-                return Ok(Self::MatrixMarket);
-            }
+        if rows().next().is_some_and(|first| matrix_market::is_banner(first.text)) {
+            return Ok(Self::MatrixMarket);
         }
-        let unnamed = if dimacs::starts(rows()) { Self::Dimacs } else { Self::EdgeList };
-        Ok(Self::of_name(lines.path).unwrap_or(unnamed))
+        let first = rows().find(|line| !line.starts_with(&['%', '#']));
+        let start =
+            first.map_or(String::new(), |first| first.text.trim_start().to_lowercase() + "\n");
+        let starts_with = |starts: &[&str]| starts.iter().any(|known| start.starts_with(known));
+        if start.starts_with('<') && memchr::memmem::find(lines.head(), b"<graphml").is_some() {
+            return Ok(Self::Graphml);
+        }
+        if starts_with(&["*vertices ", "*vertices\t", "*network"]) {
+            return Ok(Self::Pajek);
+        }
+        if starts_with(&["graph [", "graph[", "graph\n", "creator \""]) {
+            return Ok(Self::Gml);
+        }
+        foreign::refuse(lines)?;
+        Ok(match Self::of_name(lines.path) {
+            Some(Self::Metis) if metis::lists_edges(rows()) => Self::EdgeList,
+            Some(named) => named,
+            None if dimacs::starts(rows()) => Self::Dimacs,
+            None => Self::EdgeList,
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Signs that a file may be meant otherwise than it was read.
 
-use super::lines::Line;
+use super::lines::{Line, quoted};
 use std::fmt;
 
 /// A sign that a file may be meant otherwise than it was read.
@@ -48,6 +48,18 @@ pub enum Hint {
         /// The published number.
         vertices: u64,
     },
+    /// A table has more than two columns and none of the usual names, so its first two were taken.
+    GuessedColumns {
+        /// Their names.
+        names: [String; 2],
+    },
+    /// The two columns are named as the ids of different things, such as `userId` and `movieId`.
+    MayBeBipartite {
+        /// Their names.
+        names: [String; 2],
+    },
+    /// Nearly every row of a table with more than three columns repeats an earlier edge.
+    MostlyRepeats,
 }
 
 impl Hint {
@@ -89,7 +101,7 @@ impl fmt::Display for Hint {
             Self::SaysBipartite { line } => write!(
                 f,
                 "line {line} calls the graph bipartite, \
-                 but an id was read as the same vertex in both columns"
+                 but an id was read as the same vertex in both columns; pass --bipartite"
             ),
             Self::MayBeCutShort { line, edges } => {
                 write!(f, "line {line} gives {edges} edges, but fewer follow; is the file whole?")
@@ -111,6 +123,19 @@ impl fmt::Display for Hint {
             Self::MayBeMatrix => f.write_str(
                 "there are as many rows as columns, and each row was read as one edge; \
                  save an adjacency matrix as Matrix Market",
+            ),
+            Self::GuessedColumns { names: [source, target] } => write!(
+                f,
+                "the edges were taken to lead from {} to {}; choose others with --columns",
+                quoted(source), quoted(target)
+            ),
+            Self::MayBeBipartite { names: [source, target] } => write!(
+                f,
+                "an id was read as the same vertex in {} and in {}; pass --bipartite if they are different things",
+                quoted(source), quoted(target)
+            ),
+            Self::MostlyRepeats => f.write_str(
+                "nearly every row repeats an earlier edge; choose the columns with --columns if they are not the first two",
             ),
             Self::UnlikePublished { vertices } => {
                 write!(f, "SNAP gives {vertices} vertices for this graph")

@@ -1,6 +1,7 @@
 //! A file's lines that are not blank, and errors that name them.
 
 use super::Compression;
+use super::records::OpenRecord;
 use crate::graph::Unreadable;
 use crate::{Error, Result};
 use memchr::{memchr, memchr_iter};
@@ -9,7 +10,7 @@ use std::mem::take;
 use std::path::Path;
 
 /// It holds the neighbours of any published graph's hub.
-const LONGEST_LINE: usize = 256 << 20;
+pub const LONGEST_LINE: usize = 256 << 20;
 const BUFFER: usize = 1 << 16;
 
 /// A source's first bytes, and then the rest.
@@ -39,7 +40,11 @@ pub struct KeptLine<'a> {
     place: Line<'a>,
 }
 
-impl KeptLine<'_> {
+impl<'a> KeptLine<'a> {
+    pub fn of(line: Line, path: &'a Path) -> Self {
+        Self { text: line.text.into(), place: Line::blank(line.number, path) }
+    }
+
     pub fn line(&self) -> Line<'_> {
         Line { text: &self.text, ..self.place }
     }
@@ -60,13 +65,27 @@ impl<'a> Lines<'a> {
             Some(compression) => compression.unpack(source).map_err(failed)?,
             None => Box::new(source),
         };
-        let source = BufReader::with_capacity(BUFFER, Cursor::default().chain(unpacked));
+        Self::unpacked(unpacked, path, compression)
+    }
+
+    fn unpacked(
+        source: Box<dyn Read + 'a>,
+        path: &'a Path,
+        compression: Option<Compression>,
+    ) -> Result<Self> {
+        let source = BufReader::with_capacity(BUFFER, Cursor::default().chain(source));
         let mut lines = Self { source, path, compression, bytes: Vec::new(), number: 0 };
         let (head, rest) = lines.source.get_mut().get_mut();
         match rest.take(BUFFER as u64).read_to_end(head.get_mut()) {
             Ok(_) => Ok(lines),
             Err(cause) => Err(lines.failure(cause, lines.head())),
         }
+    }
+
+    /// For text. A CR alone then ends a line too. Nothing must have been read yet.
+    pub fn with_any_line_ends(self) -> Result<Self> {
+        let source = Box::new(LineEnds(self.source));
+        Self::unpacked(source, self.path, self.compression)
     }
 
     /// The first bytes, which stay to be read.
@@ -103,25 +122,57 @@ impl<'a> Lines<'a> {
     }
 
     pub fn next(&mut self) -> Result<Option<Line<'_>>> {
-        loop {
-            let mut bytes = take(&mut self.bytes);
-            if !self.read_whole_lines(0, &mut bytes)? {
-                return Ok(None);
-            }
-            (self.bytes, self.number) = (bytes, self.number + 1);
-            if !self.current()?.text.is_empty() {
+        while let Some(line) = self.next_even_if_blank()? {
+            if !line.text.is_empty() {
                 return self.current().map(Some);
             }
         }
+        Ok(None)
+    }
+
+    pub fn next_even_if_blank(&mut self) -> Result<Option<Line<'_>>> {
+        let mut bytes = take(&mut self.bytes);
+        if !self.read_whole_lines(0, &mut bytes)? {
+            return Ok(None);
+        }
+        self.bytes = bytes;
+        self.number += 1;
+        self.current().map(Some)
+    }
+
+    /// Completes the line last read, which `kept` is, if it ends inside quotes.
+    pub fn finish_record(&mut self, kept: &mut KeptLine, record: Option<OpenRecord>) -> Result<()> {
+        let Some(mut record) = record else { return Ok(()) };
+        let mut bytes = self.bytes.clone();
+        while bytes.len() <= LONGEST_LINE && self.next_even_if_blank()?.is_some() {
+            bytes.extend(&self.bytes);
+            if record.end_in(&self.bytes).or_else(|| record.end_in(b"\n")).is_some() {
+                kept.text = Line::new(&bytes, kept.place.number, self.path)?.text.into();
+                return Ok(());
+            }
+        }
+        Err(kept.place.error("a quote is not closed"))
+    }
+
+    /// The rest of the file, for a format whose lines mean nothing.
+    pub fn into_text(mut self) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.source.read_to_end(&mut bytes).map_err(|cause| self.failure(cause, &bytes))?;
+        String::from_utf8(bytes).map_err(|error| {
+            self.line_after(&error.as_bytes()[..error.utf8_error().valid_up_to()])
+                .error("this is not UTF-8 text; save it as UTF-8")
+        })
     }
 
     /// The next line that `skips` does not rule out.
-    pub fn next_kept(&mut self, skips: fn(Line) -> Result<bool>) -> Result<Option<KeptLine<'a>>> {
+    pub fn next_kept(
+        &mut self,
+        skips: impl Fn(Line) -> Result<bool>,
+    ) -> Result<Option<KeptLine<'a>>> {
         let path = self.path;
         while let Some(line) = self.next()? {
             if !skips(line)? {
-                let place = Line::blank(line.number, path);
-                return Ok(Some(KeptLine { text: line.text.into(), place }));
+                return Ok(Some(KeptLine::of(line, path)));
             }
         }
         Ok(None)
@@ -153,6 +204,24 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// Turns each CR that no LF follows into an LF.
+struct LineEnds<R>(R);
+
+impl<R: BufRead> Read for LineEnds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        let mut start = 0;
+        while let Some(found) = memchr(b'\r', &buffer[start..len]) {
+            start += found + 1;
+            let next = if start < len { Some(&buffer[start]) } else { self.0.fill_buf()?.first() };
+            if next != Some(&b'\n') {
+                buffer[start - 1] = b'\n';
+            }
+        }
+        Ok(len)
+    }
+}
+
 /// A cell for a message: quoted, escaped and of bounded length.
 pub fn quoted(cell: &str) -> String {
     match cell.char_indices().nth(40) {
@@ -177,11 +246,15 @@ impl<'a> Line<'a> {
             )
         })?;
         let text = text.trim_start_matches('\u{feff}').trim_end();
-        // Otherwise a file of such lines would pass for one long comment, or for one edge.
-        if text.contains('\r') {
-            return Err(blank.error("lines end in CR alone; save the file with LF or CRLF"));
-        }
         Ok(Self { text, ..blank })
+    }
+
+    /// The line of a text that has this byte.
+    pub fn at_byte(text: &str, byte: usize, path: &'a Path) -> Self {
+        Self::blank(
+            1 + memchr_iter(b'\n', &text.as_bytes()[..byte.min(text.len())]).count() as u64,
+            path,
+        )
     }
 
     pub fn error(&self, cause: impl Into<String>) -> Error {
@@ -190,7 +263,7 @@ impl<'a> Line<'a> {
 
     /// An error that waits until weights are needed.
     pub fn flaw(&self, cause: String) -> Unreadable {
-        Unreadable { path: self.path.into(), line: self.number, cause }
+        Unreadable::Flawed { path: self.path.into(), line: self.number, cause }
     }
 
     pub fn starts_with(&self, marks: &[char]) -> bool {

@@ -1,23 +1,33 @@
 //! Reading and writing graphs. Each text format's reader feeds the one graph builder.
 
 mod adjacency_list;
+#[cfg(feature = "arrow")]
+pub mod arrow;
 mod blocks;
 mod cells;
 mod columns;
 mod compression;
 mod declared;
+mod described;
 mod dimacs;
 pub mod draft;
 mod edge_list;
+mod foreign;
 mod format;
+mod gml;
 mod graphalytics;
+pub mod graphml;
 mod hints;
 mod lines;
 mod lists;
 mod matrix_market;
+mod metis;
 mod names;
 mod numbers;
+mod opening;
 mod options;
+mod pajek;
+mod records;
 mod report;
 mod shape;
 mod snapshot;
@@ -31,12 +41,15 @@ pub use options::{DecimalMark, Progress, ReadOptions};
 pub use report::ReadReport;
 pub use write::{WriteOptions, WriteReport};
 
-use crate::graph::EdgeList;
+use crate::graph::{EdgeList, Unreadable, Weights};
 use crate::{Error, Graph, Result};
 use lines::Lines;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+
+/// A log of messages has a few rows to an edge. Columns such as an airline and its code have hundreds.
+const ROWS_TO_AN_EDGE_IF_MISREAD: u64 = 20;
 
 impl Graph {
     /// Reads an edge list, or any other [`Format`], plain or in gzip or zstd. `docs/formats.md` has
@@ -54,7 +67,12 @@ impl Graph {
         let path = path.as_ref();
         match options.format.or(Format::of_name(path)) {
             Some(Format::Graphalytics) => build(graphalytics::read(path, options)?, options),
-            _ => read(open(path, options)?, options),
+            _ => {
+                let file =
+                    File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
+                let size = size_of_regular(&file);
+                read(Lines::new(options.watched(&file, size), path)?, size.map(|_| &file), options)
+            }
         }
     }
 
@@ -78,26 +96,54 @@ impl Graph {
 }
 
 fn read_stream(source: &mut dyn Read, name: &Path, options: &ReadOptions) -> Result<Graph> {
-    read(Lines::new(options.watched(source, None), name)?, options)
+    read(Lines::new(options.watched(source, None), name)?, None, options)
 }
 
 fn open<'a>(path: &'a Path, options: &'a ReadOptions) -> Result<Lines<'a>> {
     let file = File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-    let size = file.metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
-    Lines::new(options.watched(file, size), path)
+    let size = size_of_regular(&file);
+    Lines::new(options.watched(file, size), path)?.with_any_line_ends()
 }
 
-fn read(lines: Lines, options: &ReadOptions) -> Result<Graph> {
-    let format = options.format.map_or_else(|| Format::guess(&lines), Ok)?;
+fn size_of_regular(file: &File) -> Option<u64> {
+    file.metadata().ok().filter(|found| found.is_file()).map(|found| found.len())
+}
+
+/// `file` is what `lines` come from, if that is a regular file.
+fn read(lines: Lines, file: Option<&File>, options: &ReadOptions) -> Result<Graph> {
+    let known = options.format.or_else(|| Format::of_start(lines.head()));
+    let lines = if known.is_none_or(Format::is_text) { lines.with_any_line_ends()? } else { lines };
+    let format = known.map_or_else(|| Format::guess(&lines), Ok)?;
     options.check_for(format)?;
     let mut report = ReadReport::of(format, lines.compression);
     let edges = match format {
         Format::EdgeList => edge_list::read(lines, options, &mut report)?,
-        Format::AdjacencyList => adjacency_list::read(lines, options, &mut report)?,
+        Format::AdjacencyList | Format::Sif => adjacency_list::read(lines, options, &mut report)?,
         Format::MatrixMarket => matrix_market::read(lines)?,
         Format::Dimacs => dimacs::read(lines)?,
+        Format::Metis => metis::read(lines)?,
+        Format::Pajek => pajek::read(lines, options)?,
+        Format::Gml => gml::read(lines, options)?,
+        #[cfg(feature = "graphml")]
+        Format::Graphml => graphml::read(lines, options)?,
+        #[cfg(not(feature = "graphml"))]
+        Format::Graphml => return Err(format.missing_feature("graphml")),
+        #[cfg(feature = "arrow")]
+        Format::Parquet => {
+            arrow::read(arrow::Container::Parquet, lines, file.is_some(), options, &mut report)?
+        }
+        #[cfg(feature = "arrow")]
+        Format::Arrow => {
+            arrow::read(arrow::Container::Arrow, lines, file.is_some(), options, &mut report)?
+        }
+        #[cfg(not(feature = "arrow"))]
+        Format::Parquet | Format::Arrow => return Err(format.missing_feature("arrow")),
         Format::Snapshot => {
-            let graph = snapshot::read(lines)?.reoriented(options.orientation, options.repeats)?;
+            let mut graph = snapshot::read(lines, file, options)?;
+            if options.skips_weights {
+                graph.weights = Weights::Unreadable(Unreadable::Skipped);
+            }
+            let graph = graph.reoriented(options.orientation, options.repeats)?;
             return Ok(graph.with_report(report));
         }
         Format::Graphalytics => {
@@ -110,8 +156,22 @@ fn read(lines: Lines, options: &ReadOptions) -> Result<Graph> {
 fn build((edges, mut report): (EdgeList, ReadReport), options: &ReadOptions) -> Result<Graph> {
     options.report(Progress::Building);
     let is_hinted = report.hints.iter().any(|hint| matches!(hint, Hint::SaysUndirected { .. }));
-    if options.orientation.is_none() && !is_hinted && !edges.symmetric && edges.all_ascend() {
+    let says_its_direction = matches!(report.format, Format::Graphml | Format::Gml | Format::Pajek)
+        || options.is_bipartite;
+    if options.orientation.is_none()
+        && !is_hinted
+        && !says_its_direction
+        && !edges.symmetric
+        && edges.all_ascend()
+    {
         report.hints.push(Hint::MayBeUndirected);
     }
-    Ok(edges.build(options.orientation, options.repeats)?.with_report(report))
+    let listed = edges.ends.len() as u64;
+    let graph = options.build(edges)?;
+    let is_wide_guess =
+        report.column_count > Some(3) && report.id_names.is_none() && options.columns.is_none();
+    if is_wide_guess && graph.edge_count() * ROWS_TO_AN_EDGE_IF_MISREAD < listed {
+        report.hints.push(Hint::MostlyRepeats);
+    }
+    Ok(graph.with_report(report))
 }

@@ -1,13 +1,12 @@
 //! The ids that a list mentions, as numbers or as labels.
 
 use super::lines::{Line, quoted};
-use crate::base::checks::check_len;
-use crate::graph::{EdgeList, IdPairs, Labels, WeightColumn};
+use crate::graph::{EdgeList, IdPairs, LabelledEdges, Mentioned, WeightColumn};
 use crate::host::memory::append;
 use crate::{IdKind, Result};
 
 /// The number that would be written back as `cell`.
-fn exact_number(cell: &str) -> Option<u64> {
+pub fn exact_number(cell: &str) -> Option<u64> {
     cell.parse().ok().filter(|_| cell == "0" || !cell.starts_with(['0', '+']))
 }
 
@@ -49,14 +48,17 @@ pub struct Mentions {
     naming: Naming,
     pub edges: IdPairs,
     pub lone: Vec<u64>,
-    labels: String,
-    label_ends: Vec<usize>,
+    labels: Mentioned,
 }
 
 impl Mentions {
     pub fn new(naming: Naming) -> Self {
-        let (edges, lone, labels, label_ends) = Default::default();
-        Self { naming, edges, lone, labels, label_ends }
+        Self { naming, edges: IdPairs::default(), lone: Vec::new(), labels: Mentioned::default() }
+    }
+
+    /// Any text will do.
+    pub fn label(&mut self, label: &str) -> u64 {
+        self.labels.push(label) as u64
     }
 
     pub fn id(&mut self, line: Line, what: &str, cell: &str) -> Result<u64> {
@@ -65,9 +67,7 @@ impl Mentions {
         }
         let refuse = |cause| line.error(format!("the {what} {} {cause}", quoted(cell)));
         if self.naming == Naming::Labels {
-            self.labels.push_str(cell);
-            self.label_ends.push(self.labels.len());
-            return Ok(self.label_ends.len() as u64 - 1);
+            return Ok(self.label(cell));
         }
         if let Some(number) = exact_number(cell) {
             return Ok(number);
@@ -87,13 +87,13 @@ impl Mentions {
 /// All of a list's mentions, in their order.
 pub enum Register {
     Numbers { edges: IdPairs, lone: Vec<u64> },
-    Labels { edges: Vec<[u32; 2]>, labels: Labels },
+    Labels(LabelledEdges),
 }
 
 impl Register {
     pub fn new(naming: Naming) -> Self {
         match naming {
-            Naming::Labels => Self::Labels { edges: Vec::new(), labels: Labels::default() },
+            Naming::Labels => Self::Labels(LabelledEdges::default()),
             _ => Self::Numbers { edges: IdPairs::default(), lone: Vec::new() },
         }
     }
@@ -104,25 +104,14 @@ impl Register {
                 append("vertices", lone, &later.lone)?;
                 edges.append(&later.edges)
             }
-            Self::Labels { edges, labels } => {
-                let mut start = 0;
-                let number =
-                    |&end| labels.number(&later.labels[std::mem::replace(&mut start, end)..end]);
-                let numbers = later.label_ends.iter().map(number).collect::<Result<Vec<_>>>()?;
-                let pairs = later.edges.iter().map(|pair| pair.map(|at| numbers[at as usize]));
-                append("edges", edges, &pairs.collect::<Vec<_>>())?;
-                check_len("listed edges", edges.len())
-            }
+            Self::Labels(all) => all.append(later.labels, later.edges),
         }
     }
 
     pub fn into_edges(self, weights: WeightColumn) -> Result<EdgeList> {
         match self {
             Self::Numbers { edges, lone } => EdgeList::by_id(edges, &lone, weights),
-            Self::Labels { edges: mut ends, labels } => {
-                let ids = labels.into_positions(&mut ends)?;
-                Ok(EdgeList { ids, ends, weights, symmetric: false })
-            }
+            Self::Labels(all) => all.into_edges(weights),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! How to read a graph.
 
 use super::{Columns, Format};
-use crate::{Error, IdKind, Orientation, Repeats, Result};
+use crate::graph::{EdgeList, Unreadable, WeightColumn};
+use crate::{Error, Graph, IdKind, Orientation, Repeats, Result};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::io::{self, Read};
@@ -61,6 +62,13 @@ pub struct ReadOptions {
     pub(crate) header: Option<bool>,
     pub(crate) ids: Option<IdKind>,
     pub(crate) decimal_mark: Option<DecimalMark>,
+    // These are not stored, so that options that a release stored in a binary format still open.
+    #[serde(skip)]
+    pub(crate) is_bipartite: bool,
+    #[serde(skip)]
+    pub(crate) skips_nulls: bool,
+    #[serde(skip)]
+    pub(crate) skips_weights: bool,
     #[serde(skip)]
     observer: Option<Observer>,
 }
@@ -106,6 +114,34 @@ impl ReadOptions {
         Self { decimal_mark: Some(mark), ..self }
     }
 
+    /// Keeps the ids of a list's two columns apart, so that user 1 and film 1 are two vertices. Each
+    /// vertex then has a [`Side`](crate::Side).
+    pub fn bipartite(self) -> Self {
+        Self { is_bipartite: true, ..self }
+    }
+
+    /// Leaves out the rows of a Parquet or Arrow file that have a null in a column that is read. The
+    /// report [counts them](super::ReadReport::rows_skipped).
+    pub fn skip_nulls(self) -> Self {
+        Self { skips_nulls: true, ..self }
+    }
+
+    /// Leaves the weights out, which saves their time and memory. Whatever needs them is then an
+    /// error. A snapshot's are not even read.
+    pub fn skip_weights(self) -> Self {
+        Self { skips_weights: true, ..self }
+    }
+
+    pub(crate) fn build(&self, mut edges: EdgeList) -> Result<Graph> {
+        if self.skips_weights {
+            edges.weights = WeightColumn::Unreadable(Unreadable::Skipped);
+        }
+        if self.is_bipartite {
+            edges = edges.with_sides_apart()?;
+        }
+        edges.build(self.orientation, self.repeats)
+    }
+
     /// Has `observe` called, often, on the loading thread.
     pub fn on_progress(self, observe: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { observer: Some(Observer(Arc::new(observe))), ..self }
@@ -122,8 +158,15 @@ impl ReadOptions {
     /// Refuses an option that `format` has no use for.
     pub(super) fn check_for(&self, format: Format) -> Result<()> {
         let applies = |option| match format {
-            Format::EdgeList | Format::Graphalytics => true,
-            Format::AdjacencyList => matches!(option, "format" | "separator" | "ids"),
+            Format::EdgeList => option != "skip-nulls",
+            Format::Graphalytics => !matches!(option, "skip-nulls" | "bipartite"),
+            Format::AdjacencyList | Format::Sif => matches!(option, "format" | "separator" | "ids"),
+            Format::Parquet | Format::Arrow => {
+                !matches!(option, "separator" | "header" | "decimal")
+            }
+            Format::Graphml | Format::Gml | Format::Pajek => {
+                matches!(option, "format" | "ids") || option == "columns" && format != Format::Pajek
+            }
             _ => option == "format",
         };
         self.refuse_unless(applies, format_args!("the {format} format"))
@@ -146,8 +189,14 @@ impl ReadOptions {
             ("header", self.header.is_some()),
             ("ids", self.ids.is_some()),
             ("decimal", self.decimal_mark.is_some()),
+            ("bipartite", self.is_bipartite),
+            ("skip-nulls", self.skips_nulls),
         ];
         match options.into_iter().find(|&(option, is_set)| is_set && !applies(option)) {
+            Some(("skip-nulls", _)) => Err(Error::invalid(
+                "option",
+                format!("--skip-nulls applies to Parquet and Arrow, not to {source}"),
+            )),
             Some((option, _)) => Err(Error::invalid(
                 "option",
                 format!("--{option} applies to an edge list, not to {source}"),

@@ -1,6 +1,7 @@
 //! How a file was read.
 
-use super::{Compression, Format, Hint};
+use super::columns::{Layout, name_two_kinds};
+use super::{Compression, Format, Hint, ReadOptions};
 use crate::Graph;
 
 /// How a file was read.
@@ -23,6 +24,14 @@ pub struct ReadReport {
     pub weight_name: Option<String>,
     /// Signs that the file may be meant otherwise. They are worth showing to a user.
     pub hints: Vec<Hint>,
+    /// The columns of a list's first row, or of a table.
+    pub column_count: Option<usize>,
+    /// The names of the sources' and the targets' columns, if there is a header.
+    pub id_names: Option<[String; 2]>,
+    /// The first line of a title above the header, which was passed over.
+    pub title_line: Option<u64>,
+    /// The rows that were [left out for a null](ReadOptions::skip_nulls).
+    pub rows_skipped: u64,
 }
 
 impl ReadReport {
@@ -36,6 +45,37 @@ impl ReadReport {
             weight_column: None,
             weight_name: None,
             hints: Vec::new(),
+            column_count: None,
+            id_names: None,
+            title_line: None,
+            rows_skipped: 0,
+        }
+    }
+
+    /// Notes which of `count` columns are read, with a hint if that is a guess.
+    pub(super) fn note_columns(
+        &mut self,
+        layout: Layout,
+        names: Option<&[&str]>,
+        count: usize,
+        options: &ReadOptions,
+    ) {
+        let name = |at: usize| Some(names?.get(at)?.to_string());
+        self.column_count = Some(count);
+        self.id_columns = Some([layout.source + 1, layout.target + 1]);
+        self.weight_column = layout.weight.map(|index| index + 1);
+        self.weight_name = layout.weight.and_then(name);
+        self.id_names = name(layout.source).zip(name(layout.target)).map(Into::into);
+        let Some(names) =
+            self.id_names.clone().filter(|_| !layout.is_named && options.columns.is_none())
+        else {
+            return;
+        };
+        if !options.is_bipartite && name_two_kinds(names.each_ref().map(String::as_str)) {
+            self.hints.push(Hint::MayBeBipartite { names: names.clone() });
+        }
+        if count > 2 {
+            self.hints.push(Hint::GuessedColumns { names });
         }
     }
 }

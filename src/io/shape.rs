@@ -19,6 +19,10 @@ pub struct Shape {
     /// A row with more or fewer cells, as a stray separator makes, may have them out of place.
     pub cell_counts: RangeInclusive<usize>,
     pub first_line: u64,
+    /// The cells of the first row.
+    pub width: usize,
+    /// Gephi's column that says whether each edge is directed, unless the user has said so.
+    pub type_column: Option<usize>,
 }
 
 fn is_number(cell: &str) -> bool {
@@ -69,6 +73,8 @@ impl Shape {
             Some(false) if layout.is_named => {
                 return Err(first.error("--columns goes by names, which --no-header rules out"));
             }
+            // Only a header is let through as a comment.
+            _ if first.starts_with(&['#']) => true,
             Some(is_there) => is_there,
             None => is_named || is_text_above_numbers(layout, upper, lower),
         };
@@ -102,7 +108,19 @@ impl Shape {
         }
         let names = upper.iter().filter(|_| !is_shifted).map(|&cell| cell.into());
         let header = has_header.then(|| names.collect());
-        Ok(Self { separator, layout, header, naming, cell_counts, first_line: first.number })
+        let type_column = upper.iter().position(|name| name.eq_ignore_ascii_case("type"));
+        let type_column =
+            type_column.filter(|_| has_header && !is_shifted && options.orientation.is_none());
+        Ok(Self {
+            separator,
+            layout,
+            header,
+            naming,
+            cell_counts,
+            first_line: first.number,
+            width: first_row.used,
+            type_column,
+        })
     }
 
     /// Plain rows need numbers in the usual columns, and no other columns.
@@ -113,6 +131,7 @@ impl Shape {
         };
         let has_weight = weight.is_some();
         let is_plain = self.naming != Naming::Labels
+            && self.type_column.is_none()
             && Separator::USUAL.contains(&self.separator)
             && self.cell_counts.contains(&(2 + usize::from(has_weight)));
         is_plain.then_some(Spelling { prefix: None, separator: self.separator.0 as u8, has_weight })

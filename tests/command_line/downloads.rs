@@ -90,6 +90,32 @@ fn a_lasting_fault_says_how_to_do_without_and_leaves_nothing() {
 }
 
 #[test]
+fn a_doubtful_range_is_not_resumed() {
+    for answers in [&[TruncateWeakly, File][..], &[Truncate, WrongRange, File]] {
+        let (server, folder) = mirror(karate(), answers);
+        folder.assert_fields(CALL, json!({"edges": 78}));
+        let last = server.requests().pop().unwrap();
+        assert_eq!(server.requests().len(), answers.len());
+        assert!(!last.contains("range") && last.contains("accept-encoding: identity"), "{last}");
+    }
+}
+
+#[test]
+fn neither_a_proxy_nor_a_file_of_certificates_is_passed_over() {
+    let (server, folder) = mirror(karate(), &[File]);
+    let folder = folder.with("ALL_PROXY", "ftp://127.0.0.1:1");
+    folder.run(CALL).assert_fails(1, &["ALL_PROXY"]);
+    let secure = server.url.replace("http:", "https:");
+    let folder = folder.with("ALL_PROXY", "").with("SEMIRA_SNAP_URL", secure);
+    folder
+        .with("SSL_CERT_FILE", "missing.pem")
+        .with("SSL_CERT_DIR", ".")
+        .run(CALL)
+        .assert_fails(1, &["missing.pem"]);
+    assert!(server.requests().is_empty());
+}
+
+#[test]
 fn a_known_checksum_is_checked() {
     let (server, folder) = mirror(karate(), &[File]);
     let expected = Dataset::named("wiki-Vote").unwrap().sha256.unwrap();

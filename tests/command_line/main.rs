@@ -13,4 +13,5 @@ mod setting;
 mod small_inputs;
 #[cfg(target_os = "linux")]
 mod tight_spots;
+mod whole_job;
 mod writing;

@@ -23,6 +23,10 @@ pub enum Answer {
     Redirect,
     Status(u16),
     WebPage,
+    /// The whole file, as the answer to a range.
+    WrongRange,
+    /// Like `Truncate`, with a weak tag.
+    TruncateWeakly,
 }
 
 pub struct Server {
@@ -50,7 +54,13 @@ fn answer(mut stream: TcpStream, cue: Answer, request: &str, file: &[u8]) -> io:
         (Answer::File | Answer::Piece | Answer::FromTheStart, _) => {
             (format!("200 OK{}", sized(file)), file)
         }
-        (Answer::Truncate | Answer::Stall, _) => (format!("200 OK{}", sized(file)), half),
+        (Answer::WrongRange, _) => (
+            format!("206 Partial\r\nContent-Range: bytes 0-{}/*{}", file.len() - 1, sized(file)),
+            file,
+        ),
+        (Answer::Truncate | Answer::TruncateWeakly | Answer::Stall, _) => {
+            (format!("200 OK{}", sized(file)), half)
+        }
         (Answer::TruncateQuietly, _) => ("200 OK".into(), half),
         (Answer::WebPage, _) => ("200 OK".into(), &b"<html>Please sign in</html>"[..]),
         (Answer::Redirect, _) => (format!("302 Found\r\nLocation: /moved{}", sized(b"")), &[][..]),
@@ -58,7 +68,8 @@ fn answer(mut stream: TcpStream, cue: Answer, request: &str, file: &[u8]) -> io:
         (Answer::Silence, _) => return stream.read(&mut [0]).map(drop),
         (Answer::HangUp, _) => return Ok(()),
     };
-    write!(stream, "HTTP/1.1 {head}\r\nETag: \"1\"\r\nConnection: close\r\n\r\n")?;
+    let weak = if matches!(cue, Answer::TruncateWeakly) { "W/" } else { "" };
+    write!(stream, "HTTP/1.1 {head}\r\nETag: {weak}\"1\"\r\nConnection: close\r\n\r\n")?;
     let most = if matches!(cue, Answer::Piece) { file.len() / 6 } else { file.len() };
     stream.write_all(&body[..body.len().min(most)])?;
     if matches!(cue, Answer::Stall) { stream.read(&mut [0]).map(drop) } else { Ok(()) }

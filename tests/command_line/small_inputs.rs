@@ -20,6 +20,9 @@ fn check(case: &Value, device: &str) -> Outcome {
 
     if let Some(error) = case.get("error").or(case.get("or_error").filter(|_| output.status != 0)) {
         output.assert_fails(1, &words(error));
+    } else if let Some(wanted) = case.get("hint") {
+        let hints = output.assert_fields(&serde_json::json!({}))["hints"].to_string();
+        assert!(words(wanted).iter().all(|word| hints.contains(word)), "{hints}");
     } else if let Some(summary) = case.get("summary") {
         output.assert_fields(summary);
     } else {
@@ -41,6 +44,7 @@ fn check(case: &Value, device: &str) -> Outcome {
 
 /// Some cases, and how many they are.
 const FILES: (&str, usize) = (include_str!("../data/small-inputs.json"), 34);
+const REAL_FILES: (&str, usize) = (include_str!("../data/file-inputs.json"), 26);
 const ALGORITHMS: (&str, usize) = (include_str!("../data/algorithm-inputs.json"), 17);
 
 fn check_all((cases, count): (&str, usize), device: &str) -> Outcome {
@@ -55,6 +59,7 @@ fn check_all((cases, count): (&str, usize), device: &str) -> Outcome {
 #[test]
 fn each_case_is_right_on_the_cpu() -> Outcome {
     check_all(FILES, "cpu")?;
+    check_all(REAL_FILES, "cpu")?;
     check_all(ALGORITHMS, "cpu")
 }
 

@@ -8,11 +8,12 @@ use crate::model::{
 };
 use crate::setting::{Outcome, for_each_type_or, on_both_back_ends};
 use fastrand::Rng;
-use semira::algebra::{Plus, Scalar};
+use semira::algebra::{Plus, Scalar, op};
 use semira::{Context, Elementwise, Error, Matrix, Result, Vector};
 
 on_both_back_ends!(
     gathers_and_scatters_match_the_model,
+    sums_go_straight_into_a_full_vector,
     rows_and_columns_are_extracted,
     submatrices_match_the_model,
     bad_indices_are_refused,
@@ -81,6 +82,26 @@ fn gathers_and_scatters_match_the_model(context: &Context) -> Outcome {
         Ok(())
     }
     for_each_type_or!(check(context), i32, f64)
+}
+
+fn sums_go_straight_into_a_full_vector(context: &Context) -> Outcome {
+    let rng = &mut Rng::with_seed(1);
+    // The longer list is shared among threads, if there are four or more.
+    for listed in [50, 100_000] {
+        let places: Vec<u32> = (0..listed).map(|_| rng.u32(..900)).collect();
+        let values: Vec<u32> = (0..listed).map(|_| rng.u32(..)).collect();
+        let mut expected = vec![7u32; 1000];
+        let mut sums = Vector::from_values(context, &expected)?;
+        let [source, indices] = [&values, &places].map(|list| Vector::from_values(context, list));
+        let (source, indices) = (source?, indices?);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build()?;
+        pool.install(|| sums.accumulate(op::plus).scatter(Plus, &source, &indices))?;
+        for (place, value) in places.into_iter().zip(values) {
+            expected[place as usize] = expected[place as usize].wrapping_add(value);
+        }
+        assert!(sums.read()?.entries().eq((0..).zip(expected)));
+    }
+    Ok(())
 }
 
 fn rows_and_columns_are_extracted(context: &Context) -> Outcome {

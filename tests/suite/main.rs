@@ -11,8 +11,10 @@ mod declarations;
 mod dense;
 mod descriptions;
 mod destinations;
+mod editing;
 mod elementwise;
 mod fixpoint;
+mod formats;
 mod graphs;
 mod groups;
 mod hints;
@@ -43,6 +45,7 @@ mod setting;
 mod short_searches;
 mod snapshots;
 mod structure;
+mod tables;
 #[path = "../../benches/algorithms/textbook.rs"]
 mod textbook;
 mod threads;

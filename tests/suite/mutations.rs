@@ -47,14 +47,21 @@ fn mutate(rng: &mut Rng, bytes: &mut Vec<u8>) {
 #[test]
 fn a_mangled_file_gives_a_graph_or_an_error() -> Outcome {
     let mut samples = OTHERS.map(|(name, text)| (name, Vec::from(text))).to_vec();
+    let described = crate::formats::SAMPLES.iter().map(|&(name, text, ..)| (name, Vec::from(text)));
+    samples.extend(described.cycle().take(40));
+    samples.push(("g.semira", include_bytes!("../data/v1-labels.semira").into()));
+    let tables = ["g.parquet", "g.arrow"].into_iter().filter(|_| cfg!(feature = "arrow"));
     for seed in 0..12 {
         let graph = random_graph(&mut Rng::with_seed(seed), 9)?;
-        for name in ["g.txt", "g.csv", "g.mtx", "g.semira", "g.txt.gz", "g.semira.zst"] {
+        for name in ["g.txt", "g.csv", "g.mtx", "g.semira", "g.txt.gz", "g.semira.zst"]
+            .into_iter()
+            .chain(tables.clone())
+        {
             samples.push((name, written(&graph, name)?));
         }
     }
     let (rng, mut outcomes) = (&mut Rng::with_seed(1), [0; 2]);
-    for (name, sample) in samples.iter().cycle().take(30_000) {
+    for (name, sample) in samples.iter().cycle().take(50_000) {
         let mut bytes = sample.clone();
         (0..rng.u8(1..4)).for_each(|_| mutate(rng, &mut bytes));
         if *name == "g.semira" {

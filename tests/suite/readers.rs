@@ -46,6 +46,10 @@ fn every_spelling_of_a_graph_reads_alike() -> Outcome {
         ("g.csv", "rater,ratee,rating,time\n1,3,5,12.5\n3,2,7,\n1,3,6,9\n"),
         ("g.csv", ",from,to,km\n0,1,3,5\n1,3,2,7\n"),
         ("g.edgelist", "1 3 {'kind': 'a;b', 'weight': 5}\n3 2 {'weight': 7.0}\n"),
+        ("g.csv", "Flights,,\rMarch\r\rsource,target,km\r1,3,5\r3,2,7"),
+        ("g.csv", "sep=|\n~id|~from|~to|weight:Int\n8|1|3|5\n9|3|2|7\n"),
+        ("g.csv", "\"a\r\nnote\",payer,payee,sum\r\n\"b,\r\n\r\n#\",1,3,5\r\n\"c\"d,3,2,7\r\n"),
+        ("g.tsv", "#node2\tnode1\tscore\n3\t1\t5\n2\t3\t7\n"),
         ("g.csv", "1;3;5,0\n3;2;7,00\n"),
         ("g.csv", "from,to,km\n1,3,\"5,0\"\n3,2,7\n"),
         ("g.tsv", "Source ID\tTarget ID\tkm\tnote\n1\t3\t5\t3\" pipe\n3\t2\t7\n"),
@@ -66,6 +70,7 @@ fn every_spelling_of_a_graph_reads_alike() -> Outcome {
             (&format!("{name}.zst"), &zstd),
             (&format!("{name}.gz"), text.as_bytes()),
             ("standard input", &zipped),
+            ("standard input", &[&zipped[..], &[0; 512]].concat()),
             ("standard input", &zstd),
         ] {
             let graph = read(name, bytes)?;
@@ -149,8 +154,8 @@ fn a_malformed_line_is_named() {
         ("g", "1 2\n2 3\n007 1\n", 3, "--ids numbers"),
         ("g", "1 2 0,5\n", 1, "--separator"),
         ("g", "1|2\n", 1, "--separator"),
-        ("g", "Flights in March\n\nsource,target\n1,2\n", 3, "line 1"),
-        ("g", "Flights,,\nsource,target,km\n1,2,3\n", 1, "title"),
+        ("g", "Flights in March\n\nhere,there\n1,2\n", 3, "line 1"),
+        ("g", "Flights,,\nhere,there,km\n1,2,3\n", 1, "title"),
         ("g", "March flights\nsource target\n1 2\n", 2, "looks like a header"),
         ("g", "from,to\na,b\nfrom,to\n", 3, "looks like a header"),
         ("g", "ann bo NA\ncy ann 3\n", 1, "--no-header"),
@@ -166,14 +171,20 @@ fn a_malformed_line_is_named() {
         ("g", "(0, 0) (1, 0) {}\n", 1, "quote any label"),
         ("g", "404: Not Found", 1, "web page"),
         ("g", "{\n  \"nodes\": [\n", 1, "JSON"),
-        ("g", "\"a\"b,c\n", 1, "closing quote"),
+        ("g", "\"a\"b c\n", 1, "closing quote"),
         ("g", "1\0 \x002\0\n\0", 1, "UTF-8"),
         ("g", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", 1, "LFS"),
         ("g", "c colouring\np edge 2 1\ne 1 2\n", 2, "p sp"),
         ("g.adjlist", "1: 2 3\n", 1, "colon"),
         ("g.adjlist", "1 2 3\n2 x\n", 2, "--ids text"),
-        ("g", "1,2,\"a\n3,4,b\"\n", 1, "quote"),
-        ("g", "# c\r1 2\r2 3\r", 1, "CR"),
+        ("g", "1,2,\"a\n3,4,b\n", 1, "not closed"),
+        ("g", "1,2,a\n3,4,\"b\nc\"\n5,6,d\n7,8,\"e\n9,9,f\n", 5, "not closed"),
+        ("g", "# c\r1 2\r2 x\r", 3, "--ids text"),
+        ("g.adjlist", "(0, 0) (0, 1)\n", 1, "brackets"),
+        ("g", "<?xml version=\"1.0\"?>\n<gexf>\n", 1, "GEXF"),
+        ("g", "DL n=3\nformat = edgelist1\n", 1, "UCINET"),
+        ("g.xlsx", "PK\x03\x04\0xl/workbook.xml", 1, "Excel"),
+        ("g.tar", &format!("g.txt{}ustar", "\0".repeat(252)), 1, "tar -xf"),
         ("g", "<!DOCTYPE html>\n<html>\n", 1, "web page"),
         ("g.gr", "a 1 2 3\n", 1, "p sp"),
         ("g.gr", "p sp 2 1\na 1 3 1\n", 2, "from 1 to 2"),
@@ -192,6 +203,7 @@ fn a_malformed_line_is_named() {
     ] {
         assert_malformed(read(name, text), line, words);
     }
+    assert_malformed(read("g", b"\xff\xfe1\0 \x002\0"), 1, "UTF-16");
     assert_malformed(read("g", b"1 2\n# Z\xfcrich\n"), 2, "UTF-8");
 }
 
@@ -292,5 +304,40 @@ fn progress_reaches_the_files_end() -> Outcome {
     Graph::read_with(&file, &ReadOptions::default().on_progress(move |p| sender.send(p).unwrap()))?;
     let (seen, bytes) = (seen.iter().collect::<Vec<_>>(), 4 * 99_999);
     assert!(seen.ends_with(&[Progress::Reading { bytes, total: Some(bytes) }, Progress::Building]));
+    Ok(())
+}
+
+/// The header of a frame that `zstd --long=31` writes into a pipe, and one block as it is.
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn the_longest_window_of_zstd_is_taken() -> Outcome {
+    let frame = b"\x28\xb5\x2f\xfd\x00\xa8\x21\x00\x001 2\n";
+    assert_eq!(arcs(&read("g", frame)?)?, [(1, 2, 1.0)]);
+    Ok(())
+}
+
+/// The cells span blocks and batches of the parallel reader, and look like rows themselves.
+#[test]
+fn any_csv_gives_the_edges_that_the_csv_crate_reads() -> Outcome {
+    const PIECES: [&str; 10] = ["\"", "\"\"", ",", "\n", "\r\n", "x", "# ", "7,8,z\n", "é", ";"];
+
+    for (seed, rows, longest) in [(1, 9, 4), (2, 60_000, 12), (3, 70, 150_000)] {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let mut text = String::from("from,to,note\n");
+        for row in 0..rows {
+            let note: String =
+                (0..rng.usize(..longest)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect();
+            let after = ["", "x", "5\" disk"][rng.usize(..3)];
+            text += &format!("{row},{},\"{}\"{after}\n", rng.u8(..), note.replace('"', "\"\""));
+        }
+        let mut expected = Vec::new();
+        for record in csv::Reader::from_reader(text.as_bytes()).records() {
+            let record = record?;
+            expected.push((record[0].parse::<u64>()?.into(), record[1].parse::<u64>()?.into()));
+        }
+        assert!(expected.len() == rows && read("g.csv", &text)?.edges().eq(expected), "{seed}");
+        let lines = text.lines().count() as u64;
+        assert_malformed(read("g.csv", text + "1,x,\n"), lines + 1, "--ids text");
+    }
     Ok(())
 }

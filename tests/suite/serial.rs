@@ -77,9 +77,7 @@ fn graphs_come_back_whole() -> Outcome {
     refused(json!({"edges": [[0, 3], [1, 1]]}), "out of bounds");
     refused(json!({"weights": {"real": [1.0]}}), "weights");
     refused(json!({"vertices": {"numbers": [1, 1, 2]}}), "ascend");
-    refused(json!({"vertices": {"labels": ["a", "b\nc"]}}), "line end");
-    refused(json!({"vertices": {"labels": ["a", "b\rc"]}}), "line end");
-    refused(json!({"vertices": {"labels": ["a", "b\0c"]}}), "NUL");
+    refused(json!({"vertices": {"labels_by_side": [["a"], ["b", "b"]]}}), "ascend");
     Ok(())
 }
 

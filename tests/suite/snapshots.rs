@@ -6,19 +6,64 @@ use crate::setting::Outcome;
 use crate::writers::{random_graph, written};
 use fastrand::Rng;
 use semira::Orientation::{Directed, Undirected};
-use semira::{Error, Graph, ReadOptions, Result};
+use semira::{Context, Error, Graph, ReadOptions, Result};
+use std::ops::Range;
 
 const HEADER: usize = 64;
 
+fn word(bytes: &[u8], at: usize) -> Option<usize> {
+    u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?).try_into().ok()
+}
+
+fn seal(bytes: &mut [u8], span: Range<usize>, at: usize) -> Option<()> {
+    let checksum = crc32fast::hash(bytes.get(span)?);
+    *bytes.get_mut(at..)?.first_chunk_mut()? = checksum.to_le_bytes();
+    Some(())
+}
+
+/// Where a version 2 file of one block has its checksums, and its sections with their padding, going
+/// by `docs/formats.md`.
+fn sections(bytes: &[u8]) -> Option<(usize, Vec<Range<usize>>)> {
+    let [flags, vertices, arcs, id_form, id_word, weight_form] =
+        [16, 24, 32, 40, 48, 56].map(|at| word(bytes, at).unwrap_or(0).min(1 << 20));
+    let checksums = HEADER + 4 + 4 * 8;
+    let sizes = [
+        if id_form == 0 { 0 } else { 8 * vertices },
+        if id_form == 2 { id_word } else { 0 },
+        if flags & 4 == 0 { 0 } else { 4 * vertices },
+        4 * vertices,
+        4 * arcs,
+        arcs * *[0, 4, 8, 8].get(weight_form)?,
+    ];
+    let mut end = 128;
+    let span = |size: usize| {
+        let start = end;
+        end += size.next_multiple_of(64);
+        start..end
+    };
+    (word(bytes, HEADER + 12)? == 1).then(|| (checksums, sizes.map(span).to_vec()))
+}
+
 /// Gives changed bytes the checksums that they call for.
 pub fn resealed(mut bytes: Vec<u8>) -> Vec<u8> {
-    for at in [HEADER, bytes.len().saturating_sub(4)] {
-        if at + 4 <= bytes.len() {
-            let checksum = crc32fast::hash(&bytes[..at]);
-            bytes[at..at + 4].copy_from_slice(&checksum.to_le_bytes());
+    seal(&mut bytes, 0..HEADER, HEADER);
+    if word(&bytes, 8) == Some(1) {
+        let end = bytes.len() - 4;
+        seal(&mut bytes, 0..end, end);
+    } else if let Some((checksums, spans)) = sections(&bytes) {
+        for (number, span) in spans.into_iter().enumerate() {
+            seal(&mut bytes, span, checksums + 4 * number);
         }
+        seal(&mut bytes, 0..124, 124);
     }
     bytes
+}
+
+/// A regular file is read by many threads, and a stream by one.
+fn both_ways(bytes: &[u8], options: &ReadOptions) -> [Result<Graph>; 2] {
+    let file = tempfile::NamedTempFile::with_suffix(".semira").unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    [Graph::read_with(&file, options), Graph::read_from(bytes, "g.semira", options)]
 }
 
 #[track_caller]
@@ -54,14 +99,19 @@ fn version_1_files_open() -> Outcome {
 
 #[test]
 fn any_change_or_cut_is_noticed() -> Outcome {
-    let whole = written(&read("g", "a b 1.5\nb c 2\n")?, "g.semira")?;
-    for at in 0..whole.len() {
-        assert_refused(read("g.semira", &whole[..at]), "cut short");
-        let mut changed = whole.clone();
-        changed[at] ^= 1 << (at % 8);
-        assert_refused(read("g.semira", changed), "");
+    let latest = written(&read("g", "a b 1.5\nb c 2\n")?, "g.semira")?;
+    let assert_both_refuse = |bytes: &[u8], words| {
+        both_ways(bytes, &ReadOptions::default()).map(|outcome| assert_refused(outcome, words))
+    };
+    for whole in [&latest[..], include_bytes!("../data/v1-labels.semira")] {
+        for at in 0..whole.len() {
+            assert_both_refuse(&whole[..at], "cut short");
+            let mut changed = whole.to_vec();
+            changed[at] ^= 1 << (at % 8);
+            assert_both_refuse(&changed, "");
+        }
+        assert_both_refuse(&[whole, b"\n"].concat(), "more follows");
     }
-    assert_refused(read("g", [&whole[..], b"\n"].concat()), "more follows");
     Ok(())
 }
 
@@ -69,17 +119,19 @@ fn any_change_or_cut_is_noticed() -> Outcome {
 fn a_right_checksum_does_not_excuse_a_wrong_graph() -> Outcome {
     let graph = Graph::from_weighted_edges(Undirected, [(1, 3, 0.5), (3, 9, 2.0)])?;
     let whole = written(&graph, "g.semira")?;
-    let ids = HEADER + 4;
-    let (offsets, columns, weights) = (ids + 24, ids + 40, ids + 56);
+    let (_, spans) = sections(&whole).unwrap();
+    let [ids, row_ends, columns, weights] = [0, 3, 4, 5].map(|section| spans[section].start);
     for (at, bytes, words) in [
-        (8, &[2u8][..], "version 2"),
+        (8, &[3u8][..], "version 3"),
         (16, &[0], "flags"),
-        (16, &[10], "flags"),
+        (16, &[18], "flags"),
         (40, &[3], "form of ids"),
         (56, &[4], "form of weights"),
+        (HEADER + 20, &[2], "blocks"),
+        (HEADER + 28, &[5], "blocks"),
         (ids, &[3], "ascending"),
-        (offsets + 4, &[4], "offsets"),
-        (offsets + 12, &[5], "offsets"),
+        (row_ends, &[4], "offsets"),
+        (row_ends + 8, &[5], "offsets"),
         (columns, &[3], "out of range"),
         (columns + 4, &[2], "out of order"),
         (columns, &[2], "reverse"),
@@ -93,6 +145,30 @@ fn a_right_checksum_does_not_excuse_a_wrong_graph() -> Outcome {
     let mut star = include_bytes!("../data/v1-star.semira").to_vec();
     star[HEADER + 4] ^= 1;
     assert_refused(read("g", resealed(star)), "no vertex");
+    Ok(())
+}
+
+#[test]
+fn skipped_weights_are_neither_read_nor_used() -> Outcome {
+    let mut bytes = written(&read("g", "a b 1.5\nb c 2\n")?, "g.semira")?;
+    *bytes.last_mut().unwrap() ^= 1;
+    for graph in both_ways(&bytes, &ReadOptions::default().skip_weights()) {
+        let graph = graph?;
+        assert_eq!(semira::bfs(&graph, "a")?.get("c"), Some(2));
+        assert!(semira::sssp(&graph, "a").unwrap_err().to_string().contains("without its weights"));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_graph_of_several_blocks_comes_back() -> Outcome {
+    let graph = semira::datasets::load("road:1400")?;
+    let bytes = written(&graph, "g.semira")?;
+    assert_eq!(word(&bytes, HEADER + 12), Some(2));
+    let arrays = |graph: &Graph| graph.weights::<u32>(&Context::cpu())?.to_csr();
+    for opened in both_ways(&bytes, &ReadOptions::default()) {
+        assert!(arrays(&opened?)? == arrays(&graph)?);
+    }
     Ok(())
 }
 

@@ -75,7 +75,12 @@ fn every_format_gives_the_graph_back() -> Outcome {
     for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);
         let graph = random_graph(rng, [3, 30, 3000][seed as usize % 3])?;
-        for format in ["txt", "csv", "tsv", "mtx", "semira"] {
+        let tables = ["parquet", "arrow"].into_iter().filter(|_| cfg!(feature = "arrow"));
+        // XML cannot hold this character.
+        let has_escape = graph.vertices().any(|id| id.to_string().contains('\x1b'));
+        assert_eq!(written(&graph, "g.graphml").is_err(), has_escape);
+        let xml = (cfg!(feature = "graphml") && !has_escape).then_some("graphml");
+        for format in ["txt", "csv", "tsv", "mtx", "semira"].into_iter().chain(tables).chain(xml) {
             let name = format!("g.{format}{}", ["", "", ".gz", ".zst"][rng.usize(..4)]);
             let mut bytes = Vec::new();
             let report = graph.write_to(&mut bytes, &WriteOptions::for_name(&name)?)?;

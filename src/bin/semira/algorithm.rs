@@ -1,13 +1,14 @@
-//! The subcommand of any algorithm, which works from its description alone.
+//! The subcommand of any algorithm, which works from its description alone, and that of several.
 
-use crate::arguments::Query;
+use crate::arguments::{Query, Run};
 use crate::failure::Failure;
+use crate::input::Input;
 use crate::job::Job;
-use crate::output::{Destination, refuse_to_overwrite};
+use crate::output::{Destination, Output, refuse_to_overwrite};
 use crate::parameters::{files, with_arguments};
-use crate::{reading, screen};
+use crate::screen;
 use clap::{ArgMatches, FromArgMatches};
-use semira::analysis::{self, Algorithm, Settings};
+use semira::analysis::{self, Algorithm, Settings, Table};
 
 /// How many of a ranking's vertices are listed unasked.
 const RANKING: usize = 10;
@@ -17,7 +18,7 @@ pub fn run(algorithm: &dyn Algorithm, matches: &ArgMatches) -> Result<(), Failur
     let query = Query::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
     let top = query.top.or(description.is_ranking.then_some(RANKING));
     let mut common = Settings::default().device(query.run.device.clone());
-    if top.is_none() && query.output.is_none() {
+    if top.is_none() && query.output.destination.is_none() {
         common = common.summary_only();
     }
     if let Some(count) = top {
@@ -25,27 +26,75 @@ pub fn run(algorithm: &dyn Algorithm, matches: &ArgMatches) -> Result<(), Failur
     }
     let parameters = &description.parameters;
     // A wrong option is refused before a long load.
-    analysis::check(algorithm, &with_arguments(common.clone(), parameters, matches, None)?)?;
+    let early = with_arguments(common.clone(), parameters, matches, None)?;
+    analysis::check(algorithm, &early)?;
     for path in files(parameters, matches) {
         std::fs::metadata(path).map_err(|cause| semira::Error::Io { path: path.clone(), cause })?;
-        if let Some(Destination::File(output, _)) = &query.output {
+        if let Some(Destination::File(output, _)) = &query.output.destination {
             refuse_to_overwrite(output, "list", path)?;
         }
     }
 
-    let (mut job, graph) = Job::load(&query.input, query.output.as_ref())?;
+    let (mut job, graph) = Job::load(&query.input, &query.output, algorithm.uses_weights(&early))?;
     let settings = with_arguments(common, parameters, matches, Some(&graph))?;
     if algorithm.uses_weights(&settings) {
-        reading::weights(&mut job.summary, &graph);
+        job.note_weights(&query.input, &graph, settings.flag("weighted"));
     }
-    let table = job.answer(&query.run, || analysis::prepare(algorithm, &graph, &settings))?;
-    for warning in table.warnings() {
-        screen::say("warning", warning);
-    }
-    job.summary.result(&table);
+    let (table, context) =
+        job.answer(&query.run, || analysis::prepare(algorithm, &graph, &settings))?;
+    job.summary.device(&context);
+    report(&mut job, &table);
     if let Some(count) = top {
         job.summary.top(&table.top(count));
     }
-    job.write(&table)?;
+    job.write(&graph, table)?;
+    job.finish()
+}
+
+fn report(job: &mut Job, table: &Table) {
+    for warning in table.warnings() {
+        screen::say("warning", warning);
+    }
+    job.summary.result(table);
+}
+
+pub fn run_together(
+    input: &Input,
+    steps: &[String],
+    run: &Run,
+    output: &Output,
+) -> Result<(), Failure> {
+    let on_device = |text: &String| {
+        let (algorithm, settings) = semira::algorithms::step(text)?;
+        Ok((algorithm, settings.device(run.device.clone())))
+    };
+    let steps = steps.iter().map(on_device).collect::<semira::Result<Vec<_>>>()?;
+    analysis::check_together(&steps)?;
+    let uses_weights = steps.iter().any(|(algorithm, settings)| algorithm.uses_weights(settings));
+
+    let (mut job, graph) = Job::load(input, output, uses_weights)?;
+    if uses_weights {
+        job.note_weights(
+            input,
+            &graph,
+            steps.iter().any(|(_, settings)| settings.flag("weighted")),
+        );
+    }
+    let mut tables = Vec::new();
+    let mut contexts = Vec::new();
+    for (algorithm, settings) in &steps {
+        let (table, context) =
+            job.answer(run, || analysis::prepare(*algorithm, &graph, settings))?;
+        tables.push((algorithm.description().name, table));
+        if !contexts.contains(&context) {
+            contexts.push(context);
+        }
+    }
+    job.summary.devices(&Vec::from_iter(contexts.iter().map(|context| context.name())));
+    let table = Table::joined(&graph, tables)?;
+    report(&mut job, &table);
+    let columns: Vec<_> = table.columns().iter().map(|column| column.name()).collect();
+    job.summary.line("table", columns.join(", ")).field("columns", columns);
+    job.write(&graph, table)?;
     job.finish()
 }

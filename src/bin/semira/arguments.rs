@@ -1,8 +1,9 @@
 //! The command line's grammar.
 
 use crate::input::Input;
-use crate::output::Destination;
+use crate::output::Output;
 use crate::parameters;
+use crate::subgraph::Part;
 use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use semira::Device;
@@ -29,6 +30,7 @@ pub fn grammar() -> clap::Command {
             "pagerank karate\n\
              pagerank snap:soc-LiveJournal1 --top 20\n\
              bfs flights.csv --source Lima --output levels.csv\n\
+             run payments.parquet pagerank degrees leiden --output table.parquet\n\
              triangles kron:22 --device gpu",
         ))
 }
@@ -45,6 +47,35 @@ fn subcommand_for(description: &Description) -> clap::Command {
 /// The subcommands that are no algorithm.
 #[derive(Subcommand)]
 pub enum Command {
+    /// Run several algorithms on one load of a graph, and write one table with the columns of all
+    #[command(after_help = examples(
+        "run karate pagerank degrees cores leiden:resolution=2 --output t.parquet\n\
+         run payments.csv --merge sum pagerank:weighted,damping=0.9 bfs:source=ann --output t.csv"
+    ))]
+    #[command(name = "run")]
+    Together {
+        #[command(flatten)]
+        input: Input,
+        /// An algorithm that has a row for each vertex, with any of its options after a colon
+        #[arg(required = true, value_name = "ALGORITHM[:OPTION[=VALUE],...]")]
+        steps: Vec<String>,
+        #[command(flatten)]
+        run: Run,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Write a part of a graph, or the graph turned round, with the same ids
+    #[command(after_help = examples(
+        "subgraph karate core.csv --core 4\nsubgraph flights.csv near.graphml --source Lima --hops 2"
+    ))]
+    Subgraph {
+        #[command(flatten)]
+        input: Input,
+        /// A name as for convert
+        file: PathBuf,
+        #[command(flatten)]
+        part: Part,
+    },
     /// Describe a graph and how it was read
     #[command(after_help = examples("info flights.csv\ninfo snap:email-Enron --plot degrees.svg"))]
     Info {
@@ -60,14 +91,14 @@ pub enum Command {
         #[arg(long, value_name = "SIZE", requires = "device")]
         memory_limit: Option<ByteSize>,
     },
-    /// Write a graph as an edge list, as Matrix Market, or as a snapshot that opens fast
+    /// Write a graph in another format, such as a snapshot that opens fast
     #[command(after_help = examples(
         "convert snap:com-Orkut orkut.semira\nconvert rome99.gr rome.csv.gz"
     ))]
     Convert {
         #[command(flatten)]
         input: Input,
-        /// A name that ends in .txt, .csv, .tsv, .mtx or .semira, and perhaps .gz or .zst; or - for
+        /// A name that ends in .txt, .csv, .tsv, .mtx, .graphml, .parquet, .arrow or .semira, and perhaps .gz or .zst; or - for
         /// CSV on standard output
         file: PathBuf,
     },
@@ -123,7 +154,6 @@ pub struct Query {
     /// List the N greatest values, largest parts or heaviest edges [default: 10 for a ranking]
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
-    /// Write the result's rows to a .csv, .tsv or .jsonl file, or - for CSV on standard output
-    #[arg(long, value_name = "FILE", value_parser = Destination::parser())]
-    pub output: Option<Destination>,
+    #[command(flatten)]
+    pub output: Output,
 }

@@ -3,11 +3,12 @@
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::job::Job;
-use crate::output::{OutputFile, has_extension};
+use crate::output::{Output, OutputFile, has_extension};
 use crate::progress::Status;
+use crate::summary::Summary;
 use crate::{plot, reading};
 use semira::analysis::trusted_gpu;
-use semira::{Context, Device, WriteOptions};
+use semira::{Context, Device, Error, Graph, WriteOptions};
 use std::path::Path;
 
 pub fn info(input: &Input, plot: Option<&Path>, device: Option<Device>) -> Result<(), Failure> {
@@ -15,7 +16,7 @@ pub fn info(input: &Input, plot: Option<&Path>, device: Option<Device>) -> Resul
         return Err(Failure::WrongCall(format!("{} must end in .svg", path.display())));
     }
     let plot = plot.map(|path| OutputFile::create(path, &input.graph)).transpose()?;
-    let (mut job, graph) = Job::load(input, None)?;
+    let (mut job, graph) = Job::load(input, &Output::default(), true)?;
     reading::details(&mut job.summary, &graph);
     if let Some(device) = device {
         let opened = match device {
@@ -34,20 +35,28 @@ pub fn info(input: &Input, plot: Option<&Path>, device: Option<Device>) -> Resul
     if let Some(file) = plot {
         let picture = plot::degrees(&graph, &input.graph)?;
         job.summary.line("plot", file.path.display().to_string());
-        file.finish(|out| out.write_all(picture.as_bytes()))?;
+        file.finish(|out| {
+            out.write_all(picture.as_bytes()).map_err(|cause| Error::Write { path: None, cause })
+        })?;
     }
     job.finish()
 }
 
-pub fn convert(input: &Input, file: &Path) -> Result<(), Failure> {
+/// Writes the graph that `derive` makes of the input.
+pub fn convert(
+    input: &Input,
+    file: &Path,
+    derive: impl FnOnce(&mut Summary, Graph) -> semira::Result<Graph>,
+) -> Result<(), Failure> {
     let is_piped = file == "-";
     let options =
         WriteOptions::for_name(if is_piped { "standard output.csv".as_ref() } else { file })?;
     if !is_piped {
         drop(OutputFile::create(file, &input.graph)?);
     }
-    let (mut job, graph) = Job::load(input, None)?;
+    let (mut job, graph) = Job::load(input, &Output::default(), true)?;
     reading::weights(&mut job.summary, &graph);
+    let graph = derive(&mut job.summary, graph)?;
     let report = match is_piped {
         true => graph.write_to(job.take_standard_output(), &options)?,
         false => {
@@ -67,6 +76,10 @@ pub fn convert(input: &Input, file: &Path) -> Result<(), Failure> {
     }
     if report.loses_id_kind {
         job.summary.hint("the labels look like numbers, so read the list with --ids text");
+    }
+    if report.loses_sides {
+        job.summary
+            .hint("only a snapshot keeps the sides, so read a list or a table with --bipartite");
     }
     if report.changes_ids {
         job.summary.hint("the vertices are now numbered from 1; comments in the file have the ids");

@@ -44,9 +44,15 @@ pub struct Input {
     /// The mark before a weight's fraction; the other may group thousands
     #[arg(long, value_name = "MARK", help_heading = READING)]
     decimal: Option<Decimal>,
-    /// The weight of an edge that is listed more than once
-    #[arg(long, value_name = "RULE", default_value = "least", help_heading = READING)]
-    merge: Merge,
+    /// The weight of an edge that is listed more than once; sum counts those without weights [default: least]
+    #[arg(long, value_name = "RULE", help_heading = READING)]
+    merge: Option<Merge>,
+    /// The two columns' ids are different things, so that user 1 and film 1 are two vertices
+    #[arg(long, help_heading = READING)]
+    bipartite: bool,
+    /// Leave out the rows of a Parquet or Arrow file that have a null, and count them
+    #[arg(long, help_heading = READING)]
+    skip_nulls: bool,
 }
 
 pub const SEPARATORS: [(&str, char); 4] =
@@ -71,6 +77,14 @@ enum FormatName {
     Graphalytics,
     #[value(alias = "semira")]
     Snapshot,
+    Parquet,
+    #[value(aliases = ["feather", "ipc"])]
+    Arrow,
+    Graphml,
+    Gml,
+    Metis,
+    Pajek,
+    Sif,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -95,6 +109,24 @@ enum Merge {
 }
 
 impl Input {
+    fn repeats(&self) -> Repeats {
+        match self.merge {
+            None | Some(Merge::Least) => Repeats::Least,
+            Some(Merge::Greatest) => Repeats::Greatest,
+            Some(Merge::Sum) => Repeats::Sum,
+            Some(Merge::First) => Repeats::First,
+        }
+    }
+
+    pub fn chooses_repeats(&self) -> bool {
+        self.merge.is_some()
+    }
+
+    /// The options that were given, and that are only about weights.
+    pub fn options_about_weights(&self) -> impl Iterator<Item = &'static str> {
+        self.merge.map(|_| "--merge").into_iter().chain(self.decimal.map(|_| "--decimal"))
+    }
+
     pub fn read_options(&self) -> ReadOptions {
         let orientation = (self.directed.then_some(Orientation::Directed))
             .or(self.undirected.then_some(Orientation::Undirected));
@@ -105,6 +137,13 @@ impl Input {
             FormatName::Dimacs => Format::Dimacs,
             FormatName::Graphalytics => Format::Graphalytics,
             FormatName::Snapshot => Format::Snapshot,
+            FormatName::Parquet => Format::Parquet,
+            FormatName::Arrow => Format::Arrow,
+            FormatName::Graphml => Format::Graphml,
+            FormatName::Gml => Format::Gml,
+            FormatName::Metis => Format::Metis,
+            FormatName::Pajek => Format::Pajek,
+            FormatName::Sif => Format::Sif,
         });
         let header = (self.header || self.no_header).then_some(self.header);
         let ids = self.ids.map(|ids| match ids {
@@ -115,12 +154,13 @@ impl Input {
             Decimal::Point => DecimalMark::Point,
             Decimal::Comma => DecimalMark::Comma,
         });
-        let mut options = ReadOptions::default().repeats(match self.merge {
-            Merge::Least => Repeats::Least,
-            Merge::Greatest => Repeats::Greatest,
-            Merge::Sum => Repeats::Sum,
-            Merge::First => Repeats::First,
-        });
+        let mut options = ReadOptions::default().repeats(self.repeats());
+        if self.bipartite {
+            options = options.bipartite();
+        }
+        if self.skip_nulls {
+            options = options.skip_nulls();
+        }
         if let Some(orientation) = orientation {
             options = options.orientation(orientation);
         }

@@ -3,19 +3,21 @@
 use crate::arguments::Run;
 use crate::failure::Failure;
 use crate::input::Input;
-use crate::output::{Destination, Sink, Style, write_rows};
+use crate::output::{Output, Sink, Style};
 use crate::progress::Status;
+use crate::rows::{Spelling, write_rows};
 use crate::runs::Runs;
 use crate::summary::Summary;
 use crate::{reading, screen};
 use semira::analysis::{Prepared, Table};
-use semira::{Graph, KernelTime, datasets};
+use semira::{Context, Format, Graph, KernelTime, datasets};
 use std::io;
 use std::time::{Duration, Instant};
 
 pub struct Job {
     pub summary: Summary,
     sink: Option<Sink>,
+    guards_labels: bool,
     as_json: bool,
     rows_take_standard_output: bool,
     timings: Vec<(&'static str, Duration)>,
@@ -30,18 +32,42 @@ fn timed<R>(work: impl FnOnce() -> semira::Result<R>) -> semira::Result<(R, Dura
 impl Job {
     pub fn load(
         input: &Input,
-        destination: Option<&Destination>,
+        output: &Output,
+        needs_weights: bool,
     ) -> Result<(Self, Graph), Failure> {
-        let sink = destination.map(|destination| destination.open(&input.graph)).transpose()?;
+        let sink = output.open(&input.graph)?;
+        let needs_weights = needs_weights || output.holds_the_graph();
         let threads = input.threads.map_or(0, |threads| threads.get().into());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
         pool.map_err(|cause| Failure::Impossible(format!("cannot start the threads: {cause}")))?;
         let status = Status::of("loading");
-        let options = input.read_options().on_progress(status.observer());
+        let mut options = input.read_options().on_progress(status.observer());
+        if !needs_weights {
+            options = options.skip_weights();
+            for option in input.options_about_weights() {
+                screen::say(
+                    "warning",
+                    format!("{option} changes nothing, since no weights are used"),
+                );
+            }
+        }
         let (graph, load) = timed(|| datasets::load_with(&input.graph, &options))?;
+        drop(status);
+        let is_snapshot =
+            graph.read_report().is_some_and(|report| report.format == Format::Snapshot);
+        if needs_weights && input.chooses_repeats() && is_snapshot && graph.merged_count() == 0 {
+            screen::say(
+                "warning",
+                "--merge changes nothing, since a snapshot's repeats were merged when it was written",
+            );
+        }
+        if output.holds_the_graph() {
+            graph.weight_range()?;
+        }
         let mut job = Self {
             summary: Summary::default(),
             sink,
+            guards_labels: !output.exact_labels,
             as_json: input.json,
             rows_take_standard_output: false,
             timings: vec![("load", load)],
@@ -66,7 +92,7 @@ impl Job {
         &mut self,
         run: &Run,
         prepare: impl FnOnce() -> semira::Result<Prepared<'g, A>>,
-    ) -> Result<A, Failure> {
+    ) -> Result<(A, Context), Failure> {
         semira::set_device_memory_limit(run.memory_limit.map(|size| size.0));
         let status = Status::of("preparing");
         let (query, mut prepare) = timed(prepare)?;
@@ -82,32 +108,64 @@ impl Job {
             status.set(format!("computing, {done} of {} runs done", run.repeat));
         })?;
         let (answer, fetch) = timed(|| computed.fetch())?;
-        self.timings.extend([("prepare", prepare), ("compute", median), ("fetch", fetch)]);
+        for (stage, time) in [("prepare", prepare), ("compute", median), ("fetch", fetch)] {
+            match self.timings.iter_mut().find(|(known, _)| *known == stage) {
+                Some((_, total)) => *total += time,
+                None => self.timings.push((stage, time)),
+            }
+        }
 
         if let (None, Some(cause)) = (early_cause, query.fallback_cause()) {
             self.note_fallback(cause);
         }
         let context = query.context();
         if run.profile {
-            self.profile = Some(context.profile(|| query.compute())?.1);
+            self.profile.get_or_insert_default().extend(context.profile(|| query.compute())?.1);
         }
-        self.summary.device(&context);
-        Ok(answer)
+        Ok((answer, context))
+    }
+
+    /// Says what the weights are. A rule for repeats matters most where weights are amounts.
+    pub fn note_weights(&mut self, input: &Input, graph: &Graph, are_amounts: bool) {
+        reading::weights(&mut self.summary, graph);
+        let merged = graph.merged_count();
+        if are_amounts && merged > 0 && !input.chooses_repeats() {
+            self.summary.hint(format!("{merged} repeats were merged, and each edge kept its least weight; --merge sum adds them"));
+        }
     }
 
     /// Writes the rows, if that was asked for.
-    pub fn write(&mut self, table: &Table) -> Result<(), Failure> {
-        match self.sink.take() {
-            None => Ok(()),
-            Some(Sink::StandardOutput) => {
-                write_rows(&mut self.take_standard_output(), Style::CSV, table)
-                    .map_err(Failure::on_standard_output)
-            }
+    pub fn write(&mut self, graph: &Graph, table: Table) -> Result<(), Failure> {
+        let guards = self.guards_labels;
+        let guarded = match self.sink.take() {
+            None => 0,
+            Some(Sink::StandardOutput) => write_rows(
+                &mut self.take_standard_output(),
+                Spelling::CSV,
+                guards,
+                &table.with_sides(),
+            )
+            .map_err(Failure::on_standard_output)?,
             Some(Sink::File(file, style)) => {
                 let _status = Status::of("writing");
-                file.finish(|out| write_rows(out, style, table))
+                file.finish(|out| match style {
+                    Style::Text(spelling) => write_rows(out, spelling, guards, &table.with_sides())
+                        .map_err(|cause| semira::Error::Write { path: None, cause }),
+                    Style::Graphml => table.write_graphml(graph, out).map(|()| 0),
+                    #[cfg(feature = "arrow")]
+                    Style::Parquet => table.write_parquet(out).map(|()| 0),
+                    #[cfg(feature = "arrow")]
+                    Style::Arrow => table.write_arrow(out).map(|()| 0),
+                })?
             }
+        };
+        if guarded > 0 {
+            self.summary.field("labels_guarded", guarded).hint(format!(
+                "{guarded} cells got a leading ' so that a spreadsheet does not run them, and no longer \
+                 match the input; --exact-labels turns that off"
+            ));
         }
+        Ok(())
     }
 
     pub fn finish(mut self) -> Result<(), Failure> {

@@ -15,8 +15,10 @@ mod parameters;
 mod plot;
 mod progress;
 mod reading;
+mod rows;
 mod runs;
 mod screen;
+mod subgraph;
 mod summary;
 
 use arguments::Command;
@@ -36,7 +38,11 @@ fn run() -> Result<(), Failure> {
             semira::set_device_memory_limit(memory_limit.map(|size| size.0));
             files::info(&input, plot.as_deref(), device)
         }
-        Command::Convert { input, file } => files::convert(&input, &file),
+        Command::Together { input, steps, run, output } => {
+            algorithm::run_together(&input, &steps, &run, &output)
+        }
+        Command::Subgraph { input, file, part } => subgraph::write(&input, &file, &part),
+        Command::Convert { input, file } => files::convert(&input, &file, |_, graph| Ok(graph)),
         Command::Devices { check, json } => devices::list(check, json),
         Command::Datasets { name, json } => listings::datasets(name.as_deref(), json),
         Command::Completions { shell } => listings::completions(shell),

@@ -1,13 +1,13 @@
-//! The files that a command writes, and their rows.
+//! The files that a command writes.
 
 use crate::draft;
 use crate::failure::Failure;
+use crate::rows::Spelling;
 use atomic_write_file::AtomicWriteFile;
+use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use semira::VertexId;
-use semira::analysis::{Table, TableColumn, Value};
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
@@ -39,23 +39,55 @@ impl OutputFile {
         Ok(Self { draft: draft::of(path).map_err(Failure::on_file(path))?, path: path.into() })
     }
 
-    pub fn finish(
+    pub fn finish<R>(
         self,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), Failure> {
+        write: impl FnOnce(&mut (dyn Write + Send)) -> semira::Result<R>,
+    ) -> Result<R, Failure> {
         let Self { mut draft, path } = self;
-        write(&mut draft).and_then(|()| draft.commit()).map_err(Failure::on_file(&path))
+        match write(&mut draft) {
+            Ok(result) => draft.commit().map(|()| result).map_err(Failure::on_file(&path)),
+            Err(semira::Error::Write { cause, .. }) => Err(Failure::on_file(&path)(cause)),
+            Err(other) => Err(other.into()),
+        }
     }
 }
 
 #[derive(Clone, Copy)]
 pub enum Style {
-    Separated(char),
-    JsonLines,
+    Text(Spelling),
+    Graphml,
+    #[cfg(feature = "arrow")]
+    Parquet,
+    #[cfg(feature = "arrow")]
+    Arrow,
 }
 
-impl Style {
-    pub const CSV: Self = Self::Separated(',');
+/// The arguments that say where the rows go.
+#[derive(Args, Default)]
+pub struct Output {
+    /// Write the rows to a .csv, .tsv, .jsonl, .parquet or .arrow file, as attributes to a .graphml file, or - for CSV on standard output
+    #[arg(long = "output", id = "output", value_name = "FILE", value_parser = Destination::parser())]
+    pub destination: Option<Destination>,
+    /// In CSV and TSV, put no ' before a label that a spreadsheet would run as a formula
+    #[arg(long, requires = "output")]
+    pub exact_labels: bool,
+}
+
+impl Output {
+    pub fn holds_the_graph(&self) -> bool {
+        matches!(self.destination, Some(Destination::File(_, Style::Graphml)))
+    }
+
+    /// Fails before the work is done, if it is going to.
+    pub fn open(&self, graph: &Path) -> Result<Option<Sink>, Failure> {
+        Ok(match &self.destination {
+            None => None,
+            Some(Destination::StandardOutput) => Some(Sink::StandardOutput),
+            Some(Destination::File(path, style)) => {
+                Some(Sink::File(OutputFile::create(path, graph)?, *style))
+            }
+        })
+    }
 }
 
 #[derive(Clone)]
@@ -70,19 +102,22 @@ impl Destination {
             let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
             match extension.to_str() {
                 _ if path.as_os_str() == "-" => Ok(Self::StandardOutput),
-                Some("csv") => Ok(Self::File(path, Style::CSV)),
-                Some("tsv") => Ok(Self::File(path, Style::Separated('\t'))),
-                Some("jsonl") => Ok(Self::File(path, Style::JsonLines)),
-                _ => Err("the name must end in .csv, .tsv or .jsonl"),
+                Some("csv") => Ok(Self::File(path, Style::Text(Spelling::CSV))),
+                Some("tsv") => Ok(Self::File(path, Style::Text(Spelling::Separated('\t')))),
+                Some("jsonl") => Ok(Self::File(path, Style::Text(Spelling::JsonLines))),
+                Some("graphml") => Ok(Self::File(path, Style::Graphml)),
+                #[cfg(feature = "arrow")]
+                Some("parquet") => Ok(Self::File(path, Style::Parquet)),
+                #[cfg(feature = "arrow")]
+                Some("arrow" | "feather") => Ok(Self::File(path, Style::Arrow)),
+                #[cfg(not(feature = "arrow"))]
+                Some("parquet" | "arrow" | "feather") => {
+                    Err("that format needs semira's feature `arrow`")
+                }
+                _ => Err(
+                    "the name must end in .csv, .tsv or .jsonl, or in .parquet, .arrow or .graphml",
+                ),
             }
-        })
-    }
-
-    /// Fails before the work is done, if it is going to.
-    pub fn open(&self, graph: &Path) -> Result<Sink, Failure> {
-        Ok(match self {
-            Self::StandardOutput => Sink::StandardOutput,
-            Self::File(path, style) => Sink::File(OutputFile::create(path, graph)?, *style),
         })
     }
 }
@@ -90,66 +125,4 @@ impl Destination {
 pub enum Sink {
     StandardOutput,
     File(OutputFile, Style),
-}
-
-fn write_id(out: &mut impl Write, id: &VertexId) -> io::Result<()> {
-    let Some(label) = id.as_text() else { return write!(out, "{id}") };
-    // An apostrophe keeps a spreadsheet from running it. A negative integer is harmless.
-    let is_formula = label.starts_with(['=', '+', '@'])
-        || label.starts_with('-') && label.parse::<i64>().is_err();
-    let guard = if is_formula { "'" } else { "" };
-    // Any of these may be what the reader splits cells at.
-    match label.contains(['"', ',', ';', '\t']) {
-        true => write!(out, "\"{guard}{}\"", label.replace('"', "\"\"")),
-        false => write!(out, "{guard}{label}"),
-    }
-}
-
-pub fn json(value: &Value) -> serde_json::Value {
-    let id = |id: &VertexId| id.as_number().map_or_else(|| id.as_text().into(), Into::into);
-    match value {
-        Value::Absent => serde_json::Value::Null,
-        &Value::Flag(flag) => flag.into(),
-        &Value::Integer(integer) => serde_json::Number::from_i128(integer).into(),
-        &Value::Real(real) => real.into(),
-        Value::Vertex(vertex) => id(vertex),
-        Value::Vertices(vertices) => vertices.iter().map(id).collect(),
-        other => other.to_string().into(),
-    }
-}
-
-pub fn write_rows(out: &mut dyn Write, style: Style, table: &Table) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, out);
-    match style {
-        Style::Separated(separator) => write_separated(&mut out, separator, table)?,
-        Style::JsonLines => write_json_lines(&mut out, table)?,
-    }
-    out.flush()
-}
-
-fn write_separated(out: &mut impl Write, separator: char, table: &Table) -> io::Result<()> {
-    let names: Vec<_> = table.columns().iter().map(TableColumn::name).collect();
-    writeln!(out, "{}", names.join(&separator.to_string()))?;
-    for row in 0..table.rows() {
-        for (number, column) in (1..).zip(table.columns()) {
-            match column.get(row) {
-                Value::Absent => {}
-                Value::Vertex(id) => write_id(out, &id)?,
-                figure => write!(out, "{}", json(&figure))?,
-            }
-            write!(out, "{}", if number == names.len() { '\n' } else { separator })?;
-        }
-    }
-    Ok(())
-}
-
-fn write_json_lines(out: &mut impl Write, table: &Table) -> io::Result<()> {
-    for row in 0..table.rows() {
-        for (number, column) in table.columns().iter().enumerate() {
-            let start = if number == 0 { '{' } else { ',' };
-            write!(out, r#"{start}"{}":{}"#, column.name(), json(&column.get(row)))?;
-        }
-        writeln!(out, "}}")?;
-    }
-    Ok(())
 }

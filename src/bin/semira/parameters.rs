@@ -65,6 +65,7 @@ pub fn with_arguments(
     let has_numbers = graph.is_some_and(|graph| graph.id_kind() == IdKind::Numbers);
     let id = |text: &String| match text.parse::<u64>() {
         Ok(number) if has_numbers => VertexId::from(number),
+        _ if graph.is_some_and(|graph| graph.has_vertex(text)) => text.into(),
         _ => text.trim().into(),
     };
     for &Parameter { name, kind, .. } in parameters {

@@ -3,7 +3,7 @@
 use crate::input::SEPARATORS;
 use crate::summary::Summary;
 use bytesize::ByteSize;
-use semira::{Graph, IdKind, ReadReport, WeightRange};
+use semira::{Graph, IdKind, ReadReport, Side, WeightRange};
 use std::path::Path;
 
 /// For every command.
@@ -20,6 +20,11 @@ pub fn outline(summary: &mut Summary, name: &Path, graph: &Graph) {
     let merged = graph.merged_count();
     let ids = if graph.id_kind() == IdKind::Text { "text" } else { "numbers" };
     summary.field("self_loops", loops).field("repeats_merged", merged).field("ids", ids);
+    if graph.is_bipartite() {
+        let sources = graph.vertices().take_while(|id| id.side() == Some(Side::Source)).count();
+        summary.line("sides", format!("{sources} sources, {} targets", vertices - sources));
+        summary.field("sides", [sources, vertices - sources]);
+    }
     let Some(report) = graph.read_report() else { return };
     let ReadReport { format, compression, header_line, .. } = *report;
     let mut facts = vec![format.to_string()];
@@ -30,6 +35,23 @@ pub fn outline(summary: &mut Summary, name: &Path, graph: &Graph) {
         .line("read as", format!("{facts}; ids are {ids}; {merged} repeats merged, {loops} loops"));
     summary.field("format", format.to_string()).field("header_line", header_line);
     summary.field("compression", compression.map(|compression| compression.to_string()));
+    if let Some(line) = report.title_line {
+        summary.line("title", format!("passed over, from line {line} to the header"));
+        summary.field("title_line", line);
+    }
+    if let (Some(count @ 3..), Some(numbers)) = (report.column_count, report.id_columns) {
+        let [source, target] = [0, 1].map(|end| match &report.id_names {
+            Some(names) => format!("{} ({})", numbers[end], names[end]),
+            None => numbers[end].to_string(),
+        });
+        summary
+            .line("columns", format!("edges lead from {source} to {target}, of {count} columns"));
+        summary.field("id_columns", numbers).field("id_names", report.id_names.clone());
+    }
+    if report.rows_skipped > 0 {
+        summary.line("skipped", format!("{} rows with a null", report.rows_skipped));
+        summary.field("rows_skipped", report.rows_skipped);
+    }
     report.hints.iter().for_each(|hint| summary.hint(hint.to_string()));
 }
 

@@ -1,6 +1,6 @@
 //! What a command reports, both for a person and as JSON.
 
-use crate::output;
+use crate::rows;
 use crate::screen::escaped;
 use semira::analysis::{self, Table, TableColumn};
 use semira::{Context, KernelTime};
@@ -32,7 +32,7 @@ fn shown(column: &TableColumn, row: usize) -> String {
             format!("{name} {real:.decimals$}")
         }
         analysis::Value::Vertex(id) => format!("{name} {id}"),
-        figure => format!("{name} {}", output::json(&figure)),
+        figure => format!("{name} {}", rows::json(&figure)),
     }
 }
 
@@ -48,7 +48,11 @@ impl Summary {
     }
 
     pub fn device(&mut self, context: &Context) {
-        self.line("device", context.name()).field("device", context.name());
+        self.devices(&[context.name()]);
+    }
+
+    pub fn devices(&mut self, names: &[&str]) {
+        self.line("device", names.join(", ")).field("device", names.join(", "));
     }
 
     /// Something that the user may want to act on.
@@ -59,7 +63,7 @@ impl Summary {
     pub fn result(&mut self, table: &Table) {
         self.lines.extend_from_slice(table.lines());
         for (name, figure) in table.figures() {
-            self.field(name, output::json(figure));
+            self.field(name, rows::json(figure));
         }
     }
 
@@ -74,7 +78,7 @@ impl Summary {
                 let fields = top
                     .columns()
                     .iter()
-                    .map(|column| (column.name(), output::json(&column.get(row))));
+                    .map(|column| (column.name(), rows::json(&column.get(row))));
                 objects.push(fields.collect::<Value>());
             }
         }
@@ -92,12 +96,12 @@ impl Summary {
         if kernels.is_empty() {
             self.line("profile", "no OpenCL kernel ran");
         }
-        let mut rows = Vec::new();
+        let mut objects = Vec::new();
         for &KernelTime { operation, kernel, launches, time, longest, .. } in kernels {
-            let label = if rows.is_empty() { "profile" } else { "" };
+            let label = if objects.is_empty() { "profile" } else { "" };
             let time = milliseconds(time);
             self.line(label, format!("{time:9.3} ms {launches:6} launches  {operation}/{kernel}"));
-            rows.push(json!({
+            objects.push(json!({
                 "operation": operation,
                 "kernel": kernel,
                 "launches": launches,
@@ -105,7 +109,7 @@ impl Summary {
                 "longest_ms": milliseconds(longest),
             }));
         }
-        self.field("profile", rows);
+        self.field("profile", objects);
     }
 
     pub fn print(mut self, out: &mut dyn Write, as_json: bool) -> io::Result<()> {

@@ -1,20 +1,10 @@
 //! What the arrays of a snapshot must satisfy.
 
 use crate::algebra::Scalar;
-use crate::graph::is_label;
 use crate::host::processor::accelerated;
 use crate::host::rows::for_batches_in;
 use crate::host::tasks::{self, STREAM_TASK};
 use std::hash::{BuildHasher, RandomState};
-use std::sync::Arc;
-
-/// A label a line, each as a text file could have given it.
-pub fn labels(bytes: &[u8], count: usize) -> Option<Vec<Arc<str>>> {
-    let text = str::from_utf8(bytes).ok()?;
-    let lines = || text.split_terminator('\n');
-    let is_sound = lines().all(is_label) && lines().is_sorted_by(|a, b| a < b);
-    is_sound.then(|| lines().map(Arc::from).collect::<Vec<_>>()).filter(|all| all.len() == count)
-}
 
 /// Fails with the cause, for a message. `values` has one for each column, or none.
 pub fn matrix<W: Scalar>(

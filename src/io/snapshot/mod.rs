@@ -1,111 +1,52 @@
 //! The snapshot: a graph's arrays as they are in memory. `docs/formats.md` has the layout.
+//!
+//! Nothing in a file is trusted, since the kernels do not check indices. Its arrays are copied into
+//! memory and checked there, so a file that changes meanwhile can only fail a checksum.
 
 mod check;
-mod read;
+mod header;
+mod reader;
+mod sections;
+mod version_1;
+mod version_2;
+mod write;
 
-pub use read::read;
+pub use write::write;
 
-use crate::Graph;
-use crate::graph::{SortedIds, Weights};
-use bytemuck::Pod;
-use crc32fast::Hasher;
-use std::io::{self, Write};
+use super::ReadOptions;
+use super::lines::Lines;
+use crate::{Graph, Result};
+use header::Header;
+use reader::Reader;
+use std::fs::File;
 
 /// The first byte is not text, and the last shows a changed line end.
 pub const MAGIC: &[u8; 8] = b"\x89semira\n";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// The bytes that are still in the cache when their checksum is taken.
 const PIECE: usize = 1 << 18;
+/// A section starts at a multiple of this, which is a cache line.
+const ALIGNMENT: usize = 64;
 
-mod flag {
-    pub const DIRECTED: u64 = 1;
-    /// Each arc has its reverse, with the same weight.
-    pub const MIRRORED: u64 = 2;
-    pub const RENUMBERED: u64 = 4;
-}
-
-mod ids {
-    pub const CONSECUTIVE: u64 = 0;
-    pub const LISTED: u64 = 1;
-    pub const LABELS: u64 = 2;
-}
-
-mod weights {
-    pub const NONE: u64 = 0;
-    pub const U32: u64 = 1;
-    pub const I64: u64 = 2;
-    pub const F64: u64 = 3;
+fn padding_after(bytes: usize) -> usize {
+    bytes.next_multiple_of(ALIGNMENT) - bytes
 }
 
 /// Between this machine's byte order and the file's, which is little-endian.
-fn swap_if_big_endian<T>(bytes: &mut [u8]) {
+fn swap_if_big_endian(bytes: &mut [u8], width: usize) {
     if cfg!(target_endian = "big") {
-        bytes.chunks_exact_mut(size_of::<T>()).for_each(<[u8]>::reverse);
+        bytes.chunks_exact_mut(width).for_each(<[u8]>::reverse);
     }
 }
 
-struct Writer<'a> {
-    out: &'a mut dyn Write,
-    checksum: Hasher,
-}
-
-impl Writer<'_> {
-    fn array<T: Pod>(&mut self, elements: &[T]) -> io::Result<()> {
-        bytemuck::cast_slice::<T, u8>(elements).chunks(PIECE).try_for_each(|piece| {
-            let mut piece = piece.to_vec();
-            swap_if_big_endian::<T>(&mut piece);
-            self.checksum.update(&piece);
-            self.out.write_all(&piece)
-        })
+/// `file` is what `stream` reads, if that is a regular file.
+pub fn read(stream: Lines, file: Option<&File>, options: &ReadOptions) -> Result<Graph> {
+    let file = file.filter(|_| stream.compression.is_none());
+    let mut reader = Reader::new(stream);
+    let header = Header::read(&mut reader)?;
+    match header.version {
+        1 => version_1::read(reader, &header),
+        _ => version_2::read(reader, file, &header, options.skips_weights),
     }
-
-    /// The checksum of everything so far.
-    fn seal(&mut self) -> io::Result<()> {
-        self.array(&[self.checksum.clone().finalize()])
-    }
-}
-
-pub fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
-    let (offsets, columns) = graph.adjacency.own_data().rows().on_host().structure();
-    let renumbering = graph.ids.renumbering.as_ref();
-    let flags = (u64::from(graph.is_directed()) * flag::DIRECTED)
-        | (u64::from(graph.adjacency.is_known_symmetric()) * flag::MIRRORED)
-        | (u64::from(renumbering.is_some()) * flag::RENUMBERED);
-    let mut text = String::new();
-    let (id_form, id_word) = match &graph.ids.sorted {
-        SortedIds::Consecutive { first, .. } => (ids::CONSECUTIVE, *first),
-        SortedIds::Listed(_) => (ids::LISTED, 0),
-        SortedIds::Labels(labels) => {
-            text.extend(labels.iter().flat_map(|label| [label, "\n"]));
-            (ids::LABELS, text.len() as u64)
-        }
-    };
-    let weight_form = match graph.weights {
-        Weights::Small(_) => weights::U32,
-        Weights::Integer(_) => weights::I64,
-        Weights::Real(_) => weights::F64,
-        Weights::None | Weights::Unreadable(_) => weights::NONE,
-    };
-    let vertices = graph.vertex_count() as u64;
-    let arcs = columns.len() as u64;
-
-    let mut writer = Writer { out, checksum: Hasher::new() };
-    writer.array(MAGIC)?;
-    writer.array(&[VERSION, flags, vertices, arcs, id_form, id_word, weight_form])?;
-    writer.seal()?;
-    match &graph.ids.sorted {
-        SortedIds::Listed(ids) => writer.array(ids)?,
-        _ => writer.array(text.as_bytes())?,
-    }
-    writer.array(renumbering.map_or(&[][..], |order| &order.row_of))?;
-    writer.array(offsets)?;
-    writer.array(columns)?;
-    match &graph.weights {
-        Weights::Small(weights) => writer.array(weights.values())?,
-        Weights::Integer(weights) => writer.array(weights.values())?,
-        Weights::Real(weights) => writer.array(weights.values())?,
-        Weights::None | Weights::Unreadable(_) => {}
-    }
-    writer.seal()
 }

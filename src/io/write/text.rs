@@ -1,29 +1,11 @@
 //! The text formats. Each lists the edges by ascending id, so one graph always gives one file.
 
-use crate::graph::{SortedIds, Weights};
+use crate::graph::{Edge, SortedIds, Weights};
 use crate::host::tasks::{self, TASK};
 use crate::io::names::is_label;
 use crate::{Graph, IdKind};
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, BufWriter, Write};
-
-/// An edge between two positions among the ids, and its place in the matrix.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Edge {
-    ends: [usize; 2],
-    entry: usize,
-}
-
-/// The edges out of a position. An undirected one is listed where `keeps` holds for its ends.
-fn edges_at(graph: &Graph, from: usize, keeps: fn(&usize, &usize) -> bool) -> Vec<Edge> {
-    let matrix = graph.adjacency.own_data().rows().on_host();
-    let columns = matrix.columns(matrix.span(graph.ids.row_at(from) as usize));
-    let edge = |(entry, column)| Edge { ends: [from, graph.ids.position(column as u32)], entry };
-    let is_kept = |edge: &Edge| graph.is_directed() || keeps(&from, &edge.ends[1]);
-    let mut edges: Vec<_> = columns.map(edge).filter(is_kept).collect();
-    edges.sort_unstable();
-    edges
-}
 
 /// Writes the text that `spell` makes for each position, in parallel.
 fn for_each_position(
@@ -61,8 +43,8 @@ struct Cell<'a>(&'a SortedIds, usize);
 
 impl Display for Cell<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let SortedIds::Labels(labels) = self.0 else { return self.0.at(self.1).fmt(f) };
-        let label = &*labels[self.1];
+        let (_, ids, place) = self.0.locate(self.1);
+        let Some(label) = ids.label_at(place) else { return ids.at(place).fmt(f) };
         let is_integer = label.parse::<i64>().is_ok() && !label.starts_with('+');
         if is_integer
             || label.starts_with(char::is_alphanumeric) && !label.contains(['"', ',', ';', '\t'])
@@ -77,9 +59,12 @@ impl Display for Cell<'_> {
 
 /// The edge to list first, since a reader tells labels from numbers by it.
 fn leader(graph: &Graph) -> Option<Edge> {
-    let SortedIds::Labels(labels) = &graph.ids.sorted else { return None };
-    let mut edges = (0..labels.len()).flat_map(|from| edges_at(graph, from, usize::le));
-    edges.find(|edge| edge.ends.iter().any(|&end| is_label(&labels[end])))
+    if graph.id_kind() != IdKind::Text {
+        return None;
+    }
+    graph.sorted_edges().find(|edge| {
+        edge.ends.iter().any(|&end| graph.ids.sorted.label_at(end).is_some_and(is_label))
+    })
 }
 
 pub fn labels_pass_for_numbers(graph: &Graph) -> bool {
@@ -96,7 +81,7 @@ fn list(graph: &Graph, out: &mut dyn Write, separator: char) -> io::Result<()> {
     };
     let leader = leader(graph);
     for_each_position(graph, out, |text, from| {
-        let others = edges_at(graph, from, usize::le).into_iter().filter(|&e| Some(e) != leader);
+        let others = graph.edges_at(from, usize::le).into_iter().filter(|&e| Some(e) != leader);
         leader.filter(|_| from == 0).into_iter().chain(others).try_for_each(|edge| row(text, edge))
     })
 }
@@ -126,7 +111,7 @@ fn note_ids(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     let mut out = BufWriter::new(out);
     let mut expected = Some(1);
     for (row, id) in (1u64..).zip(graph.vertices()) {
-        match id.as_number() {
+        match id.as_number().filter(|_| id.side().is_none()) {
             None => writeln!(out, "% row {row} is {id:?}")?,
             number if number == expected => {}
             Some(_) => writeln!(out, "% ids count on from {id} at row {row}")?,
@@ -148,7 +133,7 @@ pub fn matrix_market(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{0} {0} {1}", graph.vertex_count(), graph.edge_count())?;
     // A symmetric file holds the lower triangle.
     for_each_position(graph, out, |text, from| {
-        edges_at(graph, from, usize::ge).into_iter().try_for_each(|edge| {
+        graph.edges_at(from, usize::ge).into_iter().try_for_each(|edge| {
             write!(text, "{} {}", from + 1, edge.ends[1] + 1)?;
             finish_line(graph, text, ' ', edge)
         })

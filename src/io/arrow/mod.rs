@@ -1,0 +1,14 @@
+//! Tables in Parquet and in Arrow's own files.
+
+mod cells;
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::{ROWS_IN_A_BATCH, id_array, write_batches, write_edges};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Container {
+    Parquet,
+    Arrow,
+}

@@ -1,0 +1,304 @@
+//! Reading a table of edges.
+
+use super::Container;
+use super::cells::{Datum, cells, holds_text};
+use crate::graph::{EdgeList, Unreadable, WeightColumn};
+use crate::host::tasks;
+use crate::io::columns::Layout;
+use crate::io::lines::{Lines, quoted};
+use crate::io::names::{Mentions, Naming, Register};
+use crate::io::numbers::Number;
+use crate::io::{ReadOptions, ReadReport};
+use crate::{Error, IdKind, Result};
+use arrow_array::RecordBatch;
+use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_schema::{ArrowError, Schema};
+use bytes::Bytes;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
+use parquet::file::reader::ChunkReader;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+/// The cells of so many rows stay in the cache.
+const ROWS_AT_ONCE: usize = 1 << 13;
+
+/// How the table's rows become edges.
+struct Plan<'a> {
+    path: &'a Path,
+    options: &'a ReadOptions,
+    /// The names and the indices of the source, the target and any weight.
+    columns: Vec<(String, usize)>,
+    naming: Naming,
+}
+
+/// The edges of some rows.
+struct Part {
+    mentions: Mentions,
+    weights: WeightColumn,
+    skipped: u64,
+}
+
+fn refusal(path: &Path, cause: impl Into<String>) -> Error {
+    Error::Table { path: path.into(), cause: cause.into() }
+}
+
+fn damaged<E: Display>(path: &Path) -> impl Fn(E) -> Error {
+    move |cause| refusal(path, format!("it is damaged, or uses what cannot be read ({cause})"))
+}
+
+impl<'a> Plan<'a> {
+    fn new(
+        schema: &Schema,
+        path: &'a Path,
+        options: &'a ReadOptions,
+        report: &mut ReadReport,
+    ) -> Result<Self> {
+        let names: Vec<&str> = schema.fields().iter().map(|field| field.name().as_str()).collect();
+        let layout = match &options.columns {
+            _ if names.len() < 2 => Err("a table of edges needs two columns".into()),
+            Some(columns) => Layout::chosen(&names, names.len(), columns),
+            None => Layout::usual(&names),
+        };
+        let layout = layout.map_err(|cause| refusal(path, cause))?;
+        report.note_columns(layout, Some(&names), names.len(), options);
+        let ends = [layout.source, layout.target];
+        let has_text = ends.iter().any(|&at| holds_text(schema.field(at).data_type()));
+        let naming =
+            match options.ids.unwrap_or(if has_text { IdKind::Text } else { IdKind::Numbers }) {
+                IdKind::Text => Naming::Labels,
+                IdKind::Numbers => Naming::AnyNumbers,
+            };
+        // Its nulls say which rows to skip, even where its values do not matter.
+        let weight = layout.weight.filter(|_| !options.skips_weights || options.skips_nulls);
+        let columns = ends.into_iter().chain(weight).map(|at| (names[at].into(), at)).collect();
+        Ok(Self { path, options, columns, naming })
+    }
+
+    /// The indices of the columns that are read, in the file's order.
+    fn projection(&self) -> Vec<usize> {
+        let mut indices: Vec<_> = self.columns.iter().map(|&(_, at)| at).collect();
+        indices.sort_unstable();
+        indices.dedup();
+        indices
+    }
+
+    /// Fails with the cause, for a message.
+    fn id(&self, mentions: &mut Mentions, datum: Datum) -> Result<u64, String> {
+        const EXACT_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
+        let no_number = |id: &dyn Display| {
+            format!("has {id}, which is not a whole number from 0 to 2^64 - 1; pass --ids text")
+        };
+        match (datum, self.naming) {
+            (Datum::Null, _) => Err("is null; pass --skip-nulls to leave such rows out".into()),
+            (Datum::Text(label), Naming::Labels) => Ok(mentions.label(label)),
+            (Datum::Text(text), _) => text.parse().map_err(|_| no_number(&quoted(text))),
+            (Datum::Integer(integer), Naming::Labels) => Ok(mentions.label(&integer.to_string())),
+            (Datum::Integer(integer), _) => integer.try_into().map_err(|_| no_number(&integer)),
+            // pandas makes reals of a column of integers that has a gap.
+            (Datum::Real(real), _) if real.fract() == 0.0 && real.abs() < EXACT_BELOW => {
+                self.id(mentions, Datum::Integer(real as i128))
+            }
+            (Datum::Real(real), _) => Err(format!("has {real}, which is no id")),
+        }
+    }
+
+    /// Adds a batch, which has the columns of the projection. `first_row` counts from 0.
+    fn add(&self, part: &mut Part, batch: &RecordBatch, first_row: u64) -> Result<()> {
+        let projection = self.projection();
+        let array = |column: usize| {
+            batch.column(projection.partition_point(|&at| at < self.columns[column].1))
+        };
+        let of_wrong_type = |column: usize| {
+            let name = quoted(&self.columns[column].0);
+            format!(
+                "the column {name} holds {}; choose others with --columns",
+                array(column).data_type()
+            )
+        };
+        let ids = |end| cells(array(end)).ok_or_else(|| refusal(self.path, of_wrong_type(end)));
+        let ends = [ids(0)?, ids(1)?];
+        let flaw = |cause| Unreadable::InTable { path: self.path.into(), cause };
+        let weights = (self.columns.len() > 2).then(|| cells(array(2)));
+        if let Some(None) = weights {
+            part.weights.spoil(flaw(of_wrong_type(2)));
+        }
+        let weights = weights.flatten();
+        for row in 0..batch.num_rows() {
+            let weight = weights.as_ref().map(|weights| weights[row]);
+            let has_null = [ends[0][row], ends[1][row]]
+                .into_iter()
+                .chain(weight)
+                .any(|cell| matches!(cell, Datum::Null));
+            if has_null && self.options.skips_nulls {
+                part.skipped += 1;
+                continue;
+            }
+            let in_cell = |column: usize, cause| {
+                format!(
+                    "in row {}, the column {} {cause}",
+                    first_row + row as u64 + 1,
+                    quoted(&self.columns[column].0)
+                )
+            };
+            let mut id = |end: usize| {
+                self.id(&mut part.mentions, ends[end][row])
+                    .map_err(|cause| refusal(self.path, in_cell(end, cause)))
+            };
+            let edge = [id(0)?, id(1)?];
+            part.mentions.edges.push(edge);
+            match weight.map(number_in) {
+                Some(Ok(number)) => number.push_onto(&mut part.weights),
+                Some(Err(cause)) => part.weights.spoil(flaw(in_cell(2, cause))),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn part(
+        &self,
+        batches: impl Iterator<Item = Result<RecordBatch, ArrowError>>,
+        mut first_row: u64,
+    ) -> Result<Part> {
+        let mut part =
+            Part { mentions: Mentions::new(self.naming), weights: WeightColumn::None, skipped: 0 };
+        for batch in batches {
+            let batch = batch.map_err(damaged(self.path))?;
+            self.add(&mut part, &batch, first_row)?;
+            first_row += batch.num_rows() as u64;
+        }
+        Ok(part)
+    }
+
+    /// Joins some parts, of which each thread makes one at a time.
+    fn edges(
+        &self,
+        count: usize,
+        part: &(dyn Fn(usize) -> Result<Part> + Sync),
+        report: &mut ReadReport,
+    ) -> Result<EdgeList> {
+        let mut all = Register::new(self.naming);
+        let mut weights = WeightColumn::None;
+        for first in (0..count).step_by(tasks::threads()) {
+            let mut mentions = Vec::new();
+            for part in
+                tasks::map(tasks::threads().min(count - first), &|number| part(first + number))
+            {
+                let part = part?;
+                report.rows_skipped += part.skipped;
+                weights.append(part.weights)?;
+                mentions.push(part.mentions);
+            }
+            mentions.into_iter().try_for_each(|part| all.append(part))?;
+        }
+        all.into_edges(weights)
+    }
+}
+
+/// Fails with the cause, for a message.
+fn number_in(datum: Datum) -> Result<Number, String> {
+    match datum {
+        Datum::Null => Err("is null; pass --skip-nulls to leave such rows out".into()),
+        Datum::Integer(integer) => integer
+            .try_into()
+            .map(Number::Integer)
+            .map_err(|_| format!("has {integer}, which does not fit a 64-bit integer")),
+        Datum::Real(real) if real.is_finite() => Ok(Number::Real(real)),
+        Datum::Real(real) => Err(format!("has {real}, which is not a finite number")),
+        Datum::Text(text) => Number::weight(Some(text)).map_err(|_| {
+            format!("has {}, which is no weight; choose others with --columns", quoted(text))
+        }),
+    }
+}
+
+/// `open` gives each thread a reader of its own.
+fn read_parquet<R: ChunkReader + 'static>(
+    open: impl Fn() -> Result<R> + Sync,
+    path: &Path,
+    options: &ReadOptions,
+    report: &mut ReadReport,
+) -> Result<EdgeList> {
+    let metadata =
+        ArrowReaderMetadata::load(&open()?, Default::default()).map_err(damaged(path))?;
+    let plan = Plan::new(metadata.schema(), path, options, report)?;
+    let groups = metadata.metadata().row_groups();
+    let mut first_rows = vec![0u64];
+    for group in groups {
+        first_rows.push(first_rows[first_rows.len() - 1].wrapping_add_signed(group.num_rows()));
+    }
+    let part = |group: usize| {
+        let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(open()?, metadata.clone())
+            .with_projection(ProjectionMask::roots(metadata.parquet_schema(), plan.projection()))
+            .with_row_groups(vec![group])
+            .with_batch_size(ROWS_AT_ONCE)
+            .build();
+        plan.part(batches.map_err(damaged(path))?, first_rows[group])
+    };
+    plan.edges(groups.len(), &part, report)
+}
+
+fn read_arrow(
+    bytes: &[u8],
+    path: &Path,
+    options: &ReadOptions,
+    report: &mut ReadReport,
+) -> Result<EdgeList> {
+    let batches: Box<dyn arrow_array::RecordBatchReader> = match bytes.starts_with(b"ARROW1") {
+        true => Box::new(FileReader::try_new(Cursor::new(bytes), None).map_err(damaged(path))?),
+        false => Box::new(StreamReader::try_new(bytes, None).map_err(damaged(path))?),
+    };
+    let plan = Plan::new(&batches.schema(), path, options, report)?;
+    let mut slices = Vec::new();
+    let mut first_row = 0;
+    for batch in batches {
+        let batch =
+            batch.and_then(|batch| batch.project(&plan.projection())).map_err(damaged(path))?;
+        // A column of nulls takes no bytes, so a damaged file can claim any number of them.
+        if batch.columns().iter().all(|column| column.data_type().is_null()) {
+            return Err(refusal(path, "its columns hold only nulls"));
+        }
+        for start in (0..batch.num_rows()).step_by(super::ROWS_IN_A_BATCH) {
+            slices.push((
+                batch.slice(start, super::ROWS_IN_A_BATCH.min(batch.num_rows() - start)),
+                first_row + start as u64,
+            ));
+        }
+        first_row += batch.num_rows() as u64;
+    }
+    plan.edges(
+        slices.len(),
+        &|number| plan.part([Ok(slices[number].0.clone())].into_iter(), slices[number].1),
+        report,
+    )
+}
+
+/// `is_file` says whether the stream's path names a regular file.
+pub fn read(
+    container: Container,
+    mut stream: Lines,
+    is_file: bool,
+    options: &ReadOptions,
+    report: &mut ReadReport,
+) -> Result<EdgeList> {
+    let path = stream.path;
+    let failed = |cause| Error::Io { path: path.into(), cause };
+    let read = || {
+        if container == Container::Parquet && is_file && stream.compression.is_none() {
+            return read_parquet(|| File::open(path).map_err(failed), path, options, report);
+        }
+        let mut bytes = Vec::new();
+        stream.source.read_to_end(&mut bytes).map_err(failed)?;
+        let bytes = Bytes::from(bytes);
+        match container {
+            Container::Parquet => read_parquet(|| Ok(bytes.clone()), path, options, report),
+            Container::Arrow => read_arrow(&bytes, path, options, report),
+        }
+    };
+    // The crates' decoders panic on some damage.
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(refusal(path, "it is damaged")))
+}
