@@ -1,9 +1,9 @@
 //! Lets `for` take each result that dereferences to [`VertexValues`].
 
+use super::super::communities::leiden::Communities;
 use super::partition::Partition;
 use super::ranks::Ranks;
 use super::search::Search;
-use semira::algorithms::Communities;
 use semira::{VertexId, VertexValues};
 
 macro_rules! iterate {

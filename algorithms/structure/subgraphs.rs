@@ -1,7 +1,7 @@
 //! The parts of a graph that an analysis often starts from. Each keeps the ids and the weights.
 
-use semira::algorithms::{BfsOptions, bfs_from};
-use semira::{Graph, Result, VertexId, components, cores};
+use semira::algorithms::{BfsOptions, bfs_from, components, cores};
+use semira::{Graph, Result, VertexId};
 
 /// The largest component, ignoring directions. Of two that are as large, it is the one with the least id.
 ///

@@ -186,12 +186,20 @@ impl TableColumn {
         let order = |&a: &usize, &b: &usize| {
             values[b].partial_cmp(&values[a]).unwrap_or(Ordering::Equal).then(a.cmp(&b))
         };
-        let mut rows: Vec<usize> = (0..values.len()).filter(is_comparable).collect();
-        if count < rows.len() {
-            rows.select_nth_unstable_by(count, order);
-            rows.truncate(count);
+        // Whenever twice as many rows are held as are wanted, the lesser half goes.
+        let mut rows = Vec::new();
+        let mut beaten = None;
+        for row in (0..values.len()).filter(is_comparable) {
+            if beaten.is_none_or(|beaten: usize| values[row] > values[beaten]) {
+                rows.push(row);
+            }
+            if rows.len() > count.saturating_mul(2) {
+                beaten = Some(*rows.select_nth_unstable_by(count, order).1);
+                rows.truncate(count);
+            }
         }
         rows.sort_unstable_by(order);
+        rows.truncate(count);
         rows
     }
 

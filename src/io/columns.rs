@@ -188,7 +188,9 @@ impl Layout {
         let first = source.min(target);
         let third = Self::by_position(&first_row[first..]).weight.map(|at| first + at);
         let third = third.filter(|_| source.abs_diff(target) == 1);
-        Ok(Self { source, target, weight: weight.or(third), is_named })
+        let amount =
+            first_row.iter().position(|cell| is_among(cell, &["amount"])).filter(|_| is_named);
+        Ok(Self { source, target, weight: weight.or(third).or(amount), is_named })
     }
 
     /// Positions may go up to `width`. Fails with the cause, for a message.

@@ -19,7 +19,7 @@ const TEXTS: &[(&str, &[&str], &str)] = &[
     ),
     (
         "UCINET's DL",
-        &["dl\n", "dl n=", "dl n ", "dl nr=", "dl,"],
+        &["dl\n", "dl n=", "dl n ", "dl nr=", "dl, n=", "dl,n="],
         "export it from UCINET or Gephi as Pajek or CSV",
     ),
 ];

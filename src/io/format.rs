@@ -2,7 +2,7 @@
 
 use super::compression::inner_extension;
 use super::foreign;
-use super::lines::Lines;
+use super::lines::{Line, Lines};
 use super::{dimacs, matrix_market, metis, snapshot};
 use crate::Result;
 use serde::{Deserialize, Serialize};
@@ -120,7 +120,11 @@ impl Format {
         if start.starts_with('<') && memchr::memmem::find(lines.head(), b"<graphml").is_some() {
             return Ok(Self::Graphml);
         }
-        if starts_with(&["*vertices ", "*vertices\t", "*network"]) {
+        let declares_vertices =
+            |line: Line| line.text.trim_start().to_lowercase().starts_with("*vertices");
+        if starts_with(&["*vertices ", "*vertices\t", "*network"])
+            || inner_extension(lines.path) == "net" && rows().any(declares_vertices)
+        {
             return Ok(Self::Pajek);
         }
         if starts_with(&["graph [", "graph[", "graph\n", "creator \""]) {

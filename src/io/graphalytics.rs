@@ -25,6 +25,7 @@ fn twin(path: &Path, extension: &str) -> Result<PathBuf> {
 
 /// `path` names either file.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<(EdgeList, ReadReport)> {
+    options.check_for(Format::Graphalytics)?;
     path.metadata().map_err(|cause| Error::Io { path: path.into(), cause })?;
     let (vertex_file, edge_file) = match &*super::compression::inner_extension(path) {
         "v" => (path.into(), twin(path, "e")?),

@@ -249,14 +249,6 @@ impl<'a> Line<'a> {
         Ok(Self { text, ..blank })
     }
 
-    /// The line of a text that has this byte.
-    pub fn at_byte(text: &str, byte: usize, path: &'a Path) -> Self {
-        Self::blank(
-            1 + memchr_iter(b'\n', &text.as_bytes()[..byte.min(text.len())]).count() as u64,
-            path,
-        )
-    }
-
     pub fn error(&self, cause: impl Into<String>) -> Error {
         Error::Malformed { path: self.path.into(), line: self.number, cause: cause.into() }
     }

@@ -15,13 +15,13 @@ pub fn lists_edges<'a>(lines: impl Iterator<Item = Line<'a>>) -> bool {
         rows.pop();
     }
     let Some(first) = rows.first() else { return true };
-    let is_count = |cell: &&str| cell.parse::<u64>().is_ok();
-    // Only in cycles has every vertex two neighbours, and then there are as many edges as vertices.
-    let is_of_cycles =
-        matches!(first[..], [vertices, edges] if vertices == edges && rows.len() > 3);
-    !(2..=4).contains(&first.len())
-        || !first.iter().all(is_count)
-        || !is_of_cycles && rows.iter().all(|row| row.len() == first.len())
+    let counts: Option<Vec<u64>> = first.iter().map(|cell| cell.parse().ok()).collect();
+    let Some(&[vertices, edges, ref form @ ..]) = counts.as_deref() else { return true };
+    // Rows are all alike in METIS only if every vertex has as many neighbours as the header has cells.
+    let degree = first.len() as u64;
+    let is_regular = rows.len() as u64 > degree + 1
+        && vertices.saturating_mul(degree) == edges.saturating_mul(2);
+    form.len() > 2 || !is_regular && rows.iter().all(|row| row.len() == first.len())
 }
 
 /// What the lines hold, by the header's digits.

@@ -87,13 +87,13 @@ impl Mentions {
 /// All of a list's mentions, in their order.
 pub enum Register {
     Numbers { edges: IdPairs, lone: Vec<u64> },
-    Labels(LabelledEdges),
+    Labels(Box<LabelledEdges>),
 }
 
 impl Register {
     pub fn new(naming: Naming) -> Self {
         match naming {
-            Naming::Labels => Self::Labels(LabelledEdges::default()),
+            Naming::Labels => Self::Labels(Box::default()),
             _ => Self::Numbers { edges: IdPairs::default(), lone: Vec::new() },
         }
     }

@@ -33,8 +33,9 @@ struct Network {
     has_arcs: bool,
 }
 
-fn is_skipped(line: Line) -> Result<bool> {
-    Ok(line.starts_with(&['%']) || line.text.trim_start().to_lowercase().starts_with("*network"))
+/// Any text may come before the vertices.
+fn is_preamble(line: Line) -> Result<bool> {
+    Ok(!line.starts_with(&['*']) || line.text.trim_start().to_lowercase().starts_with("*network"))
 }
 
 impl Network {
@@ -159,7 +160,7 @@ impl Network {
 }
 
 pub fn read(mut lines: Lines, options: &ReadOptions) -> Result<EdgeList> {
-    let first = lines.next_kept(is_skipped)?;
+    let first = lines.next_kept(is_preamble)?;
     let mut network = Network::declared_by(
         first.as_ref().map_or(Line::blank(1, lines.path), |first| first.line()),
     )?;

@@ -10,6 +10,13 @@ pub const SAMPLES: &[(&str, &str, bool, usize, &str)] = &[
     ("g.graph", "% note\n4 2 1\n2 5\n1 5 4 6\n\n2 6\n", false, 4, "1>2:5 2>1:5 2>4:6 4>2:6"),
     ("g.metis", "2 1 111 2\n9 8 7 2 5\n9 8 7 1 5\n\n", false, 2, "1>2:5 2>1:5"),
     ("g.graph", "3 3\n2 3\n1 3\n1 2\n", false, 3, "1>2:1 1>3:1 2>1:1 2>3:1 3>1:1 3>2:1"),
+    (
+        "g.graph",
+        "4 6 0\n2 3 4\n1 3 4\n1 2 4\n1 2 3\n",
+        false,
+        4,
+        "1>2:1 1>3:1 1>4:1 2>1:1 2>3:1 2>4:1 3>1:1 3>2:1 3>4:1 4>1:1 4>2:1 4>3:1",
+    ),
     ("g.graph", "5 1\n1 2\n", true, 3, "1>2:1 5>1:1"),
     ("g.sif", "a b\tpp\tc\td\ne\n", true, 4, "a b>c:1 a b>d:1"),
     (
@@ -26,7 +33,7 @@ pub const SAMPLES: &[(&str, &str, bool, usize, &str)] = &[
         3,
         "1>2:1 1>3:1 2>1:1 3>1:1",
     ),
-    ("g.net", "*Vertices 2\n*Matrix\n0 4\n0 0\n", true, 2, "1>2:4"),
+    ("g.net", "A title\n*Vertices 2\n*Matrix\n0 4\n0 0\n", true, 2, "1>2:4"),
     ("g.net", "*Vertices 3 1\n*Matrix\n0 4\n", true, 3, "1>3:4"),
     (
         "g",

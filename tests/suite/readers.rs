@@ -50,6 +50,7 @@ fn every_spelling_of_a_graph_reads_alike() -> Outcome {
         ("g.csv", "sep=|\n~id|~from|~to|weight:Int\n8|1|3|5\n9|3|2|7\n"),
         ("g.csv", "\"a\r\nnote\",payer,payee,sum\r\n\"b,\r\n\r\n#\",1,3,5\r\n\"c\"d,3,2,7\r\n"),
         ("g.tsv", "#node2\tnode1\tscore\n3\t1\t5\n2\t3\t7\n"),
+        ("g.csv", "amount,payee,payer\n5,3,1\n7,2,3\n"),
         ("g.csv", "1;3;5,0\n3;2;7,00\n"),
         ("g.csv", "from,to,km\n1,3,\"5,0\"\n3,2,7\n"),
         ("g.tsv", "Source ID\tTarget ID\tkm\tnote\n1\t3\t5\t3\" pipe\n3\t2\t7\n"),

@@ -25,7 +25,8 @@ struct Document<'a> {
 
 impl<'a> Document<'a> {
     fn line(&self) -> Line<'a> {
-        Line::at_byte(self.text, self.reader.buffer_position() as usize, self.path)
+        let read = self.text.bytes().take(self.reader.buffer_position() as usize);
+        Line::blank(1 + read.filter(|&byte| byte == b'\n').count() as u64, self.path)
     }
 
     fn error(&self, cause: impl Into<String>) -> Error {
