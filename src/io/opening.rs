@@ -83,7 +83,8 @@ impl<'a> Opening<'a> {
         };
         // If the first cell spans lines, its first line shows no separator, and any finds its end.
         let shown = Separator::of(row.line(), &options)?;
-        let shows_none = options.separator.is_none() && shown == Separator::SPACE;
+        let has_odd_quote = row.line().text.matches('"').count() % 2 == 1;
+        let shows_none = options.separator.is_none() && shown == Separator::SPACE && has_odd_quote;
         let record = if shows_none { Separator(',') } else { shown }.open_record(row.line());
         lines.finish_record(row, record)?;
         let separator = Separator::of(row.line(), &options)?;

@@ -11,6 +11,7 @@ fn ids_come_back_as_they_were_spelt() -> Outcome {
         ("ann bo\nbo Ann\n", &["ann>bo:1", "bo>Ann:1"][..]),
         ("01234,7\n1234,007\n", &["01234>7:1", "1234>007:1"]),
         ("-1 -2\n1 2\n", &["-1>-2:1", "1>2:1"]),
+        ("\"a\" \"b,\"\n", &["a>b,:1"]),
         ("1 x\n1 2\n", &["1>2:1", "1>x:1"]),
         ("NaN inf 2\nnull NA 3\n", &["NaN>inf:2", "null>NA:3"]),
         ("New York\t\" a \"\"b\"\" \"\t2\n", &["New York>a \"b\":2"]),

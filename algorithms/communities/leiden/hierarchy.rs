@@ -14,7 +14,7 @@ use semira::{Elementwise, Matrix, Result, Vector};
 /// degrees. On 14 published graphs, the next search gained about a tenth of that share in modularity.
 const SHARE_THAT_CALLS_FOR_A_SEARCH: f64 = 0.025;
 /// Moves on the way down win back a little of the weight between communities. Below this share of
-/// all, that does not pay: 0.0004 of modularity on the roads of Luxembourg, for a third more time.
+/// all, that does not pay: 0.0004 of modularity on the roads of Luxembourg.
 const LEAST_SHARE_BETWEEN: f64 = 0.02;
 /// A third search gained at most 0.002 there. On a random graph, the moves never settle.
 const MOST_SEARCHES: u32 = 2;
