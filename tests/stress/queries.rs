@@ -80,6 +80,8 @@ pub fn every_query() -> Vec<Query> {
             match (parameter.kind, parameter.name) {
                 // The graphs here have weights of zero, which betweenness refuses.
                 (ParameterKind::Flag, _) if description.name == "betweenness" => {}
+                // It only leaves rows out, and the cases look at every vertex's.
+                (ParameterKind::Flag, "reached") => {}
                 (ParameterKind::Flag | ParameterKind::ExtraColumn, name) => {
                     has_flags |= parameter.kind == ParameterKind::Flag;
                     full = full.set(name, true)
