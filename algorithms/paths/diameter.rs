@@ -59,14 +59,16 @@ fn settled<T: Scalar>(lengths: &Matrix<T>, goal: Goal) -> Result<Vector<T>> {
     let mut pivots = FIRST_PIVOTS;
     let mut searches = None;
     let mut searches_done = 0;
+    let mut open = n;
     while !bounds.narrow_by_pivots(pivots)? {
+        let open_before = std::mem::replace(&mut open, bounds.open_count()?);
         let all = match &mut searches {
             Some(all) => all,
             none => none
                 .insert(grouped(&lengths.with_value(true)?, &(0..n as u32).collect::<Vec<_>>())?),
         };
         let rest = &all[searches_done..];
-        let turn = &rest[..rest.len().min(bounds.searches_as_costly_as(pivots)?)];
+        let turn = &rest[..rest.len().min(bounds.searches_after(pivots, [open_before, open])?)];
         bounds.raise_by_distances_to(turn, &task)?;
         searches_done += turn.len();
         if searches_done == all.len() {

@@ -145,12 +145,29 @@ impl<T: Scalar> Bounds<T> {
         Ok(self.forward.suits_words(self.lower.reduce(Max)?))
     }
 
-    /// How many plain searches take a few times as long as these pivots.
-    pub fn searches_as_costly_as(&self, pivots: usize) -> Result<usize> {
+    /// How many rows still matter to the goal.
+    pub fn open_count(&self) -> Result<usize> {
+        Ok(self.open_rows()?.count()? as usize)
+    }
+
+    /// How many plain searches should follow some pivots that took the open rows from `before` to `after`.
+    pub fn searches_after(&self, pivots: usize, [before, after]: [usize; 2]) -> Result<usize> {
         const BY_WORDS: usize = 64;
         const ONE_BY_ONE: usize = 4;
+        // A pivot takes about as long as this many searches, each of which would close a row.
+        const SEARCHES_IN_A_PIVOT: usize = 8;
+        // On a directed chain of cycles, this takes less than half the time.
+        const AFTER_POOR_PIVOTS: usize = 256;
 
-        Ok(pivots.saturating_mul(if self.by_words()? { BY_WORDS } else { ONE_BY_ONE }))
+        // The last few rows may take many pivots too, but far fewer than searches from every row.
+        let are_poor = after > self.lower.dimension() / 2
+            && before.saturating_sub(after) < pivots.saturating_mul(SEARCHES_IN_A_PIVOT);
+        let each = match self.by_words()? {
+            true => BY_WORDS,
+            false if are_poor => AFTER_POOR_PIVOTS,
+            false => ONE_BY_ONE,
+        };
+        Ok(pivots.saturating_mul(each))
     }
 
     /// Once every row has been a target, the lower bounds are exact.
