@@ -1,7 +1,7 @@
 //! Seeded graphs. An edge's random numbers follow from its own number, so threads change nothing.
 
 use crate::Result;
-use crate::graph::{EdgeList, SortedIds, WeightColumn};
+use crate::graph::{BothWays, EdgeList, SortedIds, WeightColumn};
 use crate::host::memory::zeroed;
 use crate::host::tasks;
 
@@ -47,7 +47,7 @@ fn generate(
         ids: SortedIds::Consecutive { first: 0, count: vertices },
         ends,
         weights,
-        symmetric: true,
+        both_ways: BothWays::All,
     })
 }
 

@@ -1,7 +1,7 @@
 //! The karate club of W. W. Zachary, "An Information Flow Model for Conflict and Fission in Small
 //! Groups", Journal of Anthropological Research 33(4), 1977.
 
-use crate::graph::{EdgeList, SortedIds, WeightColumn};
+use crate::graph::{BothWays, EdgeList, SortedIds, WeightColumn};
 
 /// Each member, with their friends of a higher number.
 const FRIENDS: &[(u32, &[u32])] = &[
@@ -36,5 +36,5 @@ const FRIENDS: &[(u32, &[u32])] = &[
 pub fn edges() -> EdgeList {
     let ends = FRIENDS.iter().flat_map(|(a, friends)| friends.iter().map(move |b| [a - 1, b - 1]));
     let ids = SortedIds::Consecutive { first: 1, count: 34 };
-    EdgeList { ids, ends: ends.collect(), weights: WeightColumn::None, symmetric: true }
+    EdgeList { ids, ends: ends.collect(), weights: WeightColumn::None, both_ways: BothWays::All }
 }

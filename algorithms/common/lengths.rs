@@ -1,7 +1,7 @@
 //! Searching a matrix by its number of edges or by its weights, with one call for both.
 
 use super::search::start;
-use super::weights::checked_range;
+use super::weights::{checked_range_from, least_weight};
 use semira::algebra::{And, Max, MinPlus, Scalar, op};
 use semira::algorithms::bfs_levels;
 use semira::{Elementwise, Error, Matrix, Result, Vector};
@@ -21,7 +21,12 @@ pub(crate) struct Lengths<T> {
 
 impl<T: Scalar> Lengths<T> {
     pub fn of(matrix: &Matrix<T>) -> Result<Self> {
-        let (least, greatest) = checked_range(matrix)?;
+        Self::with_least(least_weight(matrix)?, matrix)
+    }
+
+    /// The same, if the [`least_weight`] is known.
+    pub fn with_least(least: T, matrix: &Matrix<T>) -> Result<Self> {
+        let (least, greatest) = checked_range_from(least, matrix)?;
         let counts_edges = least == T::ONE && greatest == T::ONE;
         let values = if counts_edges { matrix.with_value(T::ONE)? } else { matrix.clone() };
         Ok(Self { pattern: matrix.with_value(true)?, values, counts_edges, least })

@@ -50,7 +50,11 @@ pub(crate) fn weights_or_ones(
 /// # Errors
 /// A weight is negative, infinite or NaN.
 pub(crate) fn checked_range<T: Scalar>(weights: &Matrix<T>) -> Result<(T, T)> {
-    let least = least_weight(weights)?;
+    checked_range_from(least_weight(weights)?, weights)
+}
+
+/// The same, if the [`least_weight`] is known.
+pub(crate) fn checked_range_from<T: Scalar>(least: T, weights: &Matrix<T>) -> Result<(T, T)> {
     let greatest = weights.reduce(Max)?;
     if least < T::ZERO {
         return invalid("weight", format!("{least} is negative, which this algorithm cannot use"));
@@ -77,12 +81,9 @@ pub(crate) fn relative_weights(weights: &Matrix<f64>) -> Result<Matrix<f64>> {
     }
 }
 
-/// The weights above zero, each as a share of the greatest in its row.
-///
-/// # Errors
-/// Those of [`checked_range`].
+/// The weights above zero, each as a share of the greatest in its row. They must have a
+/// [`checked_range`].
 pub(crate) fn shares_of_row_maximum(weights: &Matrix<f64>) -> Result<Matrix<f64>> {
-    checked_range(weights)?;
     let positive = weights.select(|_, _, weight| weight.gt(0.0))?;
     let mut greatest = Vector::full(&weights.context(), weights.rows(), 0.0)?;
     greatest.accumulate(op::max).reduce_rows(Max, &positive)?;

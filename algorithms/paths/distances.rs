@@ -92,7 +92,8 @@ pub fn distances_of_lists<T: Scalar>(
 }
 
 fn unless_negative<T: Scalar>(lengths: &Matrix<T>) -> Result<Option<Lengths<T>>> {
-    (least_weight(lengths)? >= T::ZERO).then(|| Lengths::of(lengths)).transpose()
+    let least = least_weight(lengths)?;
+    (least >= T::ZERO).then(|| Lengths::with_least(least, lengths)).transpose()
 }
 
 /// The number of edges from the source of each pair to its target, if there is a path. A pair takes

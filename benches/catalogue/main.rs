@@ -47,7 +47,7 @@ struct Settings {
 
 /// The median milliseconds of computing a case whose graph is in place, and the last table.
 fn time(case: &Case, graph: &Graph, context: &Context) -> Outcome<(f64, Table)> {
-    const MOST_RUNS: usize = 7;
+    const MOST_RUNS: usize = 101;
     const ENOUGH_MS: f64 = 1000.0;
 
     let algorithm = named(case.command).ok_or("there is no such command")?;

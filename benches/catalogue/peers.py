@@ -159,7 +159,7 @@ def networkit_task(name: str, numbers: list[float]) -> Task | None:
 def measure(library: str, task: Task) -> dict[str, Any]:
     run, figure = task
     times: list[float] = []
-    while len(times) < 7 and sum(times) < 1000:
+    while len(times) < 101 and sum(times) < 1000:
         start = time.perf_counter()
         result = run()
         times.append((time.perf_counter() - start) * 1000)

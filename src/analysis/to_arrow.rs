@@ -2,6 +2,7 @@
 
 use super::column::{TableColumn, Values};
 use super::table::Table;
+use crate::graph::SortedIds;
 use crate::io::arrow::{Container, ROWS_IN_A_BATCH, id_array, write_batches};
 use crate::{Error, Result};
 use arrow_array::{ArrayRef, ArrowPrimitiveType, PrimitiveArray, RecordBatch, StringArray, types};
@@ -28,7 +29,9 @@ impl Table {
         if self.columns().is_empty() {
             return Err(Error::invalid("table", "it is only a summary"));
         }
-        let table = self.clone().with_sides();
+        let has_sides = matches!(self.ids.sorted, SortedIds::Sides(_));
+        let with_sides = has_sides.then(|| self.clone().with_sides());
+        let table = with_sides.as_ref().unwrap_or(self);
         let batch = |start: usize| {
             let rows = start..table.rows().min(start + ROWS_IN_A_BATCH);
             let field = |column: &'_ TableColumn| {

@@ -5,7 +5,7 @@ use super::ids::{Ids, Renumbering};
 use super::{Graph, IdPairs, SortedIds, WeightColumn, Weights, translate};
 use crate::backend::seam::{Layout, Pattern};
 use crate::base::checks::check_len;
-use crate::host::memory::zeroed;
+use crate::host::memory::{reserved, zeroed};
 use crate::host::tasks::{self, TASK};
 use crate::{Matrix, Result};
 use serde::{Deserialize, Serialize};
@@ -38,21 +38,61 @@ pub enum Repeats {
     First,
 }
 
+/// Which edges also stand for their reverse, by what their source says.
+#[derive(PartialEq)]
+pub enum BothWays {
+    None,
+    All,
+    /// The edges with these numbers, which ascend.
+    Some(Vec<usize>),
+}
+
+impl BothWays {
+    pub fn all_if(is_symmetric: bool) -> Self {
+        if is_symmetric { Self::All } else { Self::None }
+    }
+
+    /// These among `count` edges.
+    pub fn of(edges: Vec<usize>, count: usize) -> Self {
+        match edges.len() {
+            0 => Self::None,
+            all if all == count => Self::All,
+            _ => Self::Some(edges),
+        }
+    }
+}
+
+/// A list in which the elements at some ascending places are each followed by their twin.
+pub(super) fn with_twins<T: Copy>(
+    list: &[T],
+    places: &[usize],
+    twin: fn(T) -> T,
+) -> Result<Vec<T>> {
+    let mut longer = reserved("edges", list.len() + places.len())?;
+    let mut done = 0;
+    for &place in places {
+        longer.extend(&list[done..=place]);
+        longer.push(twin(list[place]));
+        done = place + 1;
+    }
+    longer.extend(&list[done..]);
+    Ok(longer)
+}
+
 /// Edges as they were listed.
 pub struct EdgeList {
     pub ids: SortedIds,
     /// Positions in `ids`.
     pub ends: Vec<[u32; 2]>,
     pub weights: WeightColumn,
-    /// The source itself says that each edge also stands for its reverse.
-    pub symmetric: bool,
+    pub both_ways: BothWays,
 }
 
 impl EdgeList {
     /// The vertices are the ids that occur in `edges` or in `others`.
     pub fn by_id(edges: IdPairs, others: &[u64], weights: WeightColumn) -> Result<Self> {
         let (ids, ends) = edges.into_positions(others)?;
-        Ok(Self { ids, ends, weights, symmetric: false })
+        Ok(Self { ids, ends, weights, both_ways: BothWays::None })
     }
 
     /// Makes an id two vertices if it is both a source and a target. One that is neither goes.
@@ -70,21 +110,6 @@ impl EdgeList {
         Ok(Self { ids: SortedIds::Sides([sources, targets].into()), ..self })
     }
 
-    /// Makes the edges with these numbers lead both ways.
-    pub fn with_both_ways(mut self, edges: &[usize]) -> Result<Self> {
-        if edges.len() == self.ends.len() && !edges.is_empty() {
-            return Ok(Self { symmetric: true, ..self });
-        }
-        for &edge in edges {
-            let [source, target] = self.ends[edge];
-            if source != target {
-                self.ends.push([target, source]);
-                self.weights.repeat(edge);
-            }
-        }
-        check_len("listed edges", self.ends.len()).map(|()| self)
-    }
-
     /// Whether no edge leads to a lower id, and some to a higher.
     pub fn all_ascend(&self) -> bool {
         self.ends.iter().all(|[source, target]| source <= target)
@@ -93,11 +118,17 @@ impl EdgeList {
 
     /// Without an orientation, the graph is directed unless the source is symmetric.
     pub fn build(self, orientation: Option<Orientation>, repeats: Repeats) -> Result<Graph> {
-        let Self { ids, ends, weights, symmetric } = self;
+        let Self { ids, mut ends, mut weights, both_ways } = self;
+        let symmetric = both_ways == BothWays::All;
         let natural = if symmetric { Orientation::Undirected } else { Orientation::Directed };
         let orientation = orientation.unwrap_or(natural);
         let rows = ids.count();
         let mirrored = symmetric || orientation == Orientation::Undirected;
+        if let (BothWays::Some(mut edges), false) = (both_ways, mirrored) {
+            edges.retain(|&edge| ends[edge][0] != ends[edge][1]);
+            ends = with_twins(&ends, &edges, |[source, target]| [target, source])?;
+            weights = weights.with_twins(&edges)?;
+        }
 
         let listed = ends.len() as u64;
         let mut edges = Edges::new(rows, ends, mirrored)?;

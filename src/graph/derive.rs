@@ -1,7 +1,9 @@
 //! Graphs that are made from another, and keep its ids.
 
 use super::from_memory::edges_of_rows;
-use super::{EdgeList, Graph, Orientation, Renumbering, Repeats, Weight, WeightColumn, translate};
+use super::{
+    BothWays, EdgeList, Graph, Orientation, Renumbering, Repeats, Weight, WeightColumn, translate,
+};
 use crate::algebra::Scalar;
 use crate::base::checks::check_shape;
 use crate::host::memory::{reserved, zeroed};
@@ -43,7 +45,12 @@ impl Graph {
             entries.extend(more_entries);
         }
         let weights = self.weights.at_entries(&entries)?;
-        Ok(EdgeList { ids: self.ids.sorted.clone(), ends, weights, symmetric })
+        Ok(EdgeList {
+            ids: self.ids.sorted.clone(),
+            ends,
+            weights,
+            both_ways: BothWays::all_if(symmetric),
+        })
     }
 
     /// The graph with every edge turned round.
@@ -64,12 +71,6 @@ impl Graph {
             .build(Some(Orientation::Undirected), repeats)
     }
 
-    fn to_positions(&self, ends: &mut [[u32; 2]]) {
-        if let Some(Renumbering { position_of, .. }) = &self.ids.renumbering {
-            translate(ends, position_of);
-        }
-    }
-
     /// These vertices, and the edges between them.
     ///
     /// # Errors
@@ -85,10 +86,6 @@ impl Graph {
         for id in vertices {
             is_kept[self.row(id)? as usize] = true;
         }
-        self.keeping_rows(&is_kept)
-    }
-
-    fn keeping_rows(&self, is_kept: &[bool]) -> Result<Self> {
         let mut edges = self.edge_list(|row| is_kept[row])?;
         let (ids, new_positions) =
             self.ids.sorted.keeping(|at| is_kept[self.ids.row_at(at) as usize]);
@@ -144,7 +141,9 @@ impl Graph {
         weights: WeightColumn,
     ) -> Result<Self> {
         let mut edges = edges_of_rows(offsets, columns)?;
-        self.to_positions(&mut edges.ends);
+        if let Some(Renumbering { position_of, .. }) = &self.ids.renumbering {
+            translate(&mut edges.ends, position_of);
+        }
         EdgeList { ids: self.ids.sorted.clone(), weights, ..edges }
             .build(Some(orientation), Repeats::Least)
     }

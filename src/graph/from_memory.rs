@@ -1,7 +1,8 @@
 //! Building a graph from edges, columns or compressed rows that are in memory.
 
 use super::{
-    EdgeList, Graph, IdPairs, LabelledEdges, Orientation, Repeats, SortedIds, Weight, WeightColumn,
+    BothWays, EdgeList, Graph, IdPairs, LabelledEdges, Orientation, Repeats, SortedIds, Weight,
+    WeightColumn,
 };
 use crate::algebra::Sealed;
 use crate::base::checks::{check_index, check_len, check_shape};
@@ -229,5 +230,5 @@ pub(super) fn edges_of_rows(offsets: &[u64], targets: &[u32]) -> Result<EdgeList
         );
     }
     let ids = SortedIds::Consecutive { first: 0, count };
-    Ok(EdgeList { ids, ends, weights: WeightColumn::None, symmetric: false })
+    Ok(EdgeList { ids, ends, weights: WeightColumn::None, both_ways: BothWays::None })
 }

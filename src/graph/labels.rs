@@ -3,7 +3,7 @@
 //! Looking a label up misses the cache, so each thread keeps a table of its own share of them.
 
 use super::numbering::translate;
-use super::{EdgeList, IdPairs, SortedIds, WeightColumn};
+use super::{BothWays, EdgeList, IdPairs, SortedIds, WeightColumn};
 use crate::base::cancellation::unwatched;
 use crate::base::checks::check_len;
 use crate::host::memory::{append, zeroed};
@@ -167,6 +167,6 @@ impl LabelledEdges {
         labels.iter().zip(0..).for_each(|(&(_, number), at)| positions[number as usize] = at);
         translate(&mut ends, &positions);
         let ids = SortedIds::Labels(labels.into_iter().map(|(label, _)| label).collect());
-        Ok(EdgeList { ids, ends, weights, symmetric: false })
+        Ok(EdgeList { ids, ends, weights, both_ways: BothWays::None })
     }
 }

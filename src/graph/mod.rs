@@ -19,7 +19,7 @@ mod splice;
 mod values;
 mod weights;
 
-pub(crate) use build::EdgeList;
+pub(crate) use build::{BothWays, EdgeList};
 pub use build::{Orientation, Repeats};
 pub use edit::Edits;
 pub use from_memory::{EdgeColumns, Id};

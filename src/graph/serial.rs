@@ -1,7 +1,9 @@
 //! Graphs, ids and results through serde. `docs/serde.md` has the forms.
 
 use super::ids::Ids;
-use super::{EdgeList, Graph, Orientation, Repeats, SortedIds, VertexValues, WeightColumn};
+use super::{
+    BothWays, EdgeList, Graph, Orientation, Repeats, SortedIds, VertexValues, WeightColumn,
+};
 use crate::base::checks::{check_index, check_len, check_shape};
 use crate::{Error, Result, VertexId};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
@@ -127,21 +129,17 @@ impl GraphForm {
     fn build(self) -> Result<Graph> {
         let ids = self.vertices.checked()?;
         let ends = self.edges;
-        let mut weights = WeightColumn::None;
         ends.iter().flatten().try_for_each(|&end| check_index(end, ids.count()))?;
-        let count = match self.weights {
-            Some(WeightList::Integer(all)) => {
-                all.iter().try_for_each(|&w| weights.push(w)).map(|()| all.len())?
-            }
-            Some(WeightList::Real(all)) => {
-                all.iter().try_for_each(|&w| weights.push(w)).map(|()| all.len())?
-            }
-            None => ends.len(),
+        let (count, weights) = match self.weights {
+            Some(WeightList::Integer(all)) => (all.len(), WeightColumn::of(&all)?),
+            Some(WeightList::Real(all)) => (all.len(), WeightColumn::of(&all)?),
+            None => (ends.len(), WeightColumn::None),
         };
         check_shape("the number of weights", ends.len(), count)?;
         let orientation =
             if self.directed { Orientation::Directed } else { Orientation::Undirected };
-        EdgeList { ids, ends, weights, symmetric: false }.build(Some(orientation), Repeats::Least)
+        EdgeList { ids, ends, weights, both_ways: BothWays::None }
+            .build(Some(orientation), Repeats::Least)
     }
 }
 

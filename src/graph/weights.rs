@@ -1,12 +1,14 @@
 //! Edge weights, as they are listed and as a graph keeps them.
 
 use super::Repeats;
+use super::build::with_twins;
 use super::csr::Edges;
 use crate::algebra::{Max, Min, Scalar};
 use crate::backend::seam::{Layout, Pattern};
 use crate::host::memory::{append, zeroed};
 use crate::host::tasks;
 use crate::{Error, Matrix, Result};
+use std::convert::identity;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -89,14 +91,14 @@ impl WeightColumn {
         }
     }
 
-    /// Pushes an earlier edge's weight again.
-    pub fn repeat(&mut self, edge: usize) {
-        match self {
-            Self::Small(weights) => weights.push(weights[edge]),
-            Self::Integer(weights) => weights.push(weights[edge]),
-            Self::Real(weights) => weights.push(weights[edge]),
-            Self::None | Self::Unreadable(_) => {}
-        }
+    /// With the weights of some edges, whose numbers ascend, twice in a row.
+    pub fn with_twins(self, edges: &[usize]) -> Result<Self> {
+        Ok(match self {
+            Self::Small(weights) => Self::Small(with_twins(&weights, edges, identity)?),
+            Self::Integer(weights) => Self::Integer(with_twins(&weights, edges, identity)?),
+            Self::Real(weights) => Self::Real(with_twins(&weights, edges, identity)?),
+            Self::None | Self::Unreadable(_) => self,
+        })
     }
 
     /// Makes a column's first flaw the error for whoever needs its weights.

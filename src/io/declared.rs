@@ -4,7 +4,7 @@ use super::blocks::{Block, Rows, Spelling};
 use super::lines::{Line, Lines, quoted};
 use super::numbers::Number;
 use crate::base::checks::check_len;
-use crate::graph::{EdgeList, SortedIds, WeightColumn};
+use crate::graph::{BothWays, EdgeList, SortedIds, WeightColumn};
 use crate::host::memory::{append, check_host_memory};
 use crate::{Error, Result};
 
@@ -147,7 +147,8 @@ impl Declared {
             return Err(lines.error(cause));
         }
         let ids = SortedIds::Consecutive { first: 1, count: self.vertices };
-        Ok(EdgeList { ids, ends, weights, symmetric: self.syntax.symmetry == Symmetry::Symmetric })
+        let both_ways = BothWays::all_if(self.syntax.symmetry == Symmetry::Symmetric);
+        Ok(EdgeList { ids, ends, weights, both_ways })
     }
 
     fn part(self, found: u64) -> Part {

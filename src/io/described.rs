@@ -4,7 +4,7 @@
 use super::ReadOptions;
 use super::names::exact_number;
 use super::numbers::Number;
-use crate::graph::{EdgeList, IdPairs, LabelledEdges, Unreadable, WeightColumn};
+use crate::graph::{BothWays, EdgeList, IdPairs, LabelledEdges, Unreadable, WeightColumn};
 use crate::{Error, IdKind, Result};
 use foldhash::HashSet;
 
@@ -81,7 +81,10 @@ impl Described {
                 edges.into_edges(weights)?
             }
         };
-        EdgeList { symmetric: self.ends.is_empty() && !is_directed, ..edges }
-            .with_both_ways(&self.both_ways)
+        let both_ways = match self.ends.len() {
+            0 => BothWays::all_if(!is_directed),
+            count => BothWays::of(self.both_ways, count),
+        };
+        Ok(EdgeList { both_ways, ..edges })
     }
 }

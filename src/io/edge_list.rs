@@ -11,7 +11,7 @@ use super::records::OpenRecord;
 use super::shape::Shape;
 use super::{Hint, ReadOptions, ReadReport};
 use crate::Result;
-use crate::graph::{EdgeList, WeightColumn};
+use crate::graph::{BothWays, EdgeList, WeightColumn};
 use std::borrow::Cow;
 
 const OTHER_COLUMNS: &str = "choose other columns, or only two, with --columns";
@@ -245,7 +245,7 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
         hints.extend(review_header(first, shape, &edges)?);
     }
     report.hints.extend(hints);
-    edges.with_both_ways(&both_ways)
+    Ok(EdgeList { both_ways: BothWays::of(both_ways, count), ..edges })
 }
 
 /// Holds the guess about the first row against the labels of the whole list.

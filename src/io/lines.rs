@@ -40,11 +40,7 @@ pub struct KeptLine<'a> {
     place: Line<'a>,
 }
 
-impl<'a> KeptLine<'a> {
-    pub fn of(line: Line, path: &'a Path) -> Self {
-        Self { text: line.text.into(), place: Line::blank(line.number, path) }
-    }
-
+impl KeptLine<'_> {
     pub fn line(&self) -> Line<'_> {
         Line { text: &self.text, ..self.place }
     }
@@ -172,7 +168,8 @@ impl<'a> Lines<'a> {
         let path = self.path;
         while let Some(line) = self.next()? {
             if !skips(line)? {
-                return Ok(Some(KeptLine::of(line, path)));
+                let place = Line::blank(line.number, path);
+                return Ok(Some(KeptLine { text: line.text.into(), place }));
             }
         }
         Ok(None)

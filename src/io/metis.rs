@@ -3,7 +3,7 @@
 use super::declared::{checked_vertices, row_named};
 use super::lines::{Line, Lines, quoted};
 use crate::Result;
-use crate::graph::{EdgeList, SortedIds, WeightColumn};
+use crate::graph::{BothWays, EdgeList, SortedIds, WeightColumn};
 use std::cmp::Ordering;
 
 /// Whether the first lines of a file that is named like METIS's are rather those of an edge list.
@@ -122,6 +122,6 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
         ids: SortedIds::Consecutive { first: 1, count: vertices },
         ends,
         weights,
-        symmetric: true,
+        both_ways: BothWays::All,
     })
 }

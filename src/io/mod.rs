@@ -41,7 +41,7 @@ pub use options::{DecimalMark, Progress, ReadOptions};
 pub use report::ReadReport;
 pub use write::{WriteOptions, WriteReport};
 
-use crate::graph::{EdgeList, Unreadable, Weights};
+use crate::graph::{BothWays, EdgeList, Unreadable, Weights};
 use crate::{Error, Graph, Result};
 use lines::Lines;
 use std::fs::File;
@@ -68,9 +68,7 @@ impl Graph {
         match options.format.or(Format::of_name(path)) {
             Some(Format::Graphalytics) => build(graphalytics::read(path, options)?, options),
             _ => {
-                let file =
-                    File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-                let size = size_of_regular(&file);
+                let (file, size) = open_file(path)?;
                 read(Lines::new(options.watched(&file, size), path)?, size.map(|_| &file), options)
             }
         }
@@ -100,13 +98,15 @@ fn read_stream(source: &mut dyn Read, name: &Path, options: &ReadOptions) -> Res
 }
 
 fn open<'a>(path: &'a Path, options: &'a ReadOptions) -> Result<Lines<'a>> {
-    let file = File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-    let size = size_of_regular(&file);
+    let (file, size) = open_file(path)?;
     Lines::new(options.watched(file, size), path)?.with_any_line_ends()
 }
 
-fn size_of_regular(file: &File) -> Option<u64> {
-    file.metadata().ok().filter(|found| found.is_file()).map(|found| found.len())
+/// With its size, if it is a regular file.
+fn open_file(path: &Path) -> Result<(File, Option<u64>)> {
+    let file = File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
+    let size = file.metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
+    Ok((file, size))
 }
 
 /// `file` is what `lines` come from, if that is a regular file.
@@ -161,7 +161,7 @@ fn build((edges, mut report): (EdgeList, ReadReport), options: &ReadOptions) -> 
     if options.orientation.is_none()
         && !is_hinted
         && !says_its_direction
-        && !edges.symmetric
+        && edges.both_ways == BothWays::None
         && edges.all_ascend()
     {
         report.hints.push(Hint::MayBeUndirected);

@@ -10,12 +10,16 @@ pub fn exact_number(cell: &str) -> Option<u64> {
     cell.parse().ok().filter(|_| cell == "0" || !cell.starts_with(['0', '+']))
 }
 
+/// Whether a real is a whole number that no other was rounded to.
+pub fn is_exactly_whole(real: f64) -> bool {
+    const EXACT_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    real.fract() == 0.0 && real.abs() < EXACT_BELOW
+}
+
 /// A whole number that is spelt as a real, like the `2.0` of pandas or the `1e+05` of R.
 fn whole_real(cell: &str) -> Option<u64> {
-    const EXACT_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     let is_real = cell.starts_with(|c: char| c.is_ascii_digit()) && cell.contains(['.', '+']);
-    let is_whole = |real: &f64| is_real && real.fract() == 0.0 && *real < EXACT_BELOW;
-    cell.parse().ok().filter(is_whole).map(|real| real as u64)
+    cell.parse().ok().filter(|&real| is_real && is_exactly_whole(real)).map(|real| real as u64)
 }
 
 /// Whether this id, in the first edge, makes all ids text.

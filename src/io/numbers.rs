@@ -2,8 +2,9 @@
 
 use super::DecimalMark;
 use super::lines::{Line, quoted};
-use crate::graph::{Unreadable, WeightColumn};
+use crate::graph::{Unreadable, WeightColumn, Weights};
 use std::borrow::Cow;
+use std::fmt;
 use std::num::IntErrorKind;
 
 #[derive(Clone, Copy)]
@@ -12,7 +13,27 @@ pub enum Number {
     Real(f64),
 }
 
+/// A real keeps its point, and every digit that matters.
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Integer(integer) => write!(f, "{integer}"),
+            Self::Real(real) => write!(f, "{real:?}"),
+        }
+    }
+}
+
 impl Number {
+    /// An entry's weight, if there are any.
+    pub fn at(weights: &Weights, entry: usize) -> Option<Self> {
+        match weights {
+            Weights::Small(all) => Some(Self::Integer(all.values()[entry].into())),
+            Weights::Integer(all) => Some(Self::Integer(all.values()[entry])),
+            Weights::Real(all) => Some(Self::Real(all.values()[entry])),
+            Weights::None | Weights::Unreadable(_) => None,
+        }
+    }
+
     /// Fails with the cause, for a message.
     pub fn weight(cell: Option<&str>) -> Result<Self, String> {
         let text = cell.unwrap_or_default();

@@ -57,9 +57,13 @@ fn header_in_comment(lines: &Lines, first_row: Line, options: &ReadOptions) -> O
 impl<'a> Opening<'a> {
     pub fn read(lines: &mut Lines<'a>, options: &ReadOptions) -> Result<Self> {
         let mut options = options.clone();
-        let named_by = |line: Line| line.text.strip_prefix("sep=")?.parse::<char>().ok();
+        // A line comes without the white space at its end, so a tab is left to the usual guess.
+        let named_by = |line: Line| {
+            let mark = line.text.strip_prefix("sep=")?;
+            (mark.chars().count() <= 1).then(|| mark.chars().next())
+        };
         let named = lines.first_lines().next().and_then(named_by);
-        options.separator = options.separator.or(named);
+        options.separator = options.separator.or(named.flatten());
 
         let rows = lines.first_lines().skip(usize::from(named.is_some()));
         let rows: Vec<_> = rows

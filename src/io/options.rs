@@ -6,6 +6,7 @@ use crate::{Error, Graph, IdKind, Orientation, Repeats, Result};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::io::{self, Read};
+use std::ops::Not;
 use std::sync::Arc;
 
 /// What stands before a weight's fraction.
@@ -62,15 +63,33 @@ pub struct ReadOptions {
     pub(crate) header: Option<bool>,
     pub(crate) ids: Option<IdKind>,
     pub(crate) decimal_mark: Option<DecimalMark>,
-    // These are not stored, so that options that a release stored in a binary format still open.
-    #[serde(skip)]
+    #[serde(rename = "bipartite", with = "named_flag", skip_serializing_if = "Not::not")]
     pub(crate) is_bipartite: bool,
-    #[serde(skip)]
+    #[serde(rename = "skip_nulls", with = "named_flag", skip_serializing_if = "Not::not")]
     pub(crate) skips_nulls: bool,
-    #[serde(skip)]
+    #[serde(rename = "skip_weights", with = "named_flag", skip_serializing_if = "Not::not")]
     pub(crate) skips_weights: bool,
     #[serde(skip)]
     observer: Option<Observer>,
+}
+
+/// A flag that is stored only where it is set. A binary format may know its fields by position alone,
+/// and what is stored in one must still open, so there it has no place.
+mod named_flag {
+    use serde::{Deserialize, Deserializer, Serializer, ser::Error};
+
+    pub fn serialize<S: Serializer>(is_set: &bool, to: S) -> Result<S::Ok, S::Error> {
+        match to.is_human_readable() {
+            true => to.serialize_bool(*is_set),
+            false => Err(Error::custom(
+                "bipartite, skip_nulls and skip_weights can be stored only in a text format",
+            )),
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
+        if from.is_human_readable() { bool::deserialize(from) } else { Ok(false) }
+    }
 }
 
 impl ReadOptions {

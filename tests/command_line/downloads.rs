@@ -116,6 +116,28 @@ fn neither_a_proxy_nor_a_file_of_certificates_is_passed_over() {
 }
 
 #[test]
+fn a_server_must_have_a_trusted_certificate() {
+    let (server, own) = Server::secure(karate());
+    let (_, folder) = mirror(karate(), &[File]);
+    folder.write("own.pem", own);
+    folder.write("other.pem", Server::secure(Vec::new()).1);
+    let folder = folder.with("SEMIRA_SNAP_URL", &server.url).with("SSL_CERT_DIR", "");
+    let folder = folder.with("SSL_CERT_FILE", "other.pem");
+    folder.run(CALL).assert_fails(1, &["certificate"]);
+    assert!(server.requests().iter().all(String::is_empty), "{:?}", server.requests());
+    folder.with("SSL_CERT_FILE", "own.pem").assert_fields(CALL, json!({"edges": 78}));
+}
+
+#[test]
+fn a_socks_proxy_is_used() {
+    let proxy = Server::socks(karate());
+    let (server, folder) = mirror(karate(), &[File]);
+    let folder = folder.with("ALL_PROXY", proxy.url.trim_end_matches("/data/"));
+    folder.with("NO_PROXY", "").with("no_proxy", "").assert_fields(CALL, json!({"edges": 78}));
+    assert_eq!((proxy.requests().len(), server.requests().len()), (1, 0));
+}
+
+#[test]
 fn a_known_checksum_is_checked() {
     let (server, folder) = mirror(karate(), &[File]);
     let expected = Dataset::named("wiki-Vote").unwrap().sha256.unwrap();

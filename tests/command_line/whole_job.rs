@@ -128,6 +128,26 @@ fn results_say_which_side_a_vertex_is_on() {
 }
 
 #[test]
+fn an_undirected_row_among_directed_ones_is_one_listing() {
+    let folder = Folder::new();
+    let gephi = "Source,Target,Type,Weight\n1,2,Undirected,5\n2,1,Directed,7\n3,3,Undirected,1\n";
+    folder.write("mixed.csv", gephi);
+    let edges =
+        |arguments: &str| folder.run(&format!("convert {arguments} -")).out.replace('\n', " ");
+    assert_eq!(edges("mixed.csv --merge first"), "source,target,weight 1,2,5 2,1,5 3,3,1 ");
+    assert_eq!(edges("mixed.csv --merge sum"), "source,target,weight 1,2,5 2,1,12 3,3,1 ");
+
+    folder.write("mixed.net", "*Vertices 3\n*Edges\n1 2 5\n*Arcs\n2 3 7\n");
+    assert_eq!(edges("mixed.net --undirected --merge sum"), "source,target,weight 1,2,5 2,3,7 ");
+
+    folder.write("sides.csv", "Source,Target,Type\n1,8,Undirected\n2,9,Directed\n");
+    assert_eq!(
+        folder.run("degrees sides.csv --bipartite --output -").out,
+        "vertex,side,out_degree,in_degree\n1,source,1,1\n2,source,1,0\n8,target,1,1\n9,target,0,1\n"
+    );
+}
+
+#[test]
 fn graphml_has_the_results_as_attributes() {
     let folder = Folder::new();
     folder.assert_fields("run g.csv cores bfs:source=20 --output g.graphml", json!({}));

@@ -47,6 +47,7 @@ fn every_spelling_of_a_graph_reads_alike() -> Outcome {
         ("g.csv", ",from,to,km\n0,1,3,5\n1,3,2,7\n"),
         ("g.edgelist", "1 3 {'kind': 'a;b', 'weight': 5}\n3 2 {'weight': 7.0}\n"),
         ("g.csv", "Flights,,\rMarch\r\rsource,target,km\r1,3,5\r3,2,7"),
+        ("g.csv", "sep=\t\nfrom\tto\tweight\n1\t3\t5\n3\t2\t7\n"),
         ("g.csv", "sep=|\n~id|~from|~to|weight:Int\n8|1|3|5\n9|3|2|7\n"),
         ("g.csv", "\"a\r\nnote\",payer,payee,sum\r\n\"b,\r\n\r\n#\",1,3,5\r\n\"c\"d,3,2,7\r\n"),
         ("g.tsv", "#node2\tnode1\tscore\n3\t1\t5\n2\t3\t7\n"),

@@ -123,6 +123,10 @@ fn options_have_their_forms() -> Outcome {
     let reading =
         ReadOptions::default().columns("from,2".parse()?).separator(';').format(Format::EdgeList);
     assert_eq!(format!("{:?}", there_and_back(&reading)), format!("{reading:?}"));
+    let flagged = reading.bipartite().skip_nulls().skip_weights();
+    let back: ReadOptions = serde_json::from_value(serde_json::to_value(&flagged)?)?;
+    assert_eq!(format!("{back:?}"), format!("{flagged:?}"));
+    assert!(postcard::to_allocvec(&flagged).is_err());
     assert_form(
         &WriteOptions::for_name("a.tsv.gz")?,
         json!({"style": "tsv", "compression": "gzip"}),

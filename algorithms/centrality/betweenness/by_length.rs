@@ -49,7 +49,7 @@ fn scores(
         for sources in searches {
             let (reach, flows) = edges.search(sources, &mut brandes)?;
             if by_edge {
-                let carried = edges.carried(&reach, &flows)?;
+                let carried = edges.carried(reach, flows)?;
                 of_edges.accumulate(op::plus).assign(&carried.entry_values()?)?;
             }
             task.advance(sources.len());
@@ -72,9 +72,12 @@ enum Reach {
 }
 
 /// The same values, and a filler at every other index.
-fn padded<T: Scalar>(values: &Vector<T>, filler: T) -> Result<Vector<T>> {
+fn padded<T: Scalar>(values: Vector<T>, filler: T) -> Result<Vector<T>> {
+    if values.count()? == values.dimension() as u64 {
+        return Ok(values);
+    }
     let mut padded = Vector::full(&values.context(), values.dimension(), filler)?;
-    padded.accumulate(op::second).assign(values)?;
+    padded.accumulate(op::second).assign(&values)?;
     Ok(padded)
 }
 
@@ -162,7 +165,7 @@ impl Edges {
     }
 
     /// What each edge carries in one search, which is zero unless it is tight.
-    fn carried(&self, reach: &Reach, flows: &Flows) -> Result<Matrix<f64>> {
+    fn carried(&self, reach: Reach, flows: Flows) -> Result<Matrix<f64>> {
         let Lengths { pattern, values, .. } = &self.forward;
         let tight = match reach {
             Reach::Levels(levels) => {
@@ -176,8 +179,8 @@ impl Edges {
                 })?
             }
         };
-        let paths = padded(&flows.paths, 0.0)?;
-        let shares = padded(&flows.shares, 0.0)?;
+        let paths = padded(flows.paths, 0.0)?;
+        let shares = padded(flows.shares, 0.0)?;
         match flows.are_logarithms {
             true => tight.map_by_key(&paths, &shares, |_, _, is_tight, paths, share| {
                 is_tight.select((paths + share).exp(), 0.0)

@@ -258,7 +258,11 @@ fn place<'g, T: Real>(
     let cpu = Context::cpu();
     let weights = match options.weighted {
         // As shares of their row's greatest, they fit `f32`, whatever their size.
-        true => shares_of_row_maximum(&graph.weights(&cpu)?)?.cast::<T>()?.to_context(context)?,
+        true => {
+            let weights = graph.weights(&cpu)?;
+            checked_range(&weights)?;
+            shares_of_row_maximum(&weights)?.cast::<T>()?.to_context(context)?
+        }
         false => graph.adjacency(context)?.with_value(T::ONE)?,
     };
     let walk = Walk::new(&weights, options)?;

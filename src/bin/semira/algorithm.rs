@@ -4,7 +4,7 @@ use crate::arguments::{Query, Run};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::job::Job;
-use crate::output::{Destination, Output, refuse_to_overwrite};
+use crate::output::{Output, check_list};
 use crate::parameters::{files, with_arguments};
 use crate::screen;
 use clap::{ArgMatches, FromArgMatches};
@@ -29,13 +29,11 @@ pub fn run(algorithm: &dyn Algorithm, matches: &ArgMatches) -> Result<(), Failur
     let early = with_arguments(common.clone(), parameters, matches, None)?;
     analysis::check(algorithm, &early)?;
     for path in files(parameters, matches) {
-        std::fs::metadata(path).map_err(|cause| semira::Error::Io { path: path.clone(), cause })?;
-        if let Some(Destination::File(output, _)) = &query.output.destination {
-            refuse_to_overwrite(output, "list", path)?;
-        }
+        check_list(path, query.output.file())?;
     }
 
-    let (mut job, graph) = Job::load(&query.input, &query.output, algorithm.uses_weights(&early))?;
+    let uses_weights = algorithm.uses_weights(&early);
+    let (mut job, graph) = Job::load(&query.input, &query.output, uses_weights, &query.run.device)?;
     let settings = with_arguments(common, parameters, matches, Some(&graph))?;
     if algorithm.uses_weights(&settings) {
         job.note_weights(&query.input, &graph, settings.flag("weighted"));
@@ -72,7 +70,7 @@ pub fn run_together(
     analysis::check_together(&steps)?;
     let uses_weights = steps.iter().any(|(algorithm, settings)| algorithm.uses_weights(settings));
 
-    let (mut job, graph) = Job::load(input, output, uses_weights)?;
+    let (mut job, graph) = Job::load(input, output, uses_weights, &run.device)?;
     if uses_weights {
         job.note_weights(
             input,

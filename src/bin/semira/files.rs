@@ -16,7 +16,8 @@ pub fn info(input: &Input, plot: Option<&Path>, device: Option<Device>) -> Resul
         return Err(Failure::WrongCall(format!("{} must end in .svg", path.display())));
     }
     let plot = plot.map(|path| OutputFile::create(path, &input.graph)).transpose()?;
-    let (mut job, graph) = Job::load(input, &Output::default(), true)?;
+    let (mut job, graph) =
+        Job::load(input, &Output::default(), true, device.as_ref().unwrap_or(&Device::Cpu))?;
     reading::details(&mut job.summary, &graph);
     if let Some(device) = device {
         let opened = match device {
@@ -54,7 +55,7 @@ pub fn convert(
     if !is_piped {
         drop(OutputFile::create(file, &input.graph)?);
     }
-    let (mut job, graph) = Job::load(input, &Output::default(), true)?;
+    let (mut job, graph) = Job::load(input, &Output::default(), true, &Device::Cpu)?;
     reading::weights(&mut job.summary, &graph);
     let graph = derive(&mut job.summary, graph)?;
     let report = match is_piped {

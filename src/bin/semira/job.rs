@@ -10,8 +10,11 @@ use crate::runs::Runs;
 use crate::summary::Summary;
 use crate::{reading, screen};
 use semira::analysis::{Prepared, Table};
-use semira::{Context, Format, Graph, KernelTime, datasets};
+use semira::{Context, Device, Format, Graph, KernelTime, datasets};
 use std::io;
+use std::mem::take;
+use std::panic::resume_unwind;
+use std::thread;
 use std::time::{Duration, Instant};
 
 pub struct Job {
@@ -21,6 +24,8 @@ pub struct Job {
     as_json: bool,
     rows_take_standard_output: bool,
     timings: Vec<(&'static str, Duration)>,
+    /// From the end of loading until the device was open. It counts as preparing.
+    wait_for_device: Duration,
     profile: Option<Vec<KernelTime>>,
 }
 
@@ -29,11 +34,31 @@ fn timed<R>(work: impl FnOnce() -> semira::Result<R>) -> semira::Result<(R, Dura
     Ok((work()?, start.elapsed()))
 }
 
+/// Opening a GPU takes half a second, so one that is named opens beside other work.
+fn while_opening<R>(
+    device: &Device,
+    work: impl FnOnce() -> semira::Result<R>,
+) -> semira::Result<R> {
+    if matches!(device, Device::Auto | Device::Cpu) {
+        return work();
+    }
+    thread::scope(|scope| {
+        // Without a thread to spare, the device opens when it is needed.
+        let opening = thread::Builder::new().spawn_scoped(scope, || device.open());
+        let result = work()?;
+        if let Ok(opening) = opening {
+            opening.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+        }
+        Ok(result)
+    })
+}
+
 impl Job {
     pub fn load(
         input: &Input,
         output: &Output,
         needs_weights: bool,
+        device: &Device,
     ) -> Result<(Self, Graph), Failure> {
         let sink = output.open(&input.graph)?;
         let needs_weights = needs_weights || output.holds_the_graph();
@@ -51,7 +76,9 @@ impl Job {
                 );
             }
         }
-        let (graph, load) = timed(|| datasets::load_with(&input.graph, &options))?;
+        let ((graph, load), load_and_open) = timed(|| {
+            while_opening(device, || timed(|| datasets::load_with(&input.graph, &options)))
+        })?;
         drop(status);
         let is_snapshot =
             graph.read_report().is_some_and(|report| report.format == Format::Snapshot);
@@ -71,6 +98,7 @@ impl Job {
             as_json: input.json,
             rows_take_standard_output: false,
             timings: vec![("load", load)],
+            wait_for_device: load_and_open - load,
             profile: None,
         };
         reading::outline(&mut job.summary, &input.graph, &graph);
@@ -96,6 +124,7 @@ impl Job {
         semira::set_device_memory_limit(run.memory_limit.map(|size| size.0));
         let status = Status::of("preparing");
         let (query, mut prepare) = timed(prepare)?;
+        prepare += take(&mut self.wait_for_device);
         let name_the_device = || status.set(format!("computing on {}", query.context().name()));
         let mut runs = Runs::of(|| timed(|| status.gauge.run(|| query.compute())));
         if !query.context().is_cpu() {

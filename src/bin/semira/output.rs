@@ -15,7 +15,7 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// `what` says what the input is, for the message.
-pub fn refuse_to_overwrite(output: &Path, what: &str, input: &Path) -> Result<(), Failure> {
+fn refuse_to_overwrite(output: &Path, what: &str, input: &Path) -> Result<(), Failure> {
     if let (Ok(real), Ok(input)) = (fs::canonicalize(output), fs::canonicalize(input))
         && real == input
     {
@@ -23,6 +23,12 @@ pub fn refuse_to_overwrite(output: &Path, what: &str, input: &Path) -> Result<()
         return Err(Failure::WrongCall(format!("the output would overwrite the {what} {name}")));
     }
     Ok(())
+}
+
+/// Refuses a list of vertices that is missing or would be overwritten, before a long load.
+pub fn check_list(list: &Path, output: Option<&Path>) -> Result<(), Failure> {
+    fs::metadata(list).map_err(|cause| semira::Error::Io { path: list.into(), cause })?;
+    output.map_or(Ok(()), |output| refuse_to_overwrite(output, "list", list))
 }
 
 pub struct OutputFile {
@@ -74,6 +80,13 @@ pub struct Output {
 }
 
 impl Output {
+    pub fn file(&self) -> Option<&Path> {
+        match &self.destination {
+            Some(Destination::File(path, _)) => Some(path),
+            _ => None,
+        }
+    }
+
     pub fn holds_the_graph(&self) -> bool {
         matches!(self.destination, Some(Destination::File(_, Style::Graphml)))
     }

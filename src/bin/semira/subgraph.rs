@@ -3,7 +3,7 @@
 use crate::failure::Failure;
 use crate::files;
 use crate::input::Input;
-use crate::output::refuse_to_overwrite;
+use crate::output::check_list;
 use clap::Args;
 use semira::algorithms::{k_core, largest_component, within_hops};
 use semira::{Graph, Result};
@@ -56,8 +56,7 @@ impl Part {
 
 pub fn write(input: &Input, file: &Path, part: &Part) -> Result<(), Failure> {
     if let Some(list) = &part.vertices {
-        std::fs::metadata(list).map_err(|cause| semira::Error::Io { path: list.clone(), cause })?;
-        refuse_to_overwrite(file, "list", list)?;
+        check_list(list, Some(file))?;
     }
     files::convert(input, file, |summary, graph| {
         let graph = part.of(graph)?;

@@ -6,7 +6,7 @@ use crate::graph::{EdgeList, Unreadable, WeightColumn};
 use crate::host::tasks;
 use crate::io::columns::Layout;
 use crate::io::lines::{Lines, quoted};
-use crate::io::names::{Mentions, Naming, Register};
+use crate::io::names::{Mentions, Naming, Register, is_exactly_whole};
 use crate::io::numbers::Number;
 use crate::io::{ReadOptions, ReadReport};
 use crate::{Error, IdKind, Result};
@@ -88,8 +88,6 @@ impl<'a> Plan<'a> {
 
     /// Fails with the cause, for a message.
     fn id(&self, mentions: &mut Mentions, datum: Datum) -> Result<u64, String> {
-        const EXACT_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-
         let no_number = |id: &dyn Display| {
             format!("has {id}, which is not a whole number from 0 to 2^64 - 1; pass --ids text")
         };
@@ -100,7 +98,7 @@ impl<'a> Plan<'a> {
             (Datum::Integer(integer), Naming::Labels) => Ok(mentions.label(&integer.to_string())),
             (Datum::Integer(integer), _) => integer.try_into().map_err(|_| no_number(&integer)),
             // pandas makes reals of a column of integers that has a gap.
-            (Datum::Real(real), _) if real.fract() == 0.0 && real.abs() < EXACT_BELOW => {
+            (Datum::Real(real), _) if is_exactly_whole(real) => {
                 self.id(mentions, Datum::Integer(real as i128))
             }
             (Datum::Real(real), _) => Err(format!("has {real}, which is no id")),

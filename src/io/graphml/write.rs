@@ -1,6 +1,7 @@
 //! Writing GraphML, with attributes.
 
 use crate::graph::Weights;
+use crate::io::numbers::Number;
 use crate::{Error, Graph, Result};
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, BufWriter, Write};
@@ -44,18 +45,12 @@ pub fn check(graph: &Graph) -> Result<()> {
 }
 
 fn weight_of(graph: &Graph) -> Option<Attribute<'_>> {
-    let (kind, text_at): (_, Box<dyn Fn(usize) -> Option<String>>) = match &graph.weights {
-        Weights::Small(weights) => {
-            ("long", Box::new(|entry| Some(weights.values()[entry].to_string())))
-        }
-        Weights::Integer(weights) => {
-            ("long", Box::new(|entry| Some(weights.values()[entry].to_string())))
-        }
-        Weights::Real(weights) => {
-            ("double", Box::new(|entry| Some(format!("{:?}", weights.values()[entry]))))
-        }
+    let kind = match graph.weights {
+        Weights::Small(_) | Weights::Integer(_) => "long",
+        Weights::Real(_) => "double",
         Weights::None | Weights::Unreadable(_) => return None,
     };
+    let text_at = Box::new(|entry| Some(Number::at(&graph.weights, entry)?.to_string()));
     Some(Attribute { name: "weight".into(), kind, text_at })
 }
 

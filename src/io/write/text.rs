@@ -3,6 +3,7 @@
 use crate::graph::{Edge, SortedIds, Weights};
 use crate::host::tasks::{self, TASK};
 use crate::io::names::is_label;
+use crate::io::numbers::Number;
 use crate::{Graph, IdKind};
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, BufWriter, Write};
@@ -28,13 +29,11 @@ fn for_each_position(
     Ok(())
 }
 
-/// Ends an edge's line, after any weight. A real keeps its point, and every digit that matters.
+/// Ends an edge's line, after any weight.
 fn finish_line(graph: &Graph, text: &mut String, separator: char, edge: Edge) -> fmt::Result {
-    match &graph.weights {
-        Weights::Small(weights) => writeln!(text, "{separator}{}", weights.values()[edge.entry]),
-        Weights::Integer(weights) => writeln!(text, "{separator}{}", weights.values()[edge.entry]),
-        Weights::Real(weights) => writeln!(text, "{separator}{:?}", weights.values()[edge.entry]),
-        Weights::None | Weights::Unreadable(_) => writeln!(text),
+    match Number::at(&graph.weights, edge.entry) {
+        Some(weight) => writeln!(text, "{separator}{weight}"),
+        None => writeln!(text),
     }
 }
 
