@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use semira::algebra::Scalar;
 use semira::{Context, Graph, Matrix, Result, VertexValues};
+use std::collections::VecDeque;
 use std::path::Path;
 use std::{fs, io};
 
@@ -60,6 +61,24 @@ impl<W: Scalar> Arcs<W> {
             found[row]
                 == if row == source as usize { 0.0 } else { offers.fold(f64::INFINITY, f64::min) }
         })
+    }
+
+    /// The rows that one reaches, and their greatest level.
+    #[allow(dead_code, reason = "only the whole job's benchmark has no levels to check")]
+    pub fn reach(&self, source: usize) -> (u64, u64) {
+        let mut levels = vec![None; self.rows()];
+        levels[source] = Some(0);
+        let mut queue = VecDeque::from([(source, 0)]);
+        while let Some((row, level)) = queue.pop_front() {
+            for (next, _) in self.row(row) {
+                if levels[next].is_none() {
+                    levels[next] = Some(level + 1);
+                    queue.push_back((next, level + 1));
+                }
+            }
+        }
+        let reached = || levels.iter().flatten();
+        (reached().count() as u64, reached().copied().max().unwrap_or(0))
     }
 
     pub fn ranks(&self, iterations: u32) -> Vec<f64> {

@@ -7,7 +7,7 @@ use crate::algebra::Scalar;
 use crate::backend::seam::Pattern;
 use crate::base::checks::check_len;
 use crate::host::memory::zeroed;
-use crate::host::rows::{accumulate_in_place, span};
+use crate::host::rows::{accumulate_in_place, for_rows_in, span};
 use crate::host::scatter::{self, Arcs};
 use crate::host::shared::Shared;
 use crate::host::tasks;
@@ -27,13 +27,13 @@ pub struct Edges {
 struct Incidences<'a>(&'a [[u32; 2]]);
 
 impl Arcs<bool> for Incidences<'_> {
-    fn estimate(&self) -> usize {
-        2 * self.0.len()
+    fn origins(&self) -> usize {
+        self.0.len()
     }
 
     #[inline(always)]
-    fn for_each(&self, mut visit: impl FnMut(u32, u32, bool)) {
-        for &[source, target] in self.0 {
+    fn for_each(&self, origins: Range<usize>, mut visit: impl FnMut(u32, u32, bool)) {
+        for &[source, target] in &self.0[origins] {
             visit(source, target, true);
             if source != target {
                 visit(target, source, true);
@@ -46,14 +46,14 @@ impl Arcs<bool> for Incidences<'_> {
 struct Listed<'a, W>(&'a Edges, &'a [W]);
 
 impl<W: Scalar> Arcs<W> for Listed<'_, W> {
-    fn estimate(&self) -> usize {
+    fn origins(&self) -> usize {
         self.0.ends.len()
     }
 
     #[inline(always)]
-    fn for_each(&self, mut visit: impl FnMut(u32, u32, W)) {
+    fn for_each(&self, origins: Range<usize>, mut visit: impl FnMut(u32, u32, W)) {
         let Self(&Edges { ref ends, mirrored, .. }, weights) = *self;
-        for (number, &[a, b]) in ends.iter().enumerate() {
+        for (number, &[a, b]) in origins.clone().zip(&ends[origins]) {
             let (row, column) = if mirrored { (a.max(b), a.min(b)) } else { (a, b) };
             visit(row, column, weights.get(number).copied().unwrap_or(W::ZERO));
         }
@@ -68,7 +68,7 @@ impl Edges {
     /// The edges at each row, in either direction and with repeats.
     pub fn degrees(&self) -> Result<Vec<u32>> {
         let mut degrees = zeroed("vertices", self.rows)?;
-        scatter::count(&Incidences(&self.ends), &mut degrees);
+        scatter::count(&Incidences(&self.ends), &mut degrees)?;
         Ok(degrees)
     }
 
@@ -91,10 +91,10 @@ impl Edges {
             columns: zeroed("arcs", room)?,
             values: zeroed("arcs", if weights.is_empty() { 0 } else { room })?,
         };
-        scatter::count(&Listed::<bool>(&self, &[]), &mut csr.offsets[1..]);
+        let counted = scatter::count(&Listed::<bool>(&self, &[]), &mut csr.offsets[1..])?;
         accumulate_in_place(&mut csr.offsets);
         let (offsets, columns, values) = csr.shared();
-        scatter::place(&Listed(&self, &weights), offsets, |row| offsets[row], columns, values);
+        counted.place(&Listed(&self, &weights), offsets, |row| offsets[row], columns, values);
         drop((self, weights));
 
         csr.sort_rows(merge)?;
@@ -179,7 +179,7 @@ impl<W: Scalar> Csr<W> {
         let mut upper = zeroed::<u32>("vertices", rows + 1)?;
         let (lower, columns, _) = self.shared();
         let mirror = Mirror::<bool> { starts: lower, lower, columns, values: None };
-        scatter::count(&mirror, &mut upper[1..]);
+        let counted = scatter::count(&mirror, &mut upper[1..])?;
         accumulate_in_place(&mut upper);
         check_len("arcs", lower[rows] as usize + upper[rows] as usize)?;
 
@@ -191,7 +191,7 @@ impl<W: Scalar> Csr<W> {
         let (starts, columns, values) = self.shared();
         let after_lower = |row: usize| lower[row + 1] + upper[row];
         let mirror = Mirror { starts, lower, columns, values };
-        scatter::place(&mirror, &upper, after_lower, columns, values);
+        counted.place(&mirror, &upper, after_lower, columns, values);
         Ok(())
     }
 }
@@ -207,20 +207,21 @@ struct Mirror<'a, W> {
 }
 
 impl<W: Scalar> Arcs<W> for Mirror<'_, W> {
-    fn estimate(&self) -> usize {
+    fn origins(&self) -> usize {
         self.lower[self.lower.len() - 1] as usize
     }
 
     #[inline(always)]
-    fn for_each(&self, mut visit: impl FnMut(u32, u32, W)) {
+    fn for_each(&self, origins: Range<usize>, mut visit: impl FnMut(u32, u32, W)) {
         let Self { starts, lower, columns, values } = *self;
-        for (row, (&start, ends)) in (0..).zip(starts.iter().zip(lower.windows(2))) {
-            for at in start as usize..(start + (ends[1] - ends[0])) as usize {
+        for_rows_in(lower, origins, |row, positions| {
+            let shift = (starts[row] - lower[row]) as usize;
+            for at in positions.start + shift..positions.end + shift {
                 let column = columns.get(at);
-                if column != row {
-                    visit(column, row, values.map_or(W::ZERO, |values| values.get(at)));
+                if column != row as u32 {
+                    visit(column, row as u32, values.map_or(W::ZERO, |values| values.get(at)));
                 }
             }
-        }
+        });
     }
 }

@@ -6,7 +6,7 @@ use super::numbering::translate;
 use super::{BothWays, EdgeList, IdPairs, SortedIds, WeightColumn};
 use crate::base::cancellation::unwatched;
 use crate::base::checks::check_len;
-use crate::host::memory::{append, zeroed};
+use crate::host::memory::zeroed;
 use crate::host::tasks::{self, TASK};
 use crate::{Error, Result};
 use foldhash::HashMap;
@@ -25,27 +25,40 @@ pub fn is_label(text: &str) -> bool {
     !text.is_empty() && text.trim() == text && !text.contains(['\0', '\r', '\n'])
 }
 
-/// Labels in the order of their mention, with repeats.
+/// Labels, one after another.
 #[derive(Default)]
-pub struct Mentioned {
+struct Texts {
     text: String,
     ends: Vec<usize>,
-    /// The mentions that each shard is to look up.
-    by_shard: [Vec<u32>; SHARDS],
+}
+
+impl Texts {
+    fn get(&self, number: usize) -> &str {
+        &self.text[number.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[number]]
+    }
+}
+
+/// Labels with repeats, dealt out to the shards that are to look them up.
+#[derive(Default)]
+pub struct Mentioned {
+    by_shard: [Texts; SHARDS],
+    count: usize,
 }
 
 impl Mentioned {
-    /// Returns the number of this mention.
-    pub fn push(&mut self, label: &str) -> usize {
-        let number = self.ends.len();
-        self.by_shard[FixedState::default().hash_one(label) as usize % SHARDS].push(number as u32);
-        self.text.push_str(label);
-        self.ends.push(self.text.len());
-        number
-    }
-
-    fn get(&self, number: usize) -> &str {
-        &self.text[number.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[number]]
+    /// Returns a mention: its number among those of its shard, times the number of shards, plus that shard.
+    pub fn push(&mut self, label: &str) -> u64 {
+        let shard = FixedState::default().hash_one(label) as usize % SHARDS;
+        let texts = &mut self.by_shard[shard];
+        // In a list that is sorted by either column, that one's label mostly was the last.
+        let last = texts.ends.len().checked_sub(1).filter(|&last| texts.get(last) == label);
+        let number = last.unwrap_or_else(|| {
+            texts.text.push_str(label);
+            texts.ends.push(texts.text.len());
+            self.count += 1;
+            texts.ends.len() - 1
+        });
+        number as u64 * SHARDS as u64 + shard as u64
     }
 }
 
@@ -81,8 +94,7 @@ pub struct LabelledEdges {
 impl LabelledEdges {
     /// Each label is a vertex, whether or not an edge has it.
     pub fn append(&mut self, labels: Mentioned, edges: IdPairs) -> Result<()> {
-        check_len("labels", labels.ends.len())?;
-        self.mentions_waiting += labels.ends.len();
+        self.mentions_waiting += labels.count.max(edges.count());
         self.waiting.push((labels, edges));
         self.look_up_if_many()
     }
@@ -103,7 +115,7 @@ impl LabelledEdges {
 
     pub fn push_edge(&mut self, source: &str, target: &str) -> Result<()> {
         let (labels, edges) = self.latest();
-        edges.push([source, target].map(|label| labels.push(label) as u64));
+        edges.push([source, target].map(|label| labels.push(label)));
         self.mentions_waiting += 2;
         self.look_up_if_many()
     }
@@ -119,7 +131,8 @@ impl LabelledEdges {
         let shards = self.shards.iter_mut().zip(&mut found);
         let look_up_own = |index: usize, (shard, found): (&mut Shard, &mut Result<Vec<u32>>)| {
             let own = waiting.iter().flat_map(|(labels, _)| {
-                labels.by_shard[index].iter().map(|&mention| labels.get(mention as usize))
+                let texts = &labels.by_shard[index];
+                (0..texts.ends.len()).map(|number| texts.get(number))
             });
             *found =
                 own.map(|label| Ok(shard.number(label)? * SHARDS as u32 + index as u32)).collect();
@@ -133,21 +146,19 @@ impl LabelledEdges {
         let mut starts = vec![[0; SHARDS]];
         for (labels, _) in &waiting {
             let before = starts[starts.len() - 1];
-            starts.push(std::array::from_fn(|shard| before[shard] + labels.by_shard[shard].len()));
+            starts.push(std::array::from_fn(|shard| {
+                before[shard] + labels.by_shard[shard].ends.len()
+            }));
         }
         let parts = tasks::map(waiting.len(), &|part| {
-            let (labels, edges) = &waiting[part];
-            let mut numbers = vec![0; labels.ends.len()];
-            for (shard, mentions) in labels.by_shard.iter().enumerate() {
-                let own = mentions.iter().zip(&found[shard][starts[part][shard]..]);
-                own.for_each(|(&mention, &number)| numbers[mention as usize] = number);
-            }
-            edges
-                .iter()
-                .map(|ends| ends.map(|mention| numbers[mention as usize]))
-                .collect::<Vec<_>>()
+            let number_of = |mention: u64| {
+                let shard = (mention % SHARDS as u64) as usize;
+                found[shard][starts[part][shard] + (mention / SHARDS as u64) as usize]
+            };
+            waiting[part].1.iter().map(|ends| ends.map(number_of)).collect::<Vec<_>>()
         });
-        parts.iter().try_for_each(|part| append("edges", &mut self.ends, part))?;
+        let parts: Vec<_> = parts.iter().map(Vec::as_slice).collect();
+        tasks::append_all("edges", &mut self.ends, &parts)?;
         check_len("listed edges", self.ends.len())
     }
 

@@ -59,14 +59,19 @@ impl IdPairs {
         self.low.push(pair.map(|id| id as u32));
     }
 
-    pub fn append(&mut self, later: &Self) -> Result<()> {
-        check_len("listed edges", self.low.len() + later.low.len())?;
-        if !later.high.is_empty() {
-            let gap = zeroed("edges", self.low.len() - self.high.len())?;
-            append("edges", &mut self.high, &gap)?;
-            append("edges", &mut self.high, &later.high)?;
+    pub fn append(&mut self, later: &[Self]) -> Result<()> {
+        let mut count = self.low.len();
+        for part in later {
+            if !part.high.is_empty() {
+                let gap = zeroed("edges", count - self.high.len())?;
+                append("edges", &mut self.high, &gap)?;
+                append("edges", &mut self.high, &part.high)?;
+            }
+            count += part.low.len();
         }
-        append("edges", &mut self.low, &later.low)
+        check_len("listed edges", count)?;
+        let lows: Vec<_> = later.iter().map(|part| &part.low[..]).collect();
+        tasks::append_all("edges", &mut self.low, &lows)
     }
 
     /// The ids that occur here or in `others`, and the pairs by position.

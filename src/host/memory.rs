@@ -53,12 +53,15 @@ pub fn check_host_memory(what: &'static str, count: u64, bytes_each: u64) -> Res
 
 /// Extends a list that may grow to fill the memory.
 pub fn append<T: Copy>(what: &'static str, list: &mut Vec<T>, more: &[T]) -> Result<()> {
-    if list.capacity() - list.len() < more.len() {
-        let count = (list.len() + more.len()) as u64;
-        list.try_reserve(more.len()).map_err(|_| Error::OutOfMemory { what, count })?;
+    make_room(what, list, more.len()).map(|()| list.extend_from_slice(more))
+}
+
+pub fn make_room<T>(what: &'static str, list: &mut Vec<T>, more: usize) -> Result<()> {
+    if list.capacity() - list.len() < more {
+        let count = (list.len() + more) as u64;
+        list.try_reserve(more).map_err(|_| Error::OutOfMemory { what, count })?;
         ask_for_huge_pages(list);
     }
-    list.extend_from_slice(more);
     Ok(())
 }
 

@@ -1,10 +1,13 @@
 //! Sorting arcs into their rows, in parallel.
 //!
-//! Each thread scans every arc and keeps those of its own rows. Scanning is cheap beside
-//! scattering, and this way needs no atomics and keeps a row's arcs in their order.
+//! It is a counting sort, which needs no atomics and keeps a row's arcs in their order. The arcs are
+//! cut into parts that each have a count for every row. Where the rows are too many for a part to each
+//! thread, several threads scan the same part, and each keeps the arcs of its own rows.
 
+use super::memory::zeroed;
 use super::shared::Shared;
-use super::tasks::{self, TASK};
+use super::tasks::{self, STREAM_TASK, TASK};
+use crate::Result;
 use crate::algebra::Scalar;
 use std::ops::Range;
 
@@ -13,21 +16,16 @@ const BATCH: usize = 256;
 
 /// Arcs as a row, a column and a value, in the same order on every pass.
 pub trait Arcs<W>: Sync {
-    /// About how many there are.
-    fn estimate(&self) -> usize;
-    fn for_each(&self, visit: impl FnMut(u32, u32, W));
-}
-
-fn owners<W>(arcs: &impl Arcs<W>) -> usize {
-    // Every owner scans every arc, so it takes more than one task's worth to repay another.
-    const ARCS_PER_OWNER: usize = 4 * TASK;
-    tasks::threads().min(arcs.estimate() / ARCS_PER_OWNER + 1)
+    /// How many things they come from. Each gives about one arc.
+    fn origins(&self) -> usize;
+    fn for_each(&self, origins: Range<usize>, visit: impl FnMut(u32, u32, W));
 }
 
 /// Calls `visit` with batches of the arcs out of `own`, whose rows count from its start.
 #[inline(always)]
 fn for_owned<W: Scalar>(
     arcs: &impl Arcs<W>,
+    origins: Range<usize>,
     own: Range<usize>,
     mut visit: impl FnMut(&mut [(u32, u32, W)]),
 ) {
@@ -36,6 +34,7 @@ fn for_owned<W: Scalar>(
     let first = own.start as u32;
     let rows = own.len() as u32;
     arcs.for_each(
+        origins,
         #[inline(always)]
         |row, column, value| {
             let row = row.wrapping_sub(first);
@@ -50,38 +49,144 @@ fn for_owned<W: Scalar>(
     visit(&mut batch[..len]);
 }
 
-/// Adds each row's arcs to its count.
-pub fn count<W: Scalar>(arcs: &impl Arcs<W>, counts: &mut [u32]) {
-    tasks::for_chunks(counts, counts.len().div_ceil(owners(arcs)), &|start, counts| {
-        for_owned(arcs, start..start + counts.len(), |batch| {
-            batch.iter().for_each(|&(row, ..)| counts[row as usize] += 1);
+/// Arcs that have been counted, and can now be placed.
+pub struct Counted {
+    parts: Vec<Part>,
+    /// The threads that share each part.
+    owners: usize,
+}
+
+struct Part {
+    origins: Range<usize>,
+    /// For each row, its arcs in the parts before this one. The first part has none.
+    earlier: Vec<u32>,
+}
+
+/// The number of parts, and the threads that share each.
+fn parts_and_owners(origins: usize, rows: usize) -> (usize, usize) {
+    // A thread also has counts to clear or others' arcs to scan, so one task's worth does not repay it.
+    const ARCS_PER_THREAD: usize = 4 * TASK;
+
+    let threads = tasks::threads().min(origins / ARCS_PER_THREAD + 1);
+    // All the counts then take no more room than the arcs' columns.
+    let most_parts = threads.min(origins / rows.max(1));
+    let parts = (1..=most_parts).rfind(|&parts| threads.is_multiple_of(parts)).unwrap_or(1);
+    (parts, threads / parts)
+}
+
+/// Counts each row's arcs. `counts` starts as zeros.
+pub fn count<W: Scalar>(arcs: &impl Arcs<W>, counts: &mut [u32]) -> Result<Counted> {
+    let rows = counts.len();
+    let (part_count, owners) = parts_and_owners(arcs.origins(), rows);
+    let start = |part: usize| (arcs.origins() as u64 * part as u64 / part_count as u64) as usize;
+    let part = |part: usize| {
+        let earlier = zeroed("vertices", if part == 0 { 0 } else { rows })?;
+        Ok(Part { origins: start(part)..start(part + 1), earlier })
+    };
+    let mut parts = (0..part_count).map(part).collect::<Result<Vec<_>>>()?;
+
+    let own_counts =
+        [&mut *counts].into_iter().chain(parts[1..].iter_mut().map(|part| &mut *part.earlier));
+    tasks::for_items(own_counts, &|part, counts| {
+        tasks::for_chunks(counts, rows.div_ceil(owners), &|first_row, counts| {
+            let own = first_row..first_row + counts.len();
+            for_owned(arcs, start(part)..start(part + 1), own, |batch| {
+                batch.iter().for_each(|&(row, ..)| counts[row as usize] += 1);
+            });
         });
+    });
+    if part_count > 1 {
+        sum_over_parts(counts, &mut parts[1..]);
+    }
+    Ok(Counted { parts, owners })
+}
+
+/// Adds the later parts' counts to the first's, and leaves each with the sum of those before it.
+fn sum_over_parts(totals: &mut [u32], later: &mut [Part]) {
+    let later: Vec<_> = later.iter_mut().map(|part| Shared::new(&mut part.earlier)).collect();
+    tasks::for_chunks(totals, STREAM_TASK, &|first_row, totals| {
+        for counts in &later {
+            for (total, row) in totals.iter_mut().zip(first_row..) {
+                let own = counts.get(row);
+                counts.set(row, *total);
+                *total += own;
+            }
+        }
     });
 }
 
-/// Writes each row's arcs from the position `start(row)` on. `shares` has the running total of
-/// the arcs by row, from zero.
-pub fn place<W: Scalar>(
-    arcs: &impl Arcs<W>,
-    shares: &[u32],
-    start: impl Fn(usize) -> u32 + Sync,
-    columns: Shared<u32>,
-    values: Option<Shared<W>>,
-) {
-    tasks::map_row_shares(shares, owners(arcs), &|own| {
-        let mut cursors: Vec<u32> = own.clone().map(&start).collect();
-        for_owned(arcs, own, |batch| {
-            for (row_then_position, ..) in batch.iter_mut() {
-                let cursor = &mut cursors[*row_then_position as usize];
-                *row_then_position = *cursor;
-                columns.prefetch(*cursor as usize);
-                values.inspect(|values| values.prefetch(*cursor as usize));
-                *cursor += 1;
-            }
-            for &(at, column, value) in &*batch {
-                columns.set(at as usize, column);
-                values.inspect(|values| values.set(at as usize, value));
-            }
+impl Counted {
+    /// Writes each row's arcs from the position `start(row)` on. The arcs are those that were counted,
+    /// with any values. `shares` has their running total by row, from zero.
+    pub fn place<W: Scalar>(
+        self,
+        arcs: &impl Arcs<W>,
+        shares: &[u32],
+        start: impl Fn(usize) -> u32 + Sync,
+        columns: Shared<u32>,
+        values: Option<Shared<W>>,
+    ) {
+        let place_own = |origins, own: Range<usize>, cursors: &mut [u32]| {
+            cursors.iter_mut().zip(own.clone()).for_each(|(cursor, row)| *cursor += start(row));
+            for_owned(arcs, origins, own, |batch| {
+                for (row_then_position, ..) in batch.iter_mut() {
+                    let cursor = &mut cursors[*row_then_position as usize];
+                    *row_then_position = *cursor;
+                    columns.prefetch(*cursor as usize);
+                    values.inspect(|values| values.prefetch(*cursor as usize));
+                    *cursor += 1;
+                }
+                for &(at, column, value) in &*batch {
+                    columns.set(at as usize, column);
+                    values.inspect(|values| values.set(at as usize, value));
+                }
+            });
+        };
+        let ends = tasks::row_share_ends(shares, self.owners);
+        tasks::for_items(self.parts.into_iter(), &|_, Part { origins, earlier }| {
+            let mut cursors = if earlier.is_empty() { vec![0; shares.len() - 1] } else { earlier };
+            tasks::for_items(tasks::cut(&mut cursors, ends.iter().copied()), &|owner, cursors| {
+                place_own(origins.clone(), ends[owner] - cursors.len()..ends[owner], cursors);
+            });
         });
-    });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::rows::accumulate_in_place;
+
+    /// An arc from the row at each index, to that index.
+    impl Arcs<bool> for Vec<u32> {
+        fn origins(&self) -> usize {
+            self.len()
+        }
+
+        fn for_each(&self, origins: Range<usize>, mut visit: impl FnMut(u32, u32, bool)) {
+            origins.for_each(|at| visit(self[at], at as u32, true));
+        }
+    }
+
+    #[test]
+    fn a_rows_arcs_keep_their_order_however_the_work_is_shared() {
+        const ARCS: u32 = 400_000;
+
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(6).build().unwrap();
+        for (rows, sharing) in [(1, (6, 1)), (1000, (6, 1)), (ARCS / 4, (3, 2)), (2 * ARCS, (1, 6))]
+        {
+            let arcs: Vec<u32> = (0..ARCS).map(|at| at.wrapping_mul(at) % rows).collect();
+            let mut offsets = vec![0; rows as usize + 1];
+            let mut placed = vec![0; arcs.len()];
+            pool.install(|| {
+                let counted = count(&arcs, &mut offsets[1..]).unwrap();
+                assert_eq!((counted.parts.len(), counted.owners), sharing);
+                accumulate_in_place(&mut offsets);
+                counted.place(&arcs, &offsets, |row| offsets[row], Shared::new(&mut placed), None);
+            });
+            let mut sorted: Vec<u32> = (0..ARCS).collect();
+            sorted.sort_by_key(|&at| arcs[at as usize]);
+            assert!(placed == sorted, "{rows} rows");
+        }
+    }
 }

@@ -1,9 +1,10 @@
 //! Splitting work into tasks. They take `dyn` closures, so that this is compiled once and not once
 //! for each operator. Task boundaries never depend on the thread count, so neither do sums.
 
-use super::memory::with_own_pool;
+use super::memory::{append, make_room, with_own_pool};
 use super::rows::{prefetch_ahead, span};
 use super::{crew, lock};
+use crate::Result;
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -137,6 +138,25 @@ pub fn cut<T>(
     })
 }
 
+/// Extends a list by some parts. Most of the time goes to the new memory's first use, which threads share.
+pub fn append_all<T: Copy + Send + Sync>(
+    what: &'static str,
+    list: &mut Vec<T>,
+    parts: &[&[T]],
+) -> Result<()> {
+    let more = parts.iter().map(|part| part.len()).sum();
+    if more <= STREAM_TASK {
+        return parts.iter().try_for_each(|part| append(what, list, part));
+    }
+    make_room(what, list, more)?;
+    let mut room = list.spare_capacity_mut();
+    let places = parts.iter().map(|part| room.split_off_mut(..part.len()).expect("there is room"));
+    for_items(places, &|number, place| _ = place.write_copy_of_slice(parts[number]));
+    // SAFETY: the places are the first `more` spare elements, and `for_items` has filled each.
+    unsafe { list.set_len(list.len() + more) };
+    Ok(())
+}
+
 /// Fills a slice with a function of the index.
 pub fn tabulate<T: Send>(slice: &mut [T], value: impl Fn(usize) -> T + Sync) {
     for_chunks(slice, TASK, &|start, chunk| {
@@ -181,6 +201,13 @@ pub fn map_row_shares<R: Send>(
     task: &(dyn Fn(Range<usize>) -> R + Sync),
 ) -> Vec<Option<R>> {
     map_shares_of_work(offsets, 1, count, 32, task)
+}
+
+/// Where `count` ranges of rows end that have about equal rows and entries.
+pub fn row_share_ends(offsets: &[u32], count: usize) -> Vec<usize> {
+    let rows = offsets.len() - 1;
+    let share = (rows as u64 + u64::from(offsets[rows])).div_ceil(count as u64);
+    (1..=count as u64).map(|number| row_at(offsets, 1, number * share)).collect()
 }
 
 /// [`map_row_shares`] with shares of one task's size, or larger ones for a large matrix.

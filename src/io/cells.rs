@@ -91,9 +91,15 @@ impl Separator {
         }
     }
 
+    /// The text before the first separator, and that after it.
     #[inline(always)]
-    fn is_at(self, found: char) -> bool {
-        found == self.0 || self == Self::SPACE && found.is_ascii_whitespace()
+    fn split_once(self, text: &str) -> Option<(&str, &str)> {
+        let at = match self.0 {
+            ' ' => text.bytes().position(|byte| byte.is_ascii_whitespace()),
+            mark if mark.is_ascii() => text.bytes().position(|byte| byte == mark as u8),
+            mark => text.find(mark),
+        }?;
+        Some((&text[..at], &text[at + self.0.len_utf8()..]))
     }
 
     /// Calls `visit` with each cell, trimmed and without its quotes.
@@ -141,7 +147,7 @@ impl Separator {
                 None if is_attributes(text) => return visit(text.into()).map(|()| None),
                 None => (None, text),
             };
-            let parts = rest.split_once(|found| self.is_at(found));
+            let parts = self.split_once(rest);
             let bare = parts.map_or(rest, |(bare, _)| bare).trim();
             unread = parts.map(|(_, later)| later);
             visit(match in_quotes {

@@ -46,7 +46,7 @@ impl<'a> Part<'a> {
             shape,
             options,
             mentions,
-            weights: WeightColumn::None,
+            weights: options.empty_weights(),
             marks,
             hints: Vec::new(),
             both_ways: Vec::new(),
@@ -136,6 +136,9 @@ impl<'a> Part<'a> {
         let is_regular = row.count >= *cell_counts.start() && used <= *cell_counts.end();
         if !is_regular && header.is_none() && self.options.columns.is_none() {
             Hint::MayBeAdjacencyList { line: line.number }.add_to(&mut self.hints);
+        }
+        if matches!(self.weights, WeightColumn::Unreadable(_)) {
+            return;
         }
         let weight = |_| self.marks.weight(line, weight_in(&row.picked[2]));
         let cause = match layout.weight.map(weight) {

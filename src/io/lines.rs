@@ -3,6 +3,8 @@
 use super::Compression;
 use super::records::OpenRecord;
 use crate::graph::Unreadable;
+use crate::host::memory::zeroed;
+use crate::host::tasks;
 use crate::{Error, Result};
 use memchr::{memchr, memchr_iter};
 use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
@@ -179,11 +181,28 @@ impl<'a> Lines<'a> {
         Line::new(&self.bytes, self.number, self.path)
     }
 
+    /// Reads in place of `bytes`. Unlike `read_to_end`, it asks for all at once, and writes no zeros.
+    fn read_up_to(&mut self, most: usize, bytes: &mut Vec<u8>) -> Result<()> {
+        if bytes.len() < most {
+            *bytes = zeroed("bytes", most + 2 * BUFFER)?;
+        }
+        bytes.truncate(most);
+        let mut len = 0;
+        while len < most {
+            match self.source.read(&mut bytes[len..]) {
+                Ok(0) => break,
+                Ok(more) => len += more,
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                Err(cause) => return Err(self.failure(cause, &bytes[..len])),
+            }
+        }
+        bytes.truncate(len);
+        Ok(())
+    }
+
     /// Reads `least` bytes and the rest of a line in place of `bytes`, and says if there were any.
     pub fn read_whole_lines(&mut self, least: usize, bytes: &mut Vec<u8>) -> Result<bool> {
-        bytes.clear();
-        let outcome = self.source.by_ref().take(least as u64).read_to_end(bytes);
-        outcome.map_err(|cause| self.failure(cause, bytes))?;
+        self.read_up_to(least, bytes)?;
         let line_start = memchr::memrchr(b'\n', bytes).map_or(0, |at| at + 1);
         loop {
             let count = bytes.len() as u64;
@@ -206,15 +225,26 @@ struct LineEnds<R>(R);
 
 impl<R: BufRead> Read for LineEnds<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        const BYTES_PER_TASK: usize = 1 << 20;
+
         let len = self.0.read(buffer)?;
-        let mut start = 0;
-        while let Some(found) = memchr(b'\r', &buffer[start..len]) {
-            start += found + 1;
-            let next = if start < len { Some(&buffer[start]) } else { self.0.fill_buf()?.first() };
-            if next != Some(&b'\n') {
-                buffer[start - 1] = b'\n';
+        let bytes = &mut buffer[..len];
+        let mut followers: Vec<_> =
+            bytes.iter().copied().step_by(BYTES_PER_TASK).skip(1).map(Some).collect();
+        followers.push(if bytes.ends_with(b"\r") {
+            self.0.fill_buf()?.first().copied()
+        } else {
+            None
+        });
+        tasks::for_chunks(bytes, BYTES_PER_TASK, &|start, piece| {
+            let mut next = 0;
+            while let Some(found) = memchr(b'\r', &piece[next..]) {
+                next += found + 1;
+                if piece.get(next).copied().or(followers[start / BYTES_PER_TASK]) != Some(b'\n') {
+                    piece[next - 1] = b'\n';
+                }
             }
-        }
+        });
         Ok(len)
     }
 }

@@ -27,6 +27,7 @@ mod numbers;
 mod opening;
 mod options;
 mod pajek;
+mod parallel_file;
 mod records;
 mod report;
 mod shape;
@@ -44,6 +45,7 @@ pub use write::{WriteOptions, WriteReport};
 use crate::graph::{BothWays, EdgeList, Unreadable, Weights};
 use crate::{Error, Graph, Result};
 use lines::Lines;
+use parallel_file::ParallelFile;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -69,7 +71,8 @@ impl Graph {
             Some(Format::Graphalytics) => build(graphalytics::read(path, options)?, options),
             _ => {
                 let (file, size) = open_file(path)?;
-                read(Lines::new(options.watched(&file, size), path)?, size.map(|_| &file), options)
+                let source = options.watched(ParallelFile::new(&file, size), size);
+                read(Lines::new(source, path)?, size.map(|_| &file), options)
             }
         }
     }

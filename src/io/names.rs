@@ -4,6 +4,7 @@ use super::lines::{Line, quoted};
 use crate::graph::{EdgeList, IdPairs, LabelledEdges, Mentioned, WeightColumn};
 use crate::host::memory::append;
 use crate::{IdKind, Result};
+use std::mem::take;
 
 /// The number that would be written back as `cell`.
 pub fn exact_number(cell: &str) -> Option<u64> {
@@ -62,7 +63,7 @@ impl Mentions {
 
     /// Any text will do.
     pub fn label(&mut self, label: &str) -> u64 {
-        self.labels.push(label) as u64
+        self.labels.push(label)
     }
 
     pub fn id(&mut self, line: Line, what: &str, cell: &str) -> Result<u64> {
@@ -90,31 +91,57 @@ impl Mentions {
 
 /// All of a list's mentions, in their order.
 pub enum Register {
-    Numbers { edges: IdPairs, lone: Vec<u64> },
+    Numbers(NumberedEdges),
     Labels(Box<LabelledEdges>),
+}
+
+#[derive(Default)]
+pub struct NumberedEdges {
+    edges: IdPairs,
+    lone: Vec<u64>,
+    /// Parts that are to be appended together, and their edges in all.
+    waiting: Vec<IdPairs>,
+    edges_waiting: usize,
+}
+
+impl NumberedEdges {
+    fn append(&mut self, later: Mentions) -> Result<()> {
+        // They fill a huge page for each of 16 threads.
+        const EDGES_AT_ONCE: usize = 4 << 20;
+
+        append("vertices", &mut self.lone, &later.lone)?;
+        self.edges_waiting += later.edges.count();
+        self.waiting.push(later.edges);
+        if self.edges_waiting < EDGES_AT_ONCE { Ok(()) } else { self.append_waiting() }
+    }
+
+    fn append_waiting(&mut self) -> Result<()> {
+        self.edges_waiting = 0;
+        self.edges.append(&take(&mut self.waiting))
+    }
 }
 
 impl Register {
     pub fn new(naming: Naming) -> Self {
         match naming {
             Naming::Labels => Self::Labels(Box::default()),
-            _ => Self::Numbers { edges: IdPairs::default(), lone: Vec::new() },
+            _ => Self::Numbers(NumberedEdges::default()),
         }
     }
 
     pub fn append(&mut self, later: Mentions) -> Result<()> {
         match self {
-            Self::Numbers { edges, lone } => {
-                append("vertices", lone, &later.lone)?;
-                edges.append(&later.edges)
-            }
+            Self::Numbers(all) => all.append(later),
             Self::Labels(all) => all.append(later.labels, later.edges),
         }
     }
 
     pub fn into_edges(self, weights: WeightColumn) -> Result<EdgeList> {
         match self {
-            Self::Numbers { edges, lone } => EdgeList::by_id(edges, &lone, weights),
+            Self::Numbers(mut all) => {
+                all.append_waiting()?;
+                EdgeList::by_id(all.edges, &all.lone, weights)
+            }
             Self::Labels(all) => all.into_edges(weights),
         }
     }

@@ -151,9 +151,17 @@ impl ReadOptions {
         Self { skips_weights: true, ..self }
     }
 
+    /// What a reader pushes its weights onto. If they are skipped, it keeps none.
+    pub(super) fn empty_weights(&self) -> WeightColumn {
+        match self.skips_weights {
+            true => WeightColumn::Unreadable(Unreadable::Skipped),
+            false => WeightColumn::None,
+        }
+    }
+
     pub(crate) fn build(&self, mut edges: EdgeList) -> Result<Graph> {
         if self.skips_weights {
-            edges.weights = WeightColumn::Unreadable(Unreadable::Skipped);
+            edges.weights = self.empty_weights();
         }
         if self.is_bipartite {
             edges = edges.with_sides_apart()?;

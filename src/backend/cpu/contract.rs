@@ -9,30 +9,31 @@ use crate::host::rows::{HostRows, accumulate_in_place, prefetch_ahead, span};
 use crate::host::scatter::{self, Arcs};
 use crate::host::shared::Shared;
 use crate::host::tasks::{self, Spares};
+use std::ops::Range;
 
 /// An arc from each label to each of its rows.
 struct Memberships<'a>(&'a [u32]);
 
 impl Arcs<bool> for Memberships<'_> {
-    fn estimate(&self) -> usize {
+    fn origins(&self) -> usize {
         self.0.len()
     }
 
     /// No thread owns `NO_LABEL`, so its arcs are dropped.
     #[inline(always)]
-    fn for_each(&self, mut visit: impl FnMut(u32, u32, bool)) {
-        self.0.iter().zip(0..).for_each(|(&label, row)| visit(label, row, true));
+    fn for_each(&self, origins: Range<usize>, mut visit: impl FnMut(u32, u32, bool)) {
+        origins.for_each(|row| visit(self.0[row], row as u32, true));
     }
 }
 
 /// Where each label's rows start, and the rows.
 fn members_of(labels: &[u32], count: usize) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut starts = zeroed::<u32>("rows", count + 1)?;
-    scatter::count(&Memberships(labels), &mut starts[1..]);
+    let counted = scatter::count(&Memberships(labels), &mut starts[1..])?;
     accumulate_in_place(&mut starts);
     let mut members = zeroed("rows", starts[count] as usize)?;
     let start = |label: usize| starts[label];
-    scatter::place(&Memberships(labels), &starts, start, Shared::new(&mut members), None);
+    counted.place(&Memberships(labels), &starts, start, Shared::new(&mut members), None);
     Ok((starts, members))
 }
 

@@ -11,18 +11,19 @@ use crate::host::rows::{accumulate_in_place, for_batches_in, for_rows_in};
 use crate::host::scatter::{self, Arcs};
 use crate::host::shared::Shared;
 use crate::host::tasks::{self, STREAM_TASK, TASK};
+use std::ops::Range;
 
 struct Reversed<'a>(&'a Pattern);
 
 impl Arcs<bool> for Reversed<'_> {
-    fn estimate(&self) -> usize {
+    fn origins(&self) -> usize {
         self.0.entries
     }
 
     #[inline(always)]
-    fn for_each(&self, mut visit: impl FnMut(u32, u32, bool)) {
+    fn for_each(&self, origins: Range<usize>, mut visit: impl FnMut(u32, u32, bool)) {
         let indices = self.0.indices.host();
-        for_batches_in(self.0.offsets.host(), 0..self.0.entries, |start, rows| {
+        for_batches_in(self.0.offsets.host(), origins, |start, rows| {
             rows.iter().zip(&indices[start..]).for_each(|(&row, &column)| visit(column, row, true));
         });
     }
@@ -43,11 +44,11 @@ impl Structure for Cpu {
 
     fn transpose(&self, pattern: &Pattern) -> Result<(Array<u32>, Array<u32>)> {
         let mut offsets = zeroed::<u32>("columns", pattern.columns + 1)?;
-        scatter::count(&Reversed(pattern), &mut offsets[1..]);
+        let counted = scatter::count(&Reversed(pattern), &mut offsets[1..])?;
         accumulate_in_place(&mut offsets);
         let mut indices = zeroed("matrix entries", pattern.entries)?;
         let start = |row: usize| offsets[row];
-        scatter::place(&Reversed(pattern), &offsets, start, Shared::new(&mut indices), None);
+        counted.place(&Reversed(pattern), &offsets, start, Shared::new(&mut indices), None);
         Ok((offsets.into(), indices.into()))
     }
 

@@ -4,10 +4,10 @@ use super::reader::{CUT_SHORT, DAMAGED, Reader, TOO_LONG};
 use super::{ALIGNMENT, PIECE, padding_after, swap_if_big_endian};
 use crate::Result;
 use crate::host::{lock, tasks};
+use crate::io::parallel_file::read_at;
 use bytemuck::Pod;
 use crc32fast::Hasher;
 use std::fs::File;
-use std::io;
 use std::sync::Mutex;
 
 /// Where a section goes.
@@ -111,14 +111,4 @@ fn side_by_side(
         checksums[section].combine(&checksum);
     }
     Ok(checksums.into_iter().map(Hasher::finalize).collect())
-}
-
-#[cfg(unix)]
-fn read_at(file: &File, bytes: &mut [u8], start: u64) -> io::Result<()> {
-    std::os::unix::fs::FileExt::read_exact_at(file, bytes, start)
-}
-
-#[cfg(not(unix))]
-fn read_at(_: &File, _: &mut [u8], _: u64) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }
