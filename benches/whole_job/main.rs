@@ -134,7 +134,7 @@ impl Bench<'_> {
         // The first runs fill the driver's cache of programs.
         let earlier = earlier("pagerank old.semira --device gpu");
         earlier.as_ref().map(|(_, trial)| trial()).transpose()?;
-        ranking()?;
+        ranking()()?;
         let name = format!("`pagerank`, a snapshot, on {}", opening()?.1["device"]);
         self.race(&name, ranking(), earlier)?;
         self.race(&name, ranking(), Some(("opening the GPU", Box::new(|| Ok(opening()?.0)))))

@@ -33,6 +33,7 @@ struct Texts {
 }
 
 impl Texts {
+    #[inline(always)]
     fn get(&self, number: usize) -> &str {
         &self.text[number.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[number]]
     }

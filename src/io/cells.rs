@@ -103,6 +103,7 @@ impl Separator {
     }
 
     /// Calls `visit` with each cell, trimmed and without its quotes.
+    #[inline(always)]
     pub fn split<'a>(
         self,
         line: Line<'a>,
@@ -131,7 +132,17 @@ impl Separator {
         OpenRecord::after(self.as_byte()?, rest)
     }
 
+    /// The first cell and any text after it, if that cell plainly has nothing to trim or unquote.
+    #[inline(always)]
+    fn bare_cell(self, text: &str) -> Option<(&str, Option<&str>)> {
+        text.as_bytes().first().filter(|byte| byte.is_ascii_alphanumeric())?;
+        let (cell, later) =
+            self.split_once(text).map_or((text, None), |(cell, later)| (cell, Some(later)));
+        cell.as_bytes().last()?.is_ascii_graphic().then_some((cell, later))
+    }
+
     /// The fast path. It stops at a cell whose quotes do not enclose it, and returns the rest from there.
+    #[inline(always)]
     fn split_while_regular<'a>(
         self,
         text: &'a str,
@@ -140,6 +151,11 @@ impl Separator {
         let is_padding = |c: char| c.is_whitespace() && (self == Self::SPACE || c != self.0);
         let mut unread = Some(text);
         while let Some(text) = unread {
+            if let Some((cell, later)) = self.bare_cell(text) {
+                visit(cell.into())?;
+                unread = later;
+                continue;
+            }
             let text = text.trim_start_matches(is_padding);
             let (in_quotes, rest) = match text.starts_with('"').then(|| unquote(text)) {
                 Some(Some((cell, rest))) => (Some(cell), rest),

@@ -53,21 +53,30 @@ impl<'a> Part<'a> {
         }
     }
 
+    #[inline(always)]
     fn row<'l>(&self, line: Line<'l>) -> Result<Row<'l>> {
         let Layout { source, target, weight, .. } = self.shape.layout;
         let mut row = Row::default();
-        self.shape.separator.split(line, |cell| {
-            for (slot, at) in row.picked.iter_mut().zip([Some(source), Some(target), weight]) {
-                if at == Some(row.count) {
-                    slot.clone_from(&cell);
+        self.shape.separator.split(
+            line,
+            #[inline(always)]
+            |cell| {
+                let column = row.count;
+                row.is_undirected |= self.shape.type_column == Some(column)
+                    && cell.eq_ignore_ascii_case("undirected");
+                row.count += 1;
+                row.used = if cell.is_empty() { row.used } else { row.count };
+                if weight == Some(column) {
+                    row.picked[2] = cell.clone();
                 }
-            }
-            row.is_undirected |= self.shape.type_column == Some(row.count)
-                && cell.eq_ignore_ascii_case("undirected");
-            row.count += 1;
-            row.used = if cell.is_empty() { row.used } else { row.count };
-            Ok(())
-        })?;
+                if column == source {
+                    row.picked[0] = cell;
+                } else if column == target {
+                    row.picked[1] = cell;
+                }
+                Ok(())
+            },
+        )?;
         Ok(row)
     }
 
@@ -174,18 +183,19 @@ impl Rows for Part<'_> {
             return Ok(());
         }
         let row = self.row(line)?;
-        let ends = [("source", &row.picked[0]), ("target", &row.picked[1])];
-        if let Some((what, _)) = ends.iter().find(|(_, cell)| cell.is_empty()) {
-            return Err(self.missing(line, what));
+        let [source, target, _] = &row.picked;
+        if source.is_empty() || target.is_empty() {
+            return Err(self.missing(line, if source.is_empty() { "source" } else { "target" }));
         }
         if self.shape.naming == Naming::Labels {
             self.check_labels(line, &row)?;
         }
-        let [source, target] = ends.map(|(what, cell)| self.mentions.id(line, what, cell));
+        let source = self.mentions.id(line, "source", source)?;
+        let target = self.mentions.id(line, "target", target)?;
         if row.is_undirected {
             self.both_ways.push(self.mentions.edges.count());
         }
-        self.mentions.edges.push([source?, target?]);
+        self.mentions.edges.push([source, target]);
         self.push_weight(line, &row);
         Ok(())
     }

@@ -66,14 +66,19 @@ impl Mentions {
         self.labels.push(label)
     }
 
+    #[inline(always)]
     pub fn id(&mut self, line: Line, what: &str, cell: &str) -> Result<u64> {
+        match self.naming {
+            Naming::Labels if !cell.is_empty() => Ok(self.label(cell)),
+            _ => self.number(line, what, cell),
+        }
+    }
+
+    fn number(&self, line: Line, what: &str, cell: &str) -> Result<u64> {
         if cell.is_empty() {
             return Err(line.error(format!("the {what} is missing")));
         }
         let refuse = |cause| line.error(format!("the {what} {} {cause}", quoted(cell)));
-        if self.naming == Naming::Labels {
-            return Ok(self.label(cell));
-        }
         if let Some(number) = exact_number(cell) {
             return Ok(number);
         }

@@ -34,6 +34,23 @@ fn all<'a, T>(
     cells.into_iter().map(|cell| cell.map_or(Datum::Null, &datum)).collect()
 }
 
+/// The shortcut for the usual column of ids: integers of 32 or 64 bits, none null or negative.
+pub fn plain_numbers(array: &dyn Array) -> Option<Vec<u64>> {
+    fn of<T: ArrowPrimitiveType<Native: Into<i128>>>(array: &dyn Array) -> Option<Vec<u64>> {
+        let numbers = || array.as_primitive::<T>().values().iter().map(|&number| number.into());
+        let are_ids = numbers().fold(true, |all, number| all & (number >= 0));
+        are_ids.then(|| numbers().map(|number| number as u64).collect())
+    }
+    match array.data_type() {
+        _ if array.null_count() > 0 => None,
+        DataType::Int32 => of::<types::Int32Type>(array),
+        DataType::Int64 => of::<types::Int64Type>(array),
+        DataType::UInt32 => of::<types::UInt32Type>(array),
+        DataType::UInt64 => of::<types::UInt64Type>(array),
+        _ => None,
+    }
+}
+
 /// None if its type holds neither numbers nor text.
 pub fn cells<'a>(array: &'a dyn Array) -> Option<Vec<Datum<'a>>> {
     Some(match array.data_type() {

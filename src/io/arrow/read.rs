@@ -1,7 +1,7 @@
 //! Reading a table of edges.
 
 use super::Container;
-use super::cells::{Datum, cells, holds_text};
+use super::cells::{Datum, cells, holds_text, plain_numbers};
 use crate::graph::{EdgeList, Unreadable, WeightColumn};
 use crate::host::tasks;
 use crate::io::columns::Layout;
@@ -118,42 +118,50 @@ impl<'a> Plan<'a> {
                 array(column).data_type()
             )
         };
-        let ids = |end| cells(array(end)).ok_or_else(|| refusal(self.path, of_wrong_type(end)));
-        let ends = [ids(0)?, ids(1)?];
         let flaw = |cause| Unreadable::InTable { path: self.path.into(), cause };
         let weights = (self.columns.len() > 2).then(|| cells(array(2)));
         if let Some(None) = weights {
             part.weights.spoil(flaw(of_wrong_type(2)));
         }
         let weights = weights.flatten();
+        let in_cell = |row: usize, column: usize, cause| {
+            let row = first_row + row as u64 + 1;
+            format!("in row {row}, the column {} {cause}", quoted(&self.columns[column].0))
+        };
+        let mut push_weight = |row: usize, weight: Datum| match number_in(weight) {
+            Ok(number) => number.push_onto(&mut part.weights),
+            Err(cause) => part.weights.spoil(flaw(in_cell(row, 2, cause))),
+        };
+
+        if self.naming != Naming::Labels
+            && !self.options.skips_nulls
+            && let Some(sources) = plain_numbers(array(0))
+            && let Some(targets) = plain_numbers(array(1))
+        {
+            sources.into_iter().zip(targets).for_each(|ends| part.mentions.edges.push(ends.into()));
+            weights
+                .into_iter()
+                .flatten()
+                .enumerate()
+                .for_each(|(row, weight)| push_weight(row, weight));
+            return Ok(());
+        }
+        let ids = |end| cells(array(end)).ok_or_else(|| refusal(self.path, of_wrong_type(end)));
+        let ends = [ids(0)?, ids(1)?];
         for row in 0..batch.num_rows() {
             let weight = weights.as_ref().map(|weights| weights[row]);
-            let has_null = [ends[0][row], ends[1][row]]
-                .into_iter()
-                .chain(weight)
-                .any(|cell| matches!(cell, Datum::Null));
-            if has_null && self.options.skips_nulls {
+            let mut own = [ends[0][row], ends[1][row]].into_iter().chain(weight);
+            if self.options.skips_nulls && own.any(|cell| matches!(cell, Datum::Null)) {
                 part.skipped += 1;
                 continue;
             }
-            let in_cell = |column: usize, cause| {
-                format!(
-                    "in row {}, the column {} {cause}",
-                    first_row + row as u64 + 1,
-                    quoted(&self.columns[column].0)
-                )
-            };
-            let mut id = |end: usize| {
-                self.id(&mut part.mentions, ends[end][row])
-                    .map_err(|cause| refusal(self.path, in_cell(end, cause)))
-            };
-            let edge = [id(0)?, id(1)?];
-            part.mentions.edges.push(edge);
-            match weight.map(number_in) {
-                Some(Ok(number)) => number.push_onto(&mut part.weights),
-                Some(Err(cause)) => part.weights.spoil(flaw(in_cell(2, cause))),
-                None => {}
-            }
+            let refused = |end: usize, cause| refusal(self.path, in_cell(row, end, cause));
+            let source =
+                self.id(&mut part.mentions, ends[0][row]).map_err(|cause| refused(0, cause))?;
+            let target =
+                self.id(&mut part.mentions, ends[1][row]).map_err(|cause| refused(1, cause))?;
+            part.mentions.edges.push([source, target]);
+            weight.inspect(|&weight| push_weight(row, weight));
         }
         Ok(())
     }
