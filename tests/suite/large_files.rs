@@ -3,7 +3,7 @@
 use crate::graphs::{arcs, spelt};
 use crate::readers::{assert_malformed, read};
 use crate::setting::Outcome;
-use semira::WeightRange;
+use semira::{Graph, WeightRange};
 
 const LINES: usize = 200_000;
 
@@ -104,6 +104,20 @@ fn the_first_flaw_is_named_however_deep_it_lies() -> Outcome {
     assert_malformed(read("g.gr", format!("p sp 2001 170000\n{arcs}")), 170_002, "more entries");
     assert_malformed(read("g.gr", format!("p sp 2001 999999\n{arcs}")), 200_001, "after 200000");
     assert_malformed(read("g.gr", format!("p sp 2000 {LINES}\n{arcs}")), 200_001, "1 to 2000");
+    Ok(())
+}
+
+#[test]
+fn a_file_that_threads_read_in_pieces_has_its_lines_counted() -> Outcome {
+    let file = tempfile::NamedTempFile::new()?;
+    for line_end in ["\n", "\r\n", "\r"] {
+        // With each shift, another byte of a line falls on the end of a piece.
+        for shift in 0..9 {
+            let rows = format!("11 22 3{line_end}").repeat(3 * LINES);
+            std::fs::write(&file, format!("#{}{line_end}{rows}x 1 1", " ".repeat(shift)))?;
+            assert_malformed(Graph::read(&file), 3 * LINES as u64 + 2, "\"x\"");
+        }
+    }
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use semira::Orientation::{Directed, Undirected};
 use semira::{Context, Error, Graph, ReadOptions, Result};
 use std::ops::Range;
+use std::path::Path;
 
 const HEADER: usize = 64;
 
@@ -75,25 +76,34 @@ fn assert_refused(outcome: Result<Graph>, words: &str) {
 
 /// These files are never written again.
 #[test]
-fn version_1_files_open() -> Outcome {
-    let labelled = read("g", include_bytes!("../data/v1-labels.semira"))?;
+fn stored_files_of_every_version_open() -> Outcome {
+    let folder = Path::new("tests/data");
+    for version in [1, 2] {
+        let open = |name| Graph::read(folder.join(format!("v{version}-{name}.semira")));
+        let labelled = open("labels")?;
+        assert_eq!(
+            spelt(&labelled)?,
+            ["Lima>Quito:1.5", "Quito>Lima:1.5", "Quito>東京:-2", "東京>Quito:-2"]
+        );
+        assert!(!labelled.is_directed());
+
+        let listed = open("listed")?;
+        assert_eq!(spelt(&listed)?, ["7>7:-3", "7>18446744073709551615:5000000000"]);
+        assert!(listed.is_directed());
+
+        // Its hub comes first among the rows, and vertex 201 has no edge.
+        let star = open("star")?;
+        assert!(spelt(&star)?.into_iter().eq((1..200).map(|leaf| format!("200>{leaf}:{leaf}"))));
+        assert_eq!((star.vertex_count(), star.row(200)?), (201, 0));
+
+        assert_eq!(spelt(&open("karate")?)?, spelt(&semira::datasets::load("karate")?)?);
+    }
+    let sides = Graph::read(folder.join("v2-sides.semira"))?;
     assert_eq!(
-        spelt(&labelled)?,
-        ["Lima>Quito:1.5", "Quito>Lima:1.5", "Quito>東京:-2", "東京>Quito:-2"]
+        spelt(&sides)?[..3],
+        ["source:ann>target:Heat:4.5", "source:ann>target:ann:1", "source:東京>target:Heat:-2"]
     );
-    assert!(!labelled.is_directed());
-
-    let listed = read("g", include_bytes!("../data/v1-listed.semira"))?;
-    assert_eq!(spelt(&listed)?, ["7>7:-3", "7>18446744073709551615:5000000000"]);
-    assert!(listed.is_directed());
-
-    // Its hub comes first among the rows, and vertex 201 has no edge.
-    let star = read("g", include_bytes!("../data/v1-star.semira"))?;
-    assert!(spelt(&star)?.into_iter().eq((1..200).map(|leaf| format!("200>{leaf}:{leaf}"))));
-    assert_eq!((star.vertex_count(), star.row(200)?), (201, 0));
-
-    let karate = read("g", include_bytes!("../data/v1-karate.semira"))?;
-    assert_eq!(spelt(&karate)?, spelt(&semira::datasets::load("karate")?)?);
+    assert_eq!((sides.is_directed(), sides.edge_count()), (false, 3));
     Ok(())
 }
 
