@@ -5,7 +5,7 @@ use super::value::Value;
 use crate::algebra::Scalar;
 use crate::base::checks::{check_index, check_shape};
 use crate::graph::{Ids, source_of, target_of};
-use crate::{Error, Graph, PairValues, Result, VertexId, VertexValues};
+use crate::{Error, Graph, PairKind, PairValues, Result, VertexId, VertexValues};
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
@@ -19,6 +19,7 @@ use std::sync::Arc;
 pub struct Table {
     pub(super) ids: Arc<Ids>,
     key_count: usize,
+    pub(super) ignores_directions: bool,
     columns: Vec<TableColumn>,
     figures: Vec<(String, Value)>,
     lines: Vec<(String, String)>,
@@ -30,6 +31,7 @@ impl Table {
         Self {
             ids: ids.clone(),
             key_count: keys.len(),
+            ignores_directions: false,
             columns: keys,
             figures: Vec::new(),
             lines: Vec::new(),
@@ -68,8 +70,15 @@ impl Table {
             let positions = values.pairs.iter().map(|&(ends, _)| end_of(ends) as u32).collect();
             TableColumn::full(name, &values.ids, Stored::Vertices(positions))
         };
-        Self::keyed_by(&values.ids, vec![key(names[0], source_of), key(names[1], target_of)])
+        let table =
+            Self::keyed_by(&values.ids, vec![key(names[0], source_of), key(names[1], target_of)]);
+        Self { ignores_directions: values.kind == PairKind::Unordered, ..table }
             .with_column(names[2], values.values().map(Some))
+    }
+
+    /// Says that its pairs are edges of the graph without its directions.
+    pub fn ignoring_directions(self) -> Self {
+        Self { ignores_directions: true, ..self }
     }
 
     /// One table of several [by vertex](Self::by_vertex), each given with the name of its algorithm.

@@ -4,13 +4,14 @@ use super::column::{TableColumn, Values};
 use super::table::Table;
 use super::value::Value;
 use crate::io::graphml::{Attribute, Attributes};
-use crate::{Error, Graph, Result};
+use crate::{Error, Graph, Repeats, Result};
 use std::io::Write;
 use std::sync::Arc;
 
 impl Table {
     /// Writes a graph as GraphML, with this table's columns as attributes of its vertices or of its
-    /// edges. Gephi and Cytoscape open that.
+    /// edges. Gephi and Cytoscape open that. If the table
+    /// [ignores directions](Self::ignoring_directions), the graph is written without them.
     ///
     /// # Errors
     /// The rows are not vertices or edges of this graph, each at most once. XML cannot hold a label,
@@ -25,6 +26,9 @@ impl Table {
         if !Arc::ptr_eq(&self.ids, &graph.ids) {
             return Err(refusal());
         }
+        let drops_directions = self.ignores_directions && graph.is_directed();
+        let undirected = drops_directions.then(|| graph.undirected(Repeats::Least)).transpose()?;
+        let graph = undirected.as_ref().unwrap_or(graph);
         let keys: Vec<_> = self.keys().iter().map(TableColumn::values).collect();
         let (are_edges, owners): (_, Vec<_>) = match keys[..] {
             [Values::Vertices(vertices)] => {

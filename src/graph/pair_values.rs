@@ -24,7 +24,7 @@ pub struct PairValues<T> {
     pub(crate) ids: Arc<Ids>,
     /// Each word has the position of the source in its high half, and that of the target.
     pub(crate) pairs: Vec<(u64, T)>,
-    pub(super) kind: PairKind,
+    pub(crate) kind: PairKind,
 }
 
 pub(crate) fn source_of(ends: u64) -> usize {

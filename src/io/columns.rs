@@ -134,8 +134,12 @@ pub fn named_ends(row: &[&str]) -> Option<[usize; 2]> {
     usual.or_else(|| PAIRS_OF_NAMES.iter().find_map(by_pair)).map(Into::into)
 }
 
-/// Whether two columns are named as the ids of different things.
-pub fn name_two_kinds(names: [&str; 2]) -> bool {
+/// Whether two columns are named as the ids of different things. Usual names say so only by Neo4j's
+/// spaces of ids, as in `:START_ID(Person)`.
+pub fn name_two_kinds(names: [&str; 2], are_usual: bool) -> bool {
+    if are_usual {
+        return matches!(names.map(|name| name.split_once("_ID(")), [Some(a), Some(b)] if a.1 != b.1);
+    }
     let [a, b] = names.map(|name| name.to_lowercase().replace(['_', '-', ' '], ""));
     matches!([&a, &b].map(|name| name.strip_suffix("id")), [Some(a), Some(b)] if a != b)
 }
@@ -191,6 +195,24 @@ impl Layout {
         let amount =
             first_row.iter().position(|cell| is_among(cell, &["amount"])).filter(|_| is_named);
         Ok(Self { source, target, weight: weight.or(third).or(amount), is_named })
+    }
+
+    /// The name of another column that could as well have been taken for an end, or for the weight.
+    pub fn rival_in<'a>(self, header: &[&'a str], needs_weights: bool) -> Option<&'a str> {
+        let is_named = |at: usize, name| header.get(at).is_some_and(|own| is_among(own, &[name]));
+        let others = || (0..header.len()).filter(|&at| at != self.source && at != self.target);
+        let other_names: Vec<_> = others().map(|at| header[at]).collect();
+        if let Some([source, _]) = named_ends(&other_names) {
+            return Some(other_names[source]);
+        }
+        let is_rival = |&at: &usize| {
+            // A header that gave `source` and `to` may have a `from` too.
+            is_named(at, "from") && is_named(self.target, "to")
+                || is_named(at, "amount")
+                    && needs_weights
+                    && self.weight.is_some_and(|weight| weight != at && !is_named(weight, "weight"))
+        };
+        others().find(is_rival).map(|at| header[at])
     }
 
     /// Positions may go up to `width`. Fails with the cause, for a message.

@@ -134,7 +134,10 @@ impl<'a> Part<'a> {
                 && self.shape.cell_counts.contains(&row.used)
                 && !are_usual_names([name, target])
         };
-        if self.shape.naming == Naming::Labels && self.row(line).is_ok_and(is_edge) {
+        // Where the ids are numbers, the mark may start another column's cell, such as an order's number.
+        let Layout { source, target, .. } = self.shape.layout;
+        let may_start_a_cell = self.shape.naming == Naming::Labels || source.min(target) > 0;
+        if may_start_a_cell && self.row(line).is_ok_and(is_edge) {
             Hint::MayBeEdge { line: line.number }.add_to(&mut self.hints);
         }
     }

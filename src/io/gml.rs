@@ -145,12 +145,12 @@ struct Contents<'a> {
     is_directed: bool,
     ids: Vec<Token<'a>>,
     labels: Vec<Option<String>>,
-    /// Each edge's two ends, and its weight.
-    edges: Vec<([Token<'a>; 2], Option<Token<'a>>)>,
+    /// Each edge's two ends, and its value for each key that may be the weight.
+    edges: Vec<([Token<'a>; 2], [Option<Token<'a>>; 2])>,
 }
 
 impl<'a> Contents<'a> {
-    /// Reads the rest of the list `graph`. The first of the `weight_keys` that an edge has is its weight.
+    /// Reads the rest of the list `graph`.
     fn read(parser: &mut Parser<'a>, weight_keys: [Option<&str>; 2]) -> Result<Self> {
         let mut contents = Self::default();
         while let Some((key, value)) = parser.pair()? {
@@ -163,9 +163,10 @@ impl<'a> Contents<'a> {
                     return Err(parser.error(value.line, "`directed` must be 0 or 1"));
                 }
                 ("node", "[") => {
-                    let [id, label] = parser.values([Some("id"), Some("label")])?;
+                    // igraph calls it a name.
+                    let [id, label, name] = parser.values(["id", "label", "name"].map(Some))?;
                     contents.ids.push(id.ok_or_else(|| lacks("id"))?);
-                    contents.labels.push(label.map(text_of));
+                    contents.labels.push(label.or(name).map(text_of));
                 }
                 ("edge", "[") => {
                     let [source, target, weight, other] = parser.values([
@@ -178,7 +179,7 @@ impl<'a> Contents<'a> {
                         source.ok_or_else(|| lacks("source"))?,
                         target.ok_or_else(|| lacks("target"))?,
                     ];
-                    contents.edges.push((ends, weight.or(other)));
+                    contents.edges.push((ends, [weight, other]));
                 }
                 _ => parser.skip(value)?,
             }
@@ -208,8 +209,9 @@ pub fn read(lines: Lines, options: &ReadOptions) -> Result<EdgeList> {
     }
     let Contents { is_directed, ids, labels, edges: listed } =
         contents.ok_or_else(|| parser.error(1, "the file has no list `graph [`"))?;
+    let has_first_key = listed.iter().any(|(_, [weight, _])| weight.is_some());
     if let Some(Some(name)) = chosen
-        && listed.iter().all(|(_, weight)| weight.is_none())
+        && !has_first_key
     {
         return Err(parser.error(1, format!("no edge has the key {}", quoted(name))));
     }
@@ -223,7 +225,8 @@ pub fn read(lines: Lines, options: &ReadOptions) -> Result<EdgeList> {
         }
     }
     let mut edges = Described::default();
-    for (ends, weight) in listed {
+    for (ends, [first, second]) in listed {
+        let weight = if has_first_key { first } else { second };
         let [source, target] = ends.map(|end| {
             numbers.get(&text_of(end)).copied().ok_or_else(|| {
                 parser.error(end.line, format!("no node has the id {}", quoted(end.text)))

@@ -31,7 +31,7 @@ pub enum Hint {
         /// The line, from 1.
         line: u64,
     },
-    /// A row that was skipped as a comment has the cells of an edge between labels.
+    /// A row that was skipped as a comment has the cells of an edge.
     MayBeEdge {
         /// The line, from 1.
         line: u64,
@@ -60,6 +60,11 @@ pub enum Hint {
     },
     /// Nearly every row of a table with more than three columns repeats an earlier edge.
     MostlyRepeats,
+    /// A column that was not taken has one of the usual names too, such as `amount` or `from`.
+    UnusedColumn {
+        /// Its name.
+        name: String,
+    },
 }
 
 impl Hint {
@@ -113,7 +118,7 @@ impl fmt::Display for Hint {
             ),
             Self::MayBeEdge { line } => write!(
                 f,
-                "line {line} was skipped as a comment; quote each label that starts with # or %"
+                "line {line} was skipped as a comment; quote each first cell that starts with # or %"
             ),
             Self::MayBeAdjacencyList { line } => write!(
                 f,
@@ -134,6 +139,9 @@ impl fmt::Display for Hint {
                 "an id was read as the same vertex in {} and in {}; pass --bipartite if they are different things",
                 quoted(source), quoted(target)
             ),
+            Self::UnusedColumn { name } => {
+                write!(f, "the column {} was passed over; choose it with --columns", quoted(name))
+            }
             Self::MostlyRepeats => f.write_str(
                 "nearly every row repeats an earlier edge; choose the columns with --columns if they are not the first two",
             ),

@@ -66,16 +66,19 @@ impl ReadReport {
         self.weight_column = layout.weight.map(|index| index + 1);
         self.weight_name = layout.weight.and_then(name);
         self.id_names = name(layout.source).zip(name(layout.target)).map(Into::into);
-        let Some(names) =
-            self.id_names.clone().filter(|_| !layout.is_named && options.columns.is_none())
-        else {
+        let Some(ends) = self.id_names.clone().filter(|_| options.columns.is_none()) else {
             return;
         };
-        if !options.is_bipartite && name_two_kinds(names.each_ref().map(String::as_str)) {
-            self.hints.push(Hint::MayBeBipartite { names: names.clone() });
+        if !options.is_bipartite
+            && name_two_kinds(ends.each_ref().map(String::as_str), layout.is_named)
+        {
+            self.hints.push(Hint::MayBeBipartite { names: ends.clone() });
         }
-        if count > 2 {
-            self.hints.push(Hint::GuessedColumns { names });
+        if layout.is_named {
+            let rival = layout.rival_in(names.unwrap_or_default(), !options.skips_weights);
+            self.hints.extend(rival.map(|name| Hint::UnusedColumn { name: name.into() }));
+        } else if count > 2 {
+            self.hints.push(Hint::GuessedColumns { names: ends });
         }
     }
 }

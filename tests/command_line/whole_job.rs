@@ -148,6 +148,59 @@ fn an_undirected_row_among_directed_ones_is_one_listing() {
 }
 
 #[test]
+fn a_result_that_ignores_directions_is_drawn_without_them() {
+    let folder = Folder::new();
+    folder.write("d.csv", "source,target,weight\n1,2,9\n2,1,4\n3,1,5\n3,2,6\n");
+    for command in ["truss", "similarity", "spanning-forest"] {
+        folder.assert_fields(&format!("{command} d.csv --output d.graphml"), json!({}));
+        assert_eq!(
+            folder.run("convert d.graphml -").out,
+            "source,target,weight\n1,2,4\n1,3,5\n2,3,6\n"
+        );
+    }
+    let edge =
+        r#"<edge source="1" target="2"><data key="edge0">4</data><data key="edge1">4</data>"#;
+    assert!(folder.text("d.graphml").contains(edge));
+}
+
+#[test]
+fn a_doubtful_table_gets_a_hint() {
+    let folder = Folder::new();
+    for (table, words) in [
+        ("order,source,target\n#1001,1,2\n7,2,3\n", "line 2 was skipped"),
+        ("source,from,to\nweb,2,3\n", "\"from\" was passed over"),
+        ("payer,payee,amount,origin,destination\n1,2,3,US,UK\n", "\"payer\" was passed over"),
+        ("source,target,date,amount\n1,2,20240101,5\n", "\"amount\" was passed over"),
+        (":START_ID(Person),:END_ID(Film)\n2,1\n", "--bipartite"),
+    ] {
+        folder.write("t.csv", table);
+        let summary = folder.assert_fields("info t.csv", json!({}));
+        let hints = summary["hints"].as_array().unwrap();
+        assert!(hints.iter().any(|hint| hint.as_str().unwrap().contains(words)), "{summary}");
+    }
+    folder.write("t.csv", ":START_ID(Person),:END_ID(Person),weight,amount\n2,1,1,1\n");
+    folder.assert_fields("info t.csv", json!({"hints": null}));
+}
+
+#[test]
+fn igraphs_names_are_the_ids() {
+    let folder = Folder::new();
+    folder.write(
+        "i.gml",
+        "graph [ directed 1 node [ id 0 name \"b\" ] node [ id 1 name \"a\" ]\n\
+         edge [ source 0 target 1 value 9 ] edge [ source 1 target 0 weight 3 value 8 ] ]",
+    );
+    assert_eq!(folder.run("convert i.gml -").out, "source,target,weight\na,b,3\nb,a,1\n");
+    let graphml = "<graphml><key id='v' for='node' attr.name='name'/><graph edgedefault='directed'>\
+        <node id='n0'><data key='v'>b</data></node><node id='n1'><data key='v'>a</data></node>\
+        <edge source='n0' target='n1'/></graph></graphml>";
+    folder.write("i.graphml", graphml);
+    assert_eq!(folder.run("convert i.graphml -").out, "source,target\nb,a\n");
+    folder.write("i.graphml", graphml.replace("n1", "x"));
+    assert_eq!(folder.run("convert i.graphml -").out, "source,target\nn0,x\n");
+}
+
+#[test]
 fn graphml_has_the_results_as_attributes() {
     let folder = Folder::new();
     folder.assert_fields("run g.csv cores bfs:source=20 --output g.graphml", json!({}));

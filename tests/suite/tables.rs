@@ -79,6 +79,12 @@ fn any_integer_string_or_dictionary_is_an_id() -> Outcome {
             usual(),
             Err("row 2, the column \"w\" is null"),
         ),
+        (
+            vec![("a", &small), ("b", &small), ("__index_level_0__", &signed)],
+            usual(),
+            Ok(("1>1:1 2>2:1 3>3:1", 0)),
+        ),
+        (vec![("w", &small), ("source", &small)], usual(), Err("\"w, source\"")),
         (vec![("a", &flags), ("b", &small)], usual(), Err("holds Boolean")),
         (vec![("a", &small)], usual(), Err("two columns")),
     ] {
@@ -90,5 +96,18 @@ fn any_integer_string_or_dictionary_is_an_id() -> Outcome {
             other => panic!("{other:?}"),
         }
     }
+    Ok(())
+}
+
+#[test]
+fn a_null_in_a_note_leaves_no_edge_out() -> Outcome {
+    let ends: ArrayRef = Arc::new(UInt8Array::from(vec![1, 2]));
+    let notes: ArrayRef = Arc::new(StringViewArray::from(vec![Some("x"), None]));
+    let batch = RecordBatch::try_from_iter([("a", ends.clone()), ("b", ends), ("note", notes)])?;
+    let mut arrow = arrow_ipc::writer::StreamWriter::try_new(Vec::new(), &batch.schema())?;
+    arrow.write(&batch)?;
+    let graph =
+        Graph::read_from(&arrow.into_inner()?[..], "t", &ReadOptions::default().skip_nulls())?;
+    assert_eq!(graph.edge_count(), 2);
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::Container;
 use super::cells::{Datum, cells, holds_text, plain_numbers};
 use crate::graph::{EdgeList, Unreadable, WeightColumn};
 use crate::host::tasks;
-use crate::io::columns::Layout;
+use crate::io::columns::{Layout, is_usual_name};
 use crate::io::lines::{Lines, quoted};
 use crate::io::names::{Mentions, Naming, Register, is_exactly_whole};
 use crate::io::numbers::Number;
@@ -33,6 +33,7 @@ struct Plan<'a> {
     /// The names and the indices of the source, the target and any weight.
     columns: Vec<(String, usize)>,
     naming: Naming,
+    skips_null_weights: bool,
 }
 
 /// The edges of some rows.
@@ -58,13 +59,18 @@ impl<'a> Plan<'a> {
         report: &mut ReadReport,
     ) -> Result<Self> {
         let names: Vec<&str> = schema.fields().iter().map(|field| field.name().as_str()).collect();
+        // pandas saves the row numbers of a filtered frame as last columns.
+        let own = names.iter().take_while(|name| !name.starts_with("__index_level_")).count();
         let layout = match &options.columns {
             _ if names.len() < 2 => Err("a table of edges needs two columns".into()),
             Some(columns) => Layout::chosen(&names, names.len(), columns),
-            None => Layout::usual(&names),
+            None => Layout::usual(&names[..own.max(2)]).map_err(|_| {
+                let names = quoted(&names.join(", "));
+                format!("its columns {names} do not start with the source and the target; choose them with --columns")
+            }),
         };
         let layout = layout.map_err(|cause| refusal(path, cause))?;
-        report.note_columns(layout, Some(&names), names.len(), options);
+        report.note_columns(layout, Some(&names), own.max(2), options);
         let ends = [layout.source, layout.target];
         let has_text = ends.iter().any(|&at| holds_text(schema.field(at).data_type()));
         let naming =
@@ -72,10 +78,17 @@ impl<'a> Plan<'a> {
                 IdKind::Text => Naming::Labels,
                 IdKind::Numbers => Naming::AnyNumbers,
             };
-        // Its nulls say which rows to skip, even where its values do not matter.
-        let weight = layout.weight.filter(|_| !options.skips_weights || options.skips_nulls);
+        // A weight's nulls say which rows to skip even where its values do not matter, so that every
+        // command gets the same graph. A third column that is only a note has no say.
+        let is_weight = |at: usize| {
+            options.columns.is_some()
+                || is_usual_name(names[at])
+                || schema.field(at).data_type().is_numeric()
+        };
+        let skips_null_weights = options.skips_nulls && layout.weight.is_some_and(is_weight);
+        let weight = layout.weight.filter(|_| !options.skips_weights || skips_null_weights);
         let columns = ends.into_iter().chain(weight).map(|at| (names[at].into(), at)).collect();
-        Ok(Self { path, options, columns, naming })
+        Ok(Self { path, options, columns, naming, skips_null_weights })
     }
 
     /// The indices of the columns that are read, in the file's order.
@@ -150,7 +163,9 @@ impl<'a> Plan<'a> {
         let ends = [ids(0)?, ids(1)?];
         for row in 0..batch.num_rows() {
             let weight = weights.as_ref().map(|weights| weights[row]);
-            let mut own = [ends[0][row], ends[1][row]].into_iter().chain(weight);
+            let mut own = [ends[0][row], ends[1][row]]
+                .into_iter()
+                .chain(weight.filter(|_| self.skips_null_weights));
             if self.options.skips_nulls && own.any(|cell| matches!(cell, Datum::Null)) {
                 part.skipped += 1;
                 continue;

@@ -4,7 +4,7 @@
 
 use crate::graph::EdgeList;
 use crate::io::ReadOptions;
-use crate::io::described::Described;
+use crate::io::described::{Described, are_distinct};
 use crate::io::lines::{Line, Lines, quoted};
 use crate::io::numbers::Number;
 use crate::{Error, Result};
@@ -130,6 +130,9 @@ struct Contents {
     /// The ids of the keys that hold a weight. NetworkX writes one for each type.
     weight_keys: Vec<String>,
     default_weight: Option<String>,
+    /// The id of the nodes' key `name`, and its values in the order of the nodes that have one.
+    name_key: Option<String>,
+    own_names: Vec<(u32, String)>,
     numbers: HashMap<String, u32>,
     names: Vec<String>,
     edges: Described,
@@ -154,6 +157,9 @@ impl Contents {
             matches!(document.attribute(key, "for")?.as_deref(), None | Some("edge" | "all"));
         let id = document.required(key, "id")?;
         let name = document.attribute(key, "attr.name")?.unwrap_or_else(|| id.clone());
+        if name == "name" && document.attribute(key, "for")?.as_deref() == Some("node") {
+            self.name_key = Some(id.clone());
+        }
         if !is_for_edges || !weight_name.is_some_and(|wanted| name.eq_ignore_ascii_case(wanted)) {
             return document.skip();
         }
@@ -175,8 +181,10 @@ impl Contents {
         while let Some(child) = document.child()? {
             match child.local_name().as_ref() {
                 "node" => {
-                    self.number(document.required(&child, "id")?);
-                    self.read_inside(document)?;
+                    let number = self.number(document.required(&child, "id")?);
+                    let name =
+                        self.read_inside(document, |own, key| own.name_key.as_ref() == Some(key))?;
+                    self.own_names.extend(name.map(|name| (number, name)));
                 }
                 "edge" => self.read_edge(document, &child, is_directed)?,
                 kind @ ("hyperedge" | "locator") => {
@@ -189,19 +197,33 @@ impl Contents {
         Ok(is_directed)
     }
 
-    /// Reads the rest of a node or of an edge, and gives any weight there.
-    fn read_inside(&mut self, document: &mut Document) -> Result<Option<String>> {
-        let mut weight = None;
+    /// Reads the rest of a node or of an edge, and gives its value for a key that is wanted.
+    fn read_inside(
+        &mut self,
+        document: &mut Document,
+        is_wanted: fn(&Self, &String) -> bool,
+    ) -> Result<Option<String>> {
+        let mut value = None;
         while let Some(child) = document.child()? {
             match child.local_name().as_ref() {
                 "graph" => _ = self.read_graph(document, &child)?,
-                "data" if self.weight_keys.contains(&document.required(&child, "key")?) => {
-                    weight = Some(document.text()?)
+                "data" if is_wanted(self, &document.required(&child, "key")?) => {
+                    value = Some(document.text()?)
                 }
                 _ => document.skip()?,
             }
         }
-        Ok(weight)
+        Ok(value)
+    }
+
+    /// igraph's ids only count the nodes, as `n0`, `n1` and so on, and the user's names are under a key.
+    fn take_own_names(&mut self) {
+        let only_count = (0..).zip(&self.names).all(|(number, id)| *id == format!("n{number}"));
+        let (numbers, names): (Vec<_>, Vec<_>) = self.own_names.drain(..).unzip();
+        if only_count && numbers.into_iter().eq(0..self.names.len() as u32) && are_distinct(&names)
+        {
+            self.names = names;
+        }
     }
 
     fn read_edge(
@@ -215,7 +237,7 @@ impl Contents {
         let is_directed = document
             .choice(edge, "directed", [&["true", "1"], &["false", "0"]])?
             .unwrap_or(by_default);
-        let own = self.read_inside(document)?;
+        let own = self.read_inside(document, |own, key| own.weight_keys.contains(key))?;
         // Finding a line takes a pass over the text, so only the first flaw gets one.
         let text = own.as_ref().or(self.default_weight.as_ref()).filter(|_| !self.has_bad_weight);
         let weight = text.map(|text| {
@@ -262,5 +284,6 @@ pub fn read(lines: Lines, options: &ReadOptions) -> Result<EdgeList> {
             Line::blank(1, path).error(format!("no key for edges is named {}", quoted(name)))
         );
     }
+    contents.take_own_names();
     contents.edges.into_edges(&contents.names, is_directed, options)
 }
