@@ -13,6 +13,7 @@ on_both_back_ends!(
     opencl_if_asked:
     closeness_and_harmonic_sum_the_distances_that_lead_in,
     betweenness_by_length_counts_shortest_paths,
+    edges_of_a_busy_component_among_small_ones_sum_their_sources,
     edges_count_more_paths_than_a_real_holds,
     spectral_scores_satisfy_their_equations,
     each_sources_ranking_is_its_personalised_one,
@@ -121,6 +122,28 @@ fn betweenness_by_length_counts_shortest_paths(context: &Context) -> Outcome {
             assert_near(&found, &Vec::from_iter((0..n).map(through)), 1e-10, graph);
         }
     }
+    Ok(())
+}
+
+fn edges_of_a_busy_component_among_small_ones_sum_their_sources(context: &Context) -> Outcome {
+    const BUSY: u32 = 40;
+
+    // Every third row is in one component, and the others are pairs.
+    let busy = (0..BUSY).flat_map(|k| [1, 7].map(|step| (3 * k, 3 * ((k + step) % BUSY), 1.0)));
+    let pairs = (0..BUSY).map(|k| (3 * k + 1, 3 * k + 2, 1.0));
+    let n = 3 * BUSY as usize;
+    let lengths =
+        semira::Matrix::from_entries(context, (n, n), &Vec::from_iter(busy.chain(pairs)))?;
+    let sources = Vec::from_iter(0..3 * BUSY);
+    let mut right = lengths.with_value(0.0)?;
+    for &source in &sources {
+        right = right
+            .union(&edge_betweenness_scores(&lengths, &[source])?, semira::algebra::op::plus)?;
+    }
+    let found = edge_betweenness_scores(&lengths, &sources)?;
+    assert_eq!(found.count(), lengths.count());
+    let errors = found.union(&right, |a, b| (a - b).abs())?;
+    assert!(errors.reduce(semira::algebra::Max)? < 1e-9);
     Ok(())
 }
 

@@ -9,8 +9,10 @@ use super::common::lengths::Lengths;
 use super::common::many_searches::{grouped, in_parts};
 use super::common::options::invalid;
 use semira::algebra::{And, Plus, Scalar, Term, Var, op};
+use semira::algorithms::component_labels;
 use semira::analysis::Task;
 use semira::{Elementwise, Layers, Matrix, Result, Vector};
+use std::collections::HashSet;
 
 /// Two sums of reals that differ by this share are equal. Each addition rounds by 1e-16.
 const ROUNDING: f64 = 1e-12;
@@ -28,7 +30,43 @@ pub fn weighted_betweenness_scores(lengths: &Matrix<f64>, sources: &[u32]) -> Re
 /// Like [`weighted_betweenness_scores`], for each entry. For an unweighted graph, give every entry
 /// the length 1.
 pub fn edge_betweenness_scores(lengths: &Matrix<f64>, sources: &[u32]) -> Result<Matrix<f64>> {
-    lengths.with_entry_values(&scores(lengths, sources, true)?.1)
+    let of_whole = |sources| lengths.with_entry_values(&scores(lengths, sources, true)?.1);
+    // Each search passes over every entry, so the components that need most searches go apart.
+    let Some(rows) = few_busy_rows(&lengths.with_value(true)?, sources)? else {
+        return of_whole(sources);
+    };
+    let mut inside = Vec::new();
+    let mut outside = Vec::new();
+    for &source in sources {
+        match rows.binary_search(&source) {
+            Ok(place) => inside.push(place as u32),
+            Err(_) => outside.push(source),
+        }
+    }
+    let mut scores = of_whole(&outside)?;
+    let rows = Vector::from_values(&lengths.context(), &rows)?;
+    let of_part = edge_betweenness_scores(&lengths.submatrix(&rows, &rows)?, &inside)?;
+    scores.accumulate(op::plus).assign_submatrix(&of_part, &rows, &rows)?;
+    Ok(scores)
+}
+
+/// The rows of the components that still have a source after the first few searches, in ascending
+/// order, if they are at most half of all rows.
+fn few_busy_rows(pattern: &Matrix<bool>, sources: &[u32]) -> Result<Option<Vec<u32>>> {
+    // Setting a part aside costs about as much as a few searches of the whole.
+    const FEWEST_SEARCHES: usize = 32;
+    const FIRST_SHARE: usize = 16;
+
+    let searches = grouped(pattern, sources)?;
+    if searches.len() < FEWEST_SEARCHES {
+        return Ok(None);
+    }
+    let labels = component_labels(pattern)?.into_host()?;
+    let later = &searches[searches.len() / FIRST_SHARE];
+    let busy: HashSet<_> = later.iter().filter_map(|&source| labels.get(source)).collect();
+    let rows: Vec<_> =
+        labels.entries().filter(|(_, label)| busy.contains(label)).map(|(row, _)| row).collect();
+    Ok((rows.len() <= pattern.rows() / 2).then_some(rows))
 }
 
 /// The scores of the rows, and those of the entries if they are asked for.
@@ -49,7 +87,7 @@ fn scores(
         for sources in searches {
             let (reach, flows) = edges.search(sources, &mut brandes)?;
             if by_edge {
-                let carried = edges.carried(reach, flows)?;
+                let carried = edges.carried(&reach, &flows)?;
                 of_edges.accumulate(op::plus).assign(&carried.entry_values()?)?;
             }
             task.advance(sources.len());
@@ -72,12 +110,9 @@ enum Reach {
 }
 
 /// The same values, and a filler at every other index.
-fn padded<T: Scalar>(values: Vector<T>, filler: T) -> Result<Vector<T>> {
-    if values.count()? == values.dimension() as u64 {
-        return Ok(values);
-    }
+fn padded<T: Scalar>(values: &Vector<T>, filler: T) -> Result<Vector<T>> {
     let mut padded = Vector::full(&values.context(), values.dimension(), filler)?;
-    padded.accumulate(op::second).assign(&values)?;
+    padded.accumulate(op::second).assign(values)?;
     Ok(padded)
 }
 
@@ -165,7 +200,7 @@ impl Edges {
     }
 
     /// What each edge carries in one search, which is zero unless it is tight.
-    fn carried(&self, reach: Reach, flows: Flows) -> Result<Matrix<f64>> {
+    fn carried(&self, reach: &Reach, flows: &Flows) -> Result<Matrix<f64>> {
         let Lengths { pattern, values, .. } = &self.forward;
         let tight = match reach {
             Reach::Levels(levels) => {
@@ -179,8 +214,8 @@ impl Edges {
                 })?
             }
         };
-        let paths = padded(flows.paths, 0.0)?;
-        let shares = padded(flows.shares, 0.0)?;
+        let paths = padded(&flows.paths, 0.0)?;
+        let shares = padded(&flows.shares, 0.0)?;
         match flows.are_logarithms {
             true => tight.map_by_key(&paths, &shares, |_, _, is_tight, paths, share| {
                 is_tight.select((paths + share).exp(), 0.0)
