@@ -1,9 +1,12 @@
 //! A named, typed column of a table.
 
 use super::value::Value;
-use crate::algebra::Sealed;
+use crate::algebra::{Scalar, Sealed};
+use crate::base::cancellation::unwatched;
 use crate::graph::{Ids, SortedIds};
+use crate::host::tasks::{self, STREAM_TASK, TASK};
 use crate::{Error, Result, Side, VertexId};
+use rayon::prelude::*;
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
@@ -38,18 +41,24 @@ pub enum Stored {
 
 /// What a column can hold: `u32`, `u64`, `i64`, `f64` or [`VertexId`].
 pub trait Cell: Sized + Sealed {
+    /// How a column holds it.
     #[doc(hidden)]
-    fn store(cells: impl Iterator<Item = Option<Self>>, locate: &Locate) -> Result<Stored>;
+    type Plain: Scalar;
+    #[doc(hidden)]
+    fn plain(self, locate: impl Fn(VertexId) -> Result<u32>) -> Result<Self::Plain>;
+    #[doc(hidden)]
+    fn stored(values: Vec<Self::Plain>) -> Stored;
 }
-
-/// Finds a vertex's position.
-type Locate<'a> = dyn Fn(VertexId) -> Result<u32> + 'a;
 
 macro_rules! numbers {
     ($($type:ty => $variant:ident),*) => {$(
         impl Cell for $type {
-            fn store(cells: impl Iterator<Item = Option<Self>>, _: &Locate) -> Result<Stored> {
-                Ok(Stored::$variant(cells.map(Option::unwrap_or_default).collect()))
+            type Plain = Self;
+            fn plain(self, _: impl Fn(VertexId) -> Result<u32>) -> Result<Self> {
+                Ok(self)
+            }
+            fn stored(values: Vec<Self>) -> Stored {
+                Stored::$variant(values)
             }
         }
     )*};
@@ -59,9 +68,23 @@ numbers!(u32 => U32, u64 => U64, i64 => I64, f64 => F64);
 impl Sealed for VertexId {}
 
 impl Cell for VertexId {
-    fn store(cells: impl Iterator<Item = Option<Self>>, locate: &Locate) -> Result<Stored> {
-        cells.map(|id| id.map_or(Ok(0), locate)).collect::<Result<_>>().map(Stored::Vertices)
+    type Plain = u32;
+    fn plain(self, locate: impl Fn(VertexId) -> Result<u32>) -> Result<u32> {
+        locate(self)
     }
+    fn stored(positions: Vec<u32>) -> Stored {
+        Stored::Vertices(positions)
+    }
+}
+
+/// A cell as a column holds it, with zero for none.
+#[inline]
+fn plain<C: Cell>(cell: Option<C>, ids: &Ids) -> Result<C::Plain> {
+    let locate = |id| match ids.sorted.position(&id) {
+        Some(position) => Ok(position as u32),
+        None => Err(Error::UnknownVertex { id }),
+    };
+    cell.map_or(Ok(C::Plain::ZERO), |cell| cell.plain(locate))
 }
 
 /// A column of a [`Table`](super::Table).
@@ -84,16 +107,40 @@ impl TableColumn {
         ids: &Arc<Ids>,
         cells: impl Iterator<Item = Option<C>>,
     ) -> Result<Self> {
-        let locate = |id| match ids.sorted.position(&id) {
-            Some(position) => Ok(position as u32),
-            None => Err(Error::UnknownVertex { id }),
-        };
-        let mut present = Vec::new();
-        let stored = C::store(cells.inspect(|cell| present.push(cell.is_some())), &locate)?;
-        Ok(Self {
+        let mut values = Vec::with_capacity(cells.size_hint().0);
+        let mut present = Vec::with_capacity(cells.size_hint().0);
+        for cell in cells {
+            present.push(cell.is_some());
+            values.push(plain(cell, ids)?);
+        }
+        Ok(Self::with_gaps(name, ids, C::stored(values), present))
+    }
+
+    /// The same from a function of the row, on all threads.
+    pub(super) fn tabulated<C: Cell>(
+        name: &str,
+        ids: &Arc<Ids>,
+        rows: usize,
+        cell_at: impl Fn(usize) -> Option<C> + Sync,
+    ) -> Result<Self> {
+        let mut values = vec![C::Plain::ZERO; rows];
+        let mut present = vec![false; rows];
+        unwatched(|| {
+            let places = values.par_iter_mut().zip(&mut present).enumerate();
+            places.with_min_len(TASK).try_for_each(|(row, (value, is_present))| {
+                let cell = cell_at(row);
+                *is_present = cell.is_some();
+                plain(cell, ids).map(|plain| *value = plain)
+            })
+        })?;
+        Ok(Self::with_gaps(name, ids, C::stored(values), present))
+    }
+
+    fn with_gaps(name: &str, ids: &Arc<Ids>, stored: Stored, present: Vec<bool>) -> Self {
+        Self {
             present: present.contains(&false).then_some(present),
             ..Self::full(name, ids, stored)
-        })
+        }
     }
 
     /// The side of each of its vertices, if they have sides.
@@ -180,24 +227,28 @@ impl TableColumn {
         }
     }
 
-    fn greatest_of<T: PartialOrd>(&self, values: &[T], count: usize) -> Vec<usize> {
+    fn greatest_of<T: PartialOrd + Sync>(&self, values: &[T], count: usize) -> Vec<usize> {
         let is_comparable =
             |&row: &usize| self.has(row) && values[row].partial_cmp(&values[row]).is_some();
         let order = |&a: &usize, &b: &usize| {
             values[b].partial_cmp(&values[a]).unwrap_or(Ordering::Equal).then(a.cmp(&b))
         };
-        // Whenever twice as many rows are held as are wanted, the lesser half goes.
-        let mut rows = Vec::new();
-        let mut beaten = None;
-        for row in (0..values.len()).filter(is_comparable) {
-            if beaten.is_none_or(|beaten: usize| values[row] > values[beaten]) {
-                rows.push(row);
+        let candidates = tasks::map_ranges(values.len(), STREAM_TASK, &|range| {
+            // Whenever twice as many rows are held as are wanted, the lesser half goes.
+            let mut rows = Vec::new();
+            let mut beaten = None;
+            for row in range.filter(is_comparable) {
+                if beaten.is_none_or(|beaten: usize| values[row] > values[beaten]) {
+                    rows.push(row);
+                }
+                if rows.len() > count.saturating_mul(2) {
+                    beaten = Some(*rows.select_nth_unstable_by(count, order).1);
+                    rows.truncate(count);
+                }
             }
-            if rows.len() > count.saturating_mul(2) {
-                beaten = Some(*rows.select_nth_unstable_by(count, order).1);
-                rows.truncate(count);
-            }
-        }
+            rows
+        });
+        let mut rows = candidates.concat();
         rows.sort_unstable_by(order);
         rows.truncate(count);
         rows

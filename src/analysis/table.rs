@@ -5,6 +5,7 @@ use super::value::Value;
 use crate::algebra::Scalar;
 use crate::base::checks::{check_index, check_shape};
 use crate::graph::{Ids, source_of, target_of};
+use crate::host::tasks;
 use crate::{Error, Graph, PairKind, PairValues, Result, VertexId, VertexValues};
 use std::collections::HashMap;
 use std::fmt;
@@ -46,7 +47,9 @@ impl Table {
 
     /// A table with a row for each vertex, by ascending id.
     pub fn by_vertex(graph: &Graph) -> Self {
-        let positions = Stored::Vertices((0..graph.vertex_count() as u32).collect());
+        let mut positions = vec![0; graph.vertex_count()];
+        tasks::tabulate(&mut positions, |position| position as u32);
+        let positions = Stored::Vertices(positions);
         Self::keyed_by(&graph.ids, vec![TableColumn::full("vertex", &graph.ids, positions)])
     }
 
@@ -191,7 +194,9 @@ impl Table {
 
     /// Adds a column to a table [`by_vertex`](Self::by_vertex).
     pub fn with_values<C: Cell>(self, name: &str, values: &VertexValues<C>) -> Result<Self> {
-        self.with_column(name, values.by_position())
+        let cell_at = |position| values.at_position(position);
+        let column = TableColumn::tabulated(name, &self.ids, values.vertex_count(), cell_at)?;
+        self.with(column)
     }
 
     /// Adds a figure, which is a field of the command's JSON.

@@ -4,6 +4,7 @@ use super::Graph;
 use super::ids::Ids;
 use crate::algebra::Scalar;
 use crate::base::checks::check_shape;
+use crate::host::tasks::{self, STREAM_TASK};
 use crate::{Context, Result, Vector, VertexId};
 use std::any::Any;
 use std::cmp::Ordering;
@@ -105,8 +106,13 @@ impl<V> VertexValues<V> {
     }
 
     /// The same without the ids.
-    pub(crate) fn by_position(&self) -> impl Iterator<Item = Option<V>> + '_ {
+    fn by_position(&self) -> impl Iterator<Item = Option<V>> + '_ {
         self.ids.ascending().map(&*self.at_row)
+    }
+
+    /// The value of the vertex at a position among the graph's vertices.
+    pub(crate) fn at_position(&self, position: usize) -> Option<V> {
+        (self.at_row)(self.ids.row_at(position))
     }
 
     /// The vertices that have a value, by ascending id.
@@ -119,7 +125,7 @@ impl<V> VertexValues<V> {
         let few = self.few.as_deref();
         (0..few.map_or(self.vertex_count(), <[u32]>::len)).filter_map(move |slot| {
             let position = few.map_or(slot, |few| few[slot] as usize);
-            Some((position, (self.at_row)(self.ids.row_at(position))?))
+            Some((position, self.at_position(position)?))
         })
     }
 
@@ -130,10 +136,13 @@ impl<V> VertexValues<V> {
 
     /// The number of vertices that have a value.
     pub fn count(&self) -> usize {
-        match self.few {
-            Some(_) => self.present().count(),
-            None => (0..self.ids.sorted.count() as u32).filter_map(&*self.at_row).count(),
+        if self.few.is_some() {
+            return self.present().count();
         }
+        let counts = tasks::map_ranges(self.vertex_count(), STREAM_TASK, &|rows| {
+            rows.filter_map(|row| (self.at_row)(row as u32)).count()
+        });
+        counts.into_iter().sum()
     }
 
     /// The `count` greatest values, the greatest first, and the least id first among equals.

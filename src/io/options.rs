@@ -226,7 +226,7 @@ impl ReadOptions {
             )),
             Some((option, _)) => Err(Error::invalid(
                 "option",
-                format!("--{option} applies to a list or a table of edges, not to {source}"),
+                format!("--{option} applies to an edge list or a table of edges, not to {source}"),
             )),
             None => Ok(()),
         }
