@@ -169,6 +169,7 @@ impl Algorithm for Diameter {
                  The rows have each vertex's eccentricity, its greatest finite distance to another. \
                  Those take far more searches, and are found only for `--output` or `--top`.",
             )
+            .costly_rows()
             .example("snap:roadNet-PA")
             .example("rome99.gr --weighted --output eccentricities.csv")
             .parameter(weighted_parameter("Take the weights as the edges' lengths"))

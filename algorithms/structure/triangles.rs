@@ -114,6 +114,7 @@ impl Algorithm for Triangles {
                 "As SNAP counts them. Those at each vertex take about twice as long as the \
                  total, and are counted only if rows are asked for.",
             )
+            .costly_rows()
             .example("snap:com-Orkut")
             .example("kron:20 --json")
     }

@@ -32,7 +32,7 @@ use std::ops;
 /// | `f64` | exact | exact | 3 | 16 |
 #[derive(Clone, Copy)]
 #[must_use]
-pub struct Expr<N>(N);
+pub struct Expr<N>(pub(super) N);
 
 /// The placeholder for an operator's argument number `INDEX`, of type `T`.
 pub type Var<T, const INDEX: usize> = Expr<Argument<T, INDEX>>;

@@ -13,21 +13,26 @@
 //! # Ok::<(), semira::Error>(())
 //! ```
 //!
-//! [`Expr`] says what each operator does on overflow and on division by zero.
+//! [`Expr`] says what each operator does on overflow and on division by zero. A [`RuntimeExpr`] is
+//! the same as a value, for an operator that is not known until the program runs.
 
 mod expr;
 mod functions;
+mod interpreter;
 mod mistakes;
 mod monoid;
 pub(crate) mod node;
 pub mod op;
+mod runtime;
 pub(crate) mod scalar;
 mod semiring;
 
 pub use expr::{Expr, Term, Var, constant};
 pub(crate) use monoid::Fold;
 pub use monoid::{And, Any, BitOr, Max, Min, Monoid, MonoidKind, Or, Plus, Times};
-pub use scalar::{Floating, Integral, Scalar};
+pub use node::Operator;
+pub use runtime::{RuntimeExpr, RuntimeTerm};
+pub use scalar::{Floating, Integral, Scalar, ScalarKind};
 pub(crate) use semiring::Ring;
 pub use semiring::{
     AnyFirst, AnyIndex, AnyPair, AnySecond, BitOrFirst, MaxMin, MaxTimes, MinFirst, MinIndex,

@@ -1,6 +1,6 @@
 //! Monoids: how a product or a reduction combines many values into one.
 
-use super::node::{Node, Operator, Shape};
+use super::node::{LANES, Node, Operator, Shape};
 use super::scalar::{Primitive, ScalarKind};
 use super::{Integral, Scalar, Term, Var, op};
 
@@ -51,6 +51,23 @@ pub enum MonoidKind {
     Any,
     /// Anything else; combined by compare-and-swap.
     Other,
+}
+
+impl MonoidKind {
+    pub(super) const fn of(shape: Shape, kind: ScalarKind) -> Self {
+        use Operator::*;
+        match shape {
+            Shape::Second => Self::Any,
+            Shape::Forward(operator) | Shape::Backward(operator) => match (operator, kind) {
+                (Least, _) | (And | Multiply, ScalarKind::Bool) => Self::Min,
+                (Greatest, _) => Self::Max,
+                (Or | Add | SaturatingAdd, ScalarKind::Bool) => Self::Or,
+                (Add, _) => Self::Plus,
+                _ => Self::Other,
+            },
+            Shape::First | Shape::Other => Self::Other,
+        }
+    }
 }
 
 macro_rules! monoids {
@@ -127,22 +144,7 @@ impl<T: Scalar> Fold<super::node::Constant<T>> {
 
 impl<N: Node> Fold<N> {
     /// What the operator is seen to be.
-    pub const KIND: MonoidKind = {
-        use Operator::*;
-        match N::SHAPE {
-            Shape::Second => MonoidKind::Any,
-            Shape::Forward(operator) | Shape::Backward(operator) => {
-                match (operator, N::Out::KIND) {
-                    (Least, _) | (And | Multiply, ScalarKind::Bool) => MonoidKind::Min,
-                    (Greatest, _) => MonoidKind::Max,
-                    (Or | Add | SaturatingAdd, ScalarKind::Bool) => MonoidKind::Or,
-                    (Add, _) => MonoidKind::Plus,
-                    _ => MonoidKind::Other,
-                }
-            }
-            Shape::First | Shape::Other => MonoidKind::Other,
-        }
-    };
+    pub const KIND: MonoidKind = MonoidKind::of(N::SHAPE, N::Out::KIND);
 
     /// Whether the operator gives the lesser of its operands, or the greater.
     pub const PICKS_THE_BETTER: bool =
@@ -188,6 +190,25 @@ impl<N: Node> Fold<N> {
 
     pub fn join_all(&self, parts: impl IntoIterator<Item = Option<N::Out>>) -> Option<N::Out> {
         parts.into_iter().fold(None, |total, part| self.join(total, part))
+    }
+
+    /// Combines at most [`LANES`] values, and leaves their words unspecified.
+    #[inline(always)]
+    pub fn of_words(&self, mut words: &mut [u64]) -> Option<N::Out> {
+        let mut room = [0; LANES / 2];
+        // Combining one half with the other takes an interpreter few calls, and suits a processor's vectors.
+        while words.len() > 1 {
+            let half = words.len() / 2;
+            let (kept, upper) = words.split_at_mut(words.len() - half);
+            if N::IS_INTERPRETED {
+                self.combine.eval_batch(&[&kept[..half], upper], &mut room[..half]);
+                kept[..half].copy_from_slice(&room[..half]);
+            } else {
+                kept.iter_mut().zip(upper).for_each(|(a, b)| *a = self.combine.eval(&[*a, *b]).to_word());
+            }
+            words = kept;
+        }
+        words.first().map(|&word| N::Out::from_word(word))
     }
 
     /// Whether operands may be combined in any order without rounding differently.

@@ -4,15 +4,52 @@ use super::Scalar;
 use super::scalar::{Primitive, ScalarKind};
 use std::marker::PhantomData;
 
+/// The evaluations that an interpreter does at once. Their operands stay in the first-level cache.
+pub const LANES: usize = 64;
+/// A keyed operator has this many.
+pub const MOST_ARGUMENTS: usize = 5;
+
+/// Calls `take` with the number and the result of each of `count` evaluations, a batch at a time.
+#[inline(always)]
+pub fn for_each_result<N: Node, const ARGUMENTS: usize>(
+    node: &N,
+    count: usize,
+    arguments_of: impl Fn(usize) -> [u64; ARGUMENTS],
+    mut take: impl FnMut(usize, N::Out),
+) {
+    let mut arguments = [[0; LANES]; ARGUMENTS];
+    let mut results = [0; LANES];
+    for start in (0..count).step_by(LANES) {
+        let len = LANES.min(count - start);
+        for lane in 0..len {
+            let own = arguments.iter_mut().zip(arguments_of(start + lane));
+            own.for_each(|(words, word)| words[lane] = word);
+        }
+        node.eval_batch(&arguments.each_ref().map(|words| &words[..len]), &mut results[..len]);
+        (start..).zip(&results[..len]).for_each(|(at, &word)| take(at, N::Out::from_word(word)));
+    }
+}
+
 /// An expression whose shape is in its type, so that evaluating it compiles to straight code.
 pub trait Node: Copy + Send + Sync + 'static {
     type Out: Scalar;
     /// Bit `i` is set when argument `i` is read.
     const READS: u32;
     const SHAPE: Shape = Shape::Other;
+    /// Whether its shape is known only at run time, so that [`eval_batch`](Self::eval_batch) is faster.
+    const IS_INTERPRETED: bool = false;
     /// Arguments travel as words, which lets one trait serve every number and type of them.
     fn eval(&self, arguments: &[u64]) -> Self::Out;
     fn tree(&self) -> Tree;
+
+    /// Fills `out`, of at most [`LANES`] words. Each argument has a word for each of those.
+    fn eval_batch(&self, arguments: &[&[u64]], out: &mut [u64]) {
+        for (lane, word) in out.iter_mut().enumerate() {
+            let own: [u64; MOST_ARGUMENTS] =
+                std::array::from_fn(|number| arguments.get(number).map_or(0, |words| words[lane]));
+            *word = self.eval(&own).to_word();
+        }
+    }
 
     #[inline(always)]
     fn apply<A: Scalar, B: Scalar>(&self, first: A, second: B) -> Self::Out {
@@ -43,7 +80,7 @@ impl Shape {
     }
 
     /// Sees a minimum or a maximum in the likes of `a.lt(b).select(a, b)`.
-    const fn of_choice(test: Self, yes: Self, no: Self) -> Self {
+    pub(super) const fn of_choice(test: Self, yes: Self, no: Self) -> Self {
         use Operator::{Greatest, Least, Less, LessOrEqual};
         match (test, yes, no) {
             (Self::Forward(Less | LessOrEqual), Self::First, Self::Second)
@@ -67,33 +104,62 @@ pub enum Tree {
     Apply { operator: Operator, operand: ScalarKind, result: ScalarKind, operands: Vec<Tree> },
 }
 
-#[derive(Clone, Copy, Debug)]
+/// A step of a [`RuntimeExpr`](super::RuntimeExpr). Each means what it does in an [`Expr`](super::Expr).
+/// Its operands have one type, unless it says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Operator {
+    /// `a + b`.
     Add,
+    /// `a.saturating_add(b)`.
     SaturatingAdd,
+    /// `a - b`.
     Subtract,
+    /// `a * b`.
     Multiply,
+    /// `a / b`.
     Divide,
+    /// `a.min(b)`.
     Least,
+    /// `a.max(b)`.
     Greatest,
+    /// `a.lt(b)`.
     Less,
+    /// `a.le(b)`.
     LessOrEqual,
+    /// `a.eq(b)`.
     Equal,
+    /// `a.ne(b)`.
     NotEqual,
+    /// `a & b`.
     And,
+    /// `a | b`.
     Or,
+    /// `a ^ b`.
     Xor,
+    /// `-a`.
     Negate,
+    /// `a.abs()`.
     Magnitude,
+    /// It needs a type, so only [`RuntimeExpr::cast`](super::RuntimeExpr::cast) makes it.
     Cast,
+    /// `a.select(b, c)`, where `a` is a `bool`.
     Choose,
+    /// `a.sqrt()`.
     SquareRoot,
+    /// `a.exp()`.
     Exponential,
+    /// `a.ln()`.
     Logarithm,
+    /// `a.powf(b)`.
     Power,
+    /// `a << b`, where `b` is a `u32`.
     ShiftLeft,
+    /// `a >> b`, where `b` is a `u32`.
     ShiftRight,
+    /// `a.count_ones()`.
     CountOnes,
+    /// `a.hash()`.
     Hash,
 }
 

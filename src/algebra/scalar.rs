@@ -53,23 +53,37 @@ impl Floating for f32 {}
 impl Floating for f64 {}
 
 /// A scalar type, as a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ScalarKind {
+    /// `bool`.
     Bool,
+    /// `i32`.
     I32,
+    /// `u32`.
     U32,
+    /// `i64`.
     I64,
+    /// `u64`.
     U64,
+    /// `f32`.
     F32,
+    /// `f64`.
     F64,
 }
 
 impl ScalarKind {
+    /// The kind of a type.
+    pub const fn of<T: Scalar>() -> Self {
+        T::KIND
+    }
+
+    /// Whether it is `f32` or `f64`.
     pub const fn is_real(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 
-    pub fn is_wide(self) -> bool {
+    pub(crate) fn is_wide(self) -> bool {
         matches!(self, Self::I64 | Self::U64 | Self::F64)
     }
 }

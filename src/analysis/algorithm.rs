@@ -48,6 +48,8 @@ pub struct Description {
     pub parameters: Vec<Parameter>,
     /// Whether its greatest values are the point, and so are listed unasked.
     pub is_ranking: bool,
+    /// Whether its figures are the point, and its rows take further work that is done only if asked for.
+    pub has_costly_rows: bool,
 }
 
 impl Description {
@@ -60,6 +62,7 @@ impl Description {
             examples: Vec::new(),
             parameters: Vec::new(),
             is_ranking: false,
+            has_costly_rows: false,
         }
     }
 
@@ -78,6 +81,11 @@ impl Description {
     pub fn parameter(mut self, parameter: Parameter) -> Self {
         self.parameters.push(parameter);
         self
+    }
+
+    /// Says that it works less under [`Settings::summary_only`].
+    pub fn costly_rows(self) -> Self {
+        Self { has_costly_rows: true, ..self }
     }
 
     /// Marks it as a ranking.

@@ -29,7 +29,6 @@ pub enum Values<'a> {
     Sides(&'a [Side]),
 }
 
-#[derive(Clone)]
 pub enum Stored {
     U32(Vec<u32>),
     U64(Vec<u64>),
@@ -92,14 +91,15 @@ fn plain<C: Cell>(cell: Option<C>, ids: &Ids) -> Result<C::Plain> {
 pub struct TableColumn {
     name: String,
     ids: Arc<Ids>,
-    stored: Stored,
+    /// Clones share it, and so does Arrow.
+    pub(super) stored: Arc<Stored>,
     /// None if every row has a value.
     present: Option<Vec<bool>>,
 }
 
 impl TableColumn {
     pub(super) fn full(name: &str, ids: &Arc<Ids>, stored: Stored) -> Self {
-        Self { name: name.into(), ids: ids.clone(), stored, present: None }
+        Self { name: name.into(), ids: ids.clone(), stored: stored.into(), present: None }
     }
 
     pub(super) fn of<C: Cell>(
@@ -156,7 +156,7 @@ impl TableColumn {
         Some(Self {
             name,
             ids: self.ids.clone(),
-            stored: Stored::Sides(sides.collect()),
+            stored: Stored::Sides(sides.collect()).into(),
             present: self.present.clone(),
         })
     }
@@ -172,7 +172,7 @@ impl TableColumn {
 
     /// Its values.
     pub fn values(&self) -> Values<'_> {
-        match &self.stored {
+        match &*self.stored {
             Stored::U32(values) => Values::U32(values),
             Stored::U64(values) => Values::U64(values),
             Stored::I64(values) => Values::I64(values),

@@ -5,6 +5,7 @@
 
 use crate::algebra::Scalar;
 use crate::backend::seam::Pattern;
+use crate::base::cancellation;
 use crate::base::checks::check_len;
 use crate::host::memory::zeroed;
 use crate::host::rows::{accumulate_in_place, for_rows_in, span};
@@ -93,11 +94,14 @@ impl Edges {
         };
         let counted = scatter::count(&Listed::<bool>(&self, &[]), &mut csr.offsets[1..])?;
         accumulate_in_place(&mut csr.offsets);
+        cancellation::check()?;
         let (offsets, columns, values) = csr.shared();
         counted.place(&Listed(&self, &weights), offsets, |row| offsets[row], columns, values);
         drop((self, weights));
 
+        cancellation::check()?;
         csr.sort_rows(merge)?;
+        cancellation::check()?;
         if mirrored {
             csr.mirror()?;
         }

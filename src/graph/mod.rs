@@ -143,6 +143,14 @@ impl Graph {
         })
     }
 
+    /// A vertex's place among the [`vertices`](Self::vertices), which is its row in a table by vertex.
+    ///
+    /// # Errors
+    /// Those of [`row`](Self::row).
+    pub fn position(&self, id: impl Into<VertexId>) -> Result<usize> {
+        Ok(self.ids.position(self.row(id)?))
+    }
+
     /// The vertex that a row stands for.
     pub fn id(&self, row: u32) -> Option<VertexId> {
         ((row as usize) < self.vertex_count()).then(|| self.ids.id(row))

@@ -4,6 +4,7 @@ use super::lines::{LONGEST_LINE, Line, Lines};
 use super::numbers::Number;
 use super::records::OpenRecord;
 use crate::Result;
+use crate::base::cancellation;
 use crate::host::tasks;
 use atoi_simd::parse_prefix_pos;
 use memchr::{memchr, memchr_iter};
@@ -43,6 +44,7 @@ impl Lines<'_> {
         while unfinished.len() <= LONGEST_LINE
             && self.read_whole_lines(batch.max(unfinished.len()), &mut text)?
         {
+            cancellation::check()?;
             if !text.ends_with(b"\n") {
                 text.push(b'\n');
             }

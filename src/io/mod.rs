@@ -96,6 +96,31 @@ impl Graph {
     }
 }
 
+#[cfg(feature = "arrow")]
+impl Graph {
+    /// Reads a table of edges from [Arrow's C stream], as it would a Parquet file. That interface is
+    /// the same in every version of every Arrow library. The stream is taken over, and left released.
+    ///
+    /// [Arrow's C stream]: https://arrow.apache.org/docs/format/CStreamInterface.html
+    ///
+    /// # Errors
+    /// [`Error::Table`], or an option is not about tables.
+    ///
+    /// # Safety
+    /// `stream` must point to an `ArrowArrayStream` that keeps to that specification.
+    pub unsafe fn from_arrow_stream(stream: *mut std::ffi::c_void, options: &ReadOptions) -> Result<Self> {
+        use arrow_array::ffi_stream::ArrowArrayStreamReader;
+
+        let path = Path::new("the table");
+        // SAFETY: the caller vouches for the stream.
+        let batches = unsafe { ArrowArrayStreamReader::from_raw(stream.cast()) };
+        let batches = batches.map_err(|cause| Error::Table { path: path.into(), cause: cause.to_string() })?;
+        options.check_for(Format::Arrow)?;
+        let mut report = ReadReport::of(Format::Arrow, None);
+        build((arrow::read_batches(batches, path, options, &mut report)?, report), options)
+    }
+}
+
 fn read_stream(source: &mut dyn Read, name: &Path, options: &ReadOptions) -> Result<Graph> {
     read(Lines::new(options.watched(source, None), name)?, None, options)
 }

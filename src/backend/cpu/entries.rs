@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::algebra::Scalar;
-use crate::algebra::node::Node;
+use crate::algebra::node::{Node, for_each_result};
 use crate::backend::seam::operations::Keys;
 use crate::backend::seam::{Array, Pattern, Rows, Store};
 use crate::host::bits::{is_set, pack, words_for};
@@ -63,16 +63,22 @@ impl<A: Scalar, K: Scalar, L: Scalar> Batch<'_, A, K, L> {
                 let column_keys = &self.column_keys[..len];
                 let out = &mut out[..len];
                 let reads_values = N::READS & 1 << 2 != 0;
-                for k in 0..len {
+                let arguments = |k: usize| {
                     let value =
                         if reads_values { self.matrix.value(self.start + k) } else { A::ZERO };
-                    out[k] = convert(operator.eval(&[
+                    [
                         self.rows[k].into(),
                         columns[k].into(),
                         value.to_word(),
                         row_keys[k].to_word(),
                         column_keys[k].to_word(),
-                    ]));
+                    ]
+                };
+                if N::IS_INTERPRETED {
+                    return for_each_result(&operator, len, arguments, |k, result| out[k] = convert(result));
+                }
+                for (k, element) in out.iter_mut().enumerate() {
+                    *element = convert(operator.eval(&arguments(k)));
                 }
             },
         );

@@ -2,7 +2,7 @@
 
 use super::masks::HostMask;
 use super::vectors::SharedVector;
-use crate::algebra::node::Node;
+use crate::algebra::node::{LANES, Node};
 use crate::algebra::{Ring, Scalar};
 use crate::backend::seam::VectorData;
 use crate::backend::seam::operations::{Onto, Product};
@@ -129,6 +129,9 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
 
     #[inline(always)]
     fn fold(&self, span: Range<usize>) -> Option<T> {
+        if (M::IS_INTERPRETED || C::IS_INTERPRETED) && span.len() > QUAD && !self.ring.add.exits_early() {
+            return self.fold_in_batches(span);
+        }
         if self.is_plain_sum {
             return (!span.is_empty()).then(|| self.sum(span));
         }
@@ -140,6 +143,29 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
             if total.is_some_and(|total| add.is_final(total)) {
                 break;
             }
+        }
+        total
+    }
+
+    /// For an operator that is interpreted. A batch's operands are loaded side by side, and are then
+    /// multiplied with one call for each step of the operator.
+    #[inline(never)]
+    fn fold_in_batches(&self, span: Range<usize>) -> Option<T> {
+        let add = &self.ring.add;
+        let [mut lefts, mut rights, mut columns, mut terms] = [[0; LANES]; 4];
+        let mut total = None;
+        for start in span.clone().step_by(LANES) {
+            let mut len = 0;
+            for (at, column) in self.matrix.columns(start..span.end.min(start + LANES)) {
+                let lane = len % LANES;
+                lefts[lane] = self.values[column].to_word();
+                rights[lane] = if self.ring.reads_right() { self.matrix.value(at).to_word() } else { 0 };
+                columns[lane] = column as u64;
+                len += usize::from(self.is_plain_sum || is_set(self.bits, column));
+            }
+            let arguments = [&lefts[..len], &rights[..len], &columns[..len]];
+            self.ring.multiply.eval_batch(&arguments, &mut terms[..len]);
+            total = add.join(total, add.of_words(&mut terms[..len]));
         }
         total
     }

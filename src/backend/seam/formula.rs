@@ -6,7 +6,7 @@
 use super::place::Array;
 use super::vector::{AnyValues, Support, VectorData};
 use crate::algebra::Scalar;
-use crate::algebra::node::{Node, Tree};
+use crate::algebra::node::{Node, Tree, for_each_result};
 use crate::algebra::scalar::{Primitive, ScalarKind};
 use crate::host::bits::{is_set, ones};
 use std::ops::Range;
@@ -183,6 +183,22 @@ impl<T: Scalar> Formula for Everywhere<T> {
     }
 }
 
+/// An interpreted operator's results for a whole window, and nothing for any other.
+#[inline(always)]
+fn interpreted<N: Node>(node: &N, len: usize, arguments_of: impl Fn(usize) -> [u64; 2]) -> Vec<N::Out> {
+    if !N::IS_INTERPRETED {
+        return Vec::new();
+    }
+    let mut results = vec![N::Out::ZERO; len];
+    for_each_result(node, len, arguments_of, |offset, result| results[offset] = result);
+    results
+}
+
+#[inline(always)]
+fn word_of<T: Scalar>(value: Option<T>) -> u64 {
+    value.map_or(0, T::to_word)
+}
+
 /// The methods of a formula that has values only where its one operand has.
 macro_rules! within_operand {
     () => {
@@ -219,8 +235,13 @@ impl<F: Formula, N: Node> Formula for Map<F, N> {
     #[inline(always)]
     fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<N::Out> {
         let start = range.start;
+        let len = range.len();
         let operand = self.0.window(range);
-        move |offset| Some(self.1.apply(operand(offset)?, (start + offset) as u32))
+        let ready = interpreted(&self.1, len, |offset| [word_of(operand(offset)), (start + offset) as u64]);
+        move |offset| match N::IS_INTERPRETED {
+            true => Some(ready[offset]),
+            false => Some(self.1.apply(operand(offset)?, (start + offset) as u32)),
+        }
     }
     fn plan(&self) -> Plan<'_> {
         Plan::Map(Box::new(self.0.plan()), self.1.tree(), N::Out::KIND)
@@ -353,8 +374,12 @@ impl<L: Formula, R: Formula, N: Node, const UNION: bool> Formula for Pair<L, R, 
     #[inline(always)]
     fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<N::Out> {
         let left = self.0.window(range.clone());
-        let right = self.1.window(range);
-        move |offset| Some(self.2.apply(left(offset)?, right(offset)?))
+        let right = self.1.window(range.clone());
+        let ready = interpreted(&self.2, range.len(), |offset| [word_of(left(offset)), word_of(right(offset))]);
+        move |offset| match N::IS_INTERPRETED {
+            true => Some(ready[offset]),
+            false => Some(self.2.apply(left(offset)?, right(offset)?)),
+        }
     }
     fn plan(&self) -> Plan<'_> {
         let left = Box::new(self.0.plan());

@@ -1,12 +1,12 @@
 //! The subcommand of any algorithm, which works from its description alone, and that of several.
 
-use crate::arguments::{Query, Run};
-use crate::failure::Failure;
-use crate::input::Input;
-use crate::job::Job;
-use crate::output::{Output, check_list};
-use crate::parameters::{files, with_arguments};
-use crate::screen;
+use super::arguments::{Query, Run};
+use super::failure::Failure;
+use super::input::Input;
+use super::job::Job;
+use super::output::{Output, check_list};
+use super::parameters::{files, with_arguments};
+use super::screen;
 use clap::{ArgMatches, FromArgMatches};
 use semira::analysis::{self, Algorithm, Settings, Table};
 

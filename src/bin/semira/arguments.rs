@@ -1,9 +1,9 @@
 //! The command line's grammar.
 
-use crate::input::Input;
-use crate::output::Output;
-use crate::parameters;
-use crate::subgraph::Part;
+use super::input::Input;
+use super::output::Output;
+use super::parameters;
+use super::subgraph::Part;
 use bytesize::ByteSize;
 use clap::{Args, Subcommand};
 use semira::Device;

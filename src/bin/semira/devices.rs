@@ -1,8 +1,8 @@
 //! The subcommand that lists the devices, and checks them.
 
-use crate::failure::Failure;
-use crate::progress::Status;
-use crate::summary::Summary;
+use super::failure::Failure;
+use super::progress::Status;
+use super::summary::Summary;
 use bytesize::ByteSize;
 use semira::analysis::{Verdict, self_test};
 use semira::{Device, DeviceInfo, Error};

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -31,7 +30,7 @@ impl Failure {
             if cause.kind() == io::ErrorKind::BrokenPipe)
     }
 
-    pub fn status(&self) -> ExitCode {
+    pub fn status(&self) -> u8 {
         match self {
             Self::Library(semira::Error::InvalidArgument {
                 name: "weight" | "cache" | "graph" | "alpha for this graph",
@@ -40,6 +39,5 @@ impl Failure {
             Self::WrongCall(_) | Self::Library(semira::Error::InvalidArgument { .. }) => 2,
             _ => 1,
         }
-        .into()
     }
 }

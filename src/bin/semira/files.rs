@@ -1,12 +1,12 @@
 //! The subcommands that describe and convert a graph.
 
-use crate::failure::Failure;
-use crate::input::Input;
-use crate::job::Job;
-use crate::output::{Output, OutputFile, has_extension};
-use crate::progress::Status;
-use crate::summary::Summary;
-use crate::{plot, reading};
+use super::failure::Failure;
+use super::input::Input;
+use super::job::Job;
+use super::output::{Output, OutputFile, has_extension};
+use super::progress::Status;
+use super::summary::Summary;
+use super::{plot, reading};
 use semira::analysis::trusted_gpu;
 use semira::{Context, Device, Error, Graph, WriteOptions};
 use std::path::Path;

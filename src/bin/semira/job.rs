@@ -1,14 +1,14 @@
 //! The stages that every command on a graph goes through, timed.
 
-use crate::arguments::Run;
-use crate::failure::Failure;
-use crate::input::Input;
-use crate::output::{Output, Sink, Style};
-use crate::progress::Status;
-use crate::rows::{Spelling, write_rows};
-use crate::runs::Runs;
-use crate::summary::Summary;
-use crate::{reading, screen};
+use super::arguments::Run;
+use super::failure::Failure;
+use super::input::Input;
+use super::output::{Output, Sink, Style};
+use super::progress::Status;
+use super::rows::{Spelling, write_rows};
+use super::runs::Runs;
+use super::summary::Summary;
+use super::{reading, screen};
 use semira::analysis::{Prepared, Table};
 use semira::{Context, Device, Format, Graph, KernelTime, datasets};
 use std::io;

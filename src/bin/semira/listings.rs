@@ -1,8 +1,8 @@
 //! The subcommands that list the datasets and the completions.
 
-use crate::arguments;
-use crate::failure::Failure;
-use crate::summary::Summary;
+use super::arguments;
+use super::failure::Failure;
+use super::summary::Summary;
 use semira::Orientation;
 use semira::datasets::{Dataset, catalogue};
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! The `semira` command.
+//! The `semira` command. The Python package includes this file as a module.
 
 mod algorithm;
 mod arguments;
@@ -24,10 +24,11 @@ mod summary;
 use arguments::Command;
 use clap::FromArgMatches;
 use failure::Failure;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-fn run() -> Result<(), Failure> {
-    let matches = arguments::grammar().get_matches();
+fn run(words: Vec<OsString>) -> Result<(), Failure> {
+    let matches = arguments::grammar().get_matches_from(words);
     if let Some((name, matches)) = matches.subcommand()
         && let Some(algorithm) = semira::algorithms::named(name)
     {
@@ -49,12 +50,17 @@ fn run() -> Result<(), Failure> {
     }
 }
 
-fn main() -> ExitCode {
-    match run() {
+/// Runs a command line, whose first word is the program's name, and gives the exit status.
+pub fn status_of(words: Vec<OsString>) -> u8 {
+    match run(words) {
         Err(failure) if !failure.is_closed_pipe() => {
             screen::say("error", &failure);
             failure.status()
         }
-        _ => ExitCode::SUCCESS,
+        _ => 0,
     }
+}
+
+fn main() -> ExitCode {
+    status_of(std::env::args_os().collect()).into()
 }

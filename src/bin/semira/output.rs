@@ -1,8 +1,8 @@
 //! The files that a command writes.
 
-use crate::draft;
-use crate::failure::Failure;
-use crate::rows::Spelling;
+use super::draft;
+use super::failure::Failure;
+use super::rows::Spelling;
 use atomic_write_file::AtomicWriteFile;
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};

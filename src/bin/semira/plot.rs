@@ -1,7 +1,7 @@
 //! The distribution of a graph's degrees, as SVG.
 
-use crate::failure::Failure;
-use crate::screen::escaped;
+use super::failure::Failure;
+use super::screen::escaped;
 use plotters::prelude::*;
 use semira::{Context, Graph, Matrix};
 use std::collections::BTreeMap;

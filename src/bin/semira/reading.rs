@@ -1,7 +1,7 @@
 //! What a summary says of the graph, and of how it was read.
 
-use crate::input::SEPARATORS;
-use crate::summary::Summary;
+use super::input::SEPARATORS;
+use super::summary::Summary;
 use bytesize::ByteSize;
 use semira::{Graph, IdKind, ReadReport, Side, WeightRange};
 use std::path::Path;

@@ -1,9 +1,9 @@
 //! The subcommand that writes a graph that is derived from another.
 
-use crate::failure::Failure;
-use crate::files;
-use crate::input::Input;
-use crate::output::check_list;
+use super::failure::Failure;
+use super::files;
+use super::input::Input;
+use super::output::check_list;
 use clap::Args;
 use semira::algorithms::{k_core, largest_component, within_hops};
 use semira::{Graph, Result};

@@ -1,7 +1,7 @@
 //! What a command reports, both for a person and as JSON.
 
-use crate::rows;
-use crate::screen::escaped;
+use super::rows;
+use super::screen::escaped;
 use semira::analysis::{self, Table, TableColumn};
 use semira::{Context, KernelTime};
 use serde_json::{Map, Value, json};

@@ -4,7 +4,7 @@ mod cells;
 mod read;
 mod write;
 
-pub use read::read;
+pub use read::{read, read_batches};
 pub use write::{ROWS_IN_A_BATCH, id_array, write_batches, write_edges};
 
 #[derive(Clone, Copy, PartialEq)]

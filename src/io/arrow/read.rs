@@ -2,6 +2,7 @@
 
 use super::Container;
 use super::cells::{Datum, cells, holds_text, plain_numbers};
+use crate::base::cancellation;
 use crate::graph::{EdgeList, Unreadable, WeightColumn};
 use crate::host::tasks;
 use crate::io::columns::{Layout, is_usual_name};
@@ -10,7 +11,7 @@ use crate::io::names::{Mentions, Naming, Register, is_exactly_whole};
 use crate::io::numbers::Number;
 use crate::io::{ReadOptions, ReadReport};
 use crate::{Error, IdKind, Result};
-use arrow_array::RecordBatch;
+use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_schema::{ArrowError, Schema};
 use bytes::Bytes;
@@ -206,6 +207,7 @@ impl<'a> Plan<'a> {
         let mut all = Register::new(self.naming);
         let mut weights = WeightColumn::None;
         for first in (0..count).step_by(tasks::threads()) {
+            cancellation::check()?;
             let mut mentions = Vec::new();
             for part in
                 tasks::map(tasks::threads().min(count - first), &|number| part(first + number))
@@ -269,14 +271,25 @@ fn read_arrow(
     options: &ReadOptions,
     report: &mut ReadReport,
 ) -> Result<EdgeList> {
-    let batches: Box<dyn arrow_array::RecordBatchReader> = match bytes.starts_with(b"ARROW1") {
+    let batches: Box<dyn RecordBatchReader> = match bytes.starts_with(b"ARROW1") {
         true => Box::new(FileReader::try_new(Cursor::new(bytes), None).map_err(damaged(path))?),
         false => Box::new(StreamReader::try_new(bytes, None).map_err(damaged(path))?),
     };
+    read_batches(batches, path, options, report)
+}
+
+/// `path` stands for the table in errors.
+pub fn read_batches(
+    batches: impl RecordBatchReader,
+    path: &Path,
+    options: &ReadOptions,
+    report: &mut ReadReport,
+) -> Result<EdgeList> {
     let plan = Plan::new(&batches.schema(), path, options, report)?;
     let mut slices = Vec::new();
     let mut first_row = 0;
     for batch in batches {
+        cancellation::check()?;
         let batch =
             batch.and_then(|batch| batch.project(&plan.projection())).map_err(damaged(path))?;
         // A column of nulls takes no bytes, so a damaged file can claim any number of them.
