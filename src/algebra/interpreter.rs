@@ -42,7 +42,9 @@ impl Applied {
 
 fn operand_kind(operator: Operator, operands: &[Step]) -> ScalarKind {
     match operands[usize::from(operator == Operator::Choose)] {
-        Step::Argument(_, kind) | Step::Constant(_, kind) | Step::Apply(Applied { kind, .. }) => kind,
+        Step::Argument(_, kind) | Step::Constant(_, kind) | Step::Apply(Applied { kind, .. }) => {
+            kind
+        }
     }
 }
 
@@ -125,8 +127,12 @@ fn routine_on<T: Scalar>(operator: Operator, result: ScalarKind) -> Routine {
         Operator::Xor => binary!(node::Xor),
         Operator::Negate => unary!(node::Negate),
         Operator::Magnitude => unary!(node::Magnitude),
-        Operator::Cast => with_type!(result, U => routine!(node::Cast(A::<T>::NEW, PhantomData::<U>))),
-        Operator::Choose => routine!(node::Choose(A::<bool>::NEW, B::<T>::NEW, Argument::<T, 2>::NEW)),
+        Operator::Cast => {
+            with_type!(result, U => routine!(node::Cast(A::<T>::NEW, PhantomData::<U>)))
+        }
+        Operator::Choose => {
+            routine!(node::Choose(A::<bool>::NEW, B::<T>::NEW, Argument::<T, 2>::NEW))
+        }
         Operator::SquareRoot => unary!(functions::SquareRoot),
         Operator::Exponential => unary!(functions::Exponential),
         Operator::Logarithm => unary!(functions::Logarithm),
@@ -143,7 +149,8 @@ type Constants = [u64; MOST_CONSTANTS];
 impl Step {
     /// The operator takes these operands, and gives this kind.
     pub fn apply(operator: Operator, kind: ScalarKind, operands: Vec<Self>) -> Self {
-        let routine = with_type!(operand_kind(operator, &operands), T => routine_on::<T>(operator, kind));
+        let routine =
+            with_type!(operand_kind(operator, &operands), T => routine_on::<T>(operator, kind));
         Self::Apply(Applied { operator, kind, operands, routine })
     }
 
@@ -209,7 +216,8 @@ impl Applied {
         match &self.operands[..] {
             [a, b] => one(a.eval(constants, arguments), b.eval(constants, arguments), 0),
             operands => {
-                let word = |at| operands.get(at).map_or(0, |step: &Step| step.eval(constants, arguments));
+                let word =
+                    |at| operands.get(at).map_or(0, |step: &Step| step.eval(constants, arguments));
                 one(word(0), word(1), word(2))
             }
         }
@@ -254,7 +262,9 @@ impl<T: Scalar> Node for Interpreted<T> {
             Step::Apply(applied) => applied.eval_batch(&self.constants, arguments, out),
             plain => {
                 let len = out.len();
-                out.copy_from_slice(&plain.words(&self.constants, arguments, len, &mut None)[..len]);
+                out.copy_from_slice(
+                    &plain.words(&self.constants, arguments, len, &mut None)[..len],
+                );
             }
         }
     }

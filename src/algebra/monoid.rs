@@ -204,7 +204,9 @@ impl<N: Node> Fold<N> {
                 self.combine.eval_batch(&[&kept[..half], upper], &mut room[..half]);
                 kept[..half].copy_from_slice(&room[..half]);
             } else {
-                kept.iter_mut().zip(upper).for_each(|(a, b)| *a = self.combine.eval(&[*a, *b]).to_word());
+                kept.iter_mut()
+                    .zip(upper)
+                    .for_each(|(a, b)| *a = self.combine.eval(&[*a, *b]).to_word());
             }
             words = kept;
         }

@@ -46,7 +46,11 @@ fn result_of(operator: Operator, operands: &[ScalarKind]) -> Option<ScalarKind> 
     use Operator::*;
     use ScalarKind::{Bool, U32, U64};
     match (operator, operands) {
-        (Add | SaturatingAdd | Subtract | Multiply | Divide | Least | Greatest, &[a, b]) if a == b => Some(a),
+        (Add | SaturatingAdd | Subtract | Multiply | Divide | Least | Greatest, &[a, b])
+            if a == b =>
+        {
+            Some(a)
+        }
         (Less | LessOrEqual | Equal | NotEqual, &[a, b]) if a == b => Some(Bool),
         (And | Or | Xor, &[a, b]) if a == b && !a.is_real() => Some(a),
         (Negate | Magnitude, &[a]) => Some(a),
@@ -78,13 +82,16 @@ impl RuntimeExpr {
     /// It does not take their number or their types, or the result has more than 1,000 steps.
     pub fn apply(operator: Operator, operands: &[Self]) -> Result<Self> {
         let kinds: Vec<_> = operands.iter().map(Self::kind).collect();
-        let refusal = || Error::invalid("operator", format!("{operator:?} does not take {kinds:?}"));
+        let refusal =
+            || Error::invalid("operator", format!("{operator:?} does not take {kinds:?}"));
         Self::applied(operator, result_of(operator, &kinds).ok_or_else(refusal)?, operands.into())
     }
 
     fn applied(operator: Operator, kind: ScalarKind, operands: Arc<[Self]>) -> Result<Self> {
         match 1 + operands.iter().map(|operand| operand.steps).sum::<usize>() {
-            steps @ ..=MOST_STEPS => Ok(Self { kind, steps, part: Part::Apply(operator, operands) }),
+            steps @ ..=MOST_STEPS => {
+                Ok(Self { kind, steps, part: Part::Apply(operator, operands) })
+            }
             _ => Err(Error::invalid("operator", format!("it has more than {MOST_STEPS} steps"))),
         }
     }
@@ -133,7 +140,8 @@ impl RuntimeExpr {
                     Ok(replacements[index].clone())
                 }
                 _ => {
-                    let replaced = operands.iter().map(|operand| operand.with_arguments(replacements));
+                    let replaced =
+                        operands.iter().map(|operand| operand.with_arguments(replacements));
                     Self::applied(*operator, self.kind, replaced.collect::<Result<_>>()?)
                 }
             },
@@ -185,7 +193,9 @@ impl RuntimeExpr {
                 });
                 match slot < MOST_CONSTANTS {
                     true => Ok(Step::Constant(slot, self.kind)),
-                    false => refuse(format!("it has more than {MOST_CONSTANTS} distinct constants")),
+                    false => {
+                        refuse(format!("it has more than {MOST_CONSTANTS} distinct constants"))
+                    }
                 }
             }
             Part::Apply(operator, operands) => {

@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub struct Table {
     pub(super) ids: Arc<Ids>,
     key_count: usize,
-    pub(super) ignores_directions: bool,
+    ignores_directions: bool,
     columns: Vec<TableColumn>,
     figures: Vec<(String, Value)>,
     lines: Vec<(String, String)>,
@@ -77,6 +77,28 @@ impl Table {
             Self::keyed_by(&values.ids, vec![key(names[0], source_of), key(names[1], target_of)]);
         Self { ignores_directions: values.kind == PairKind::Unordered, ..table }
             .with_column(names[2], values.values().map(Some))
+    }
+
+    /// Whether its pairs are edges of the graph without its directions.
+    pub fn ignores_directions(&self) -> bool {
+        self.ignores_directions
+    }
+
+    /// The keys, and only these of the other columns.
+    ///
+    /// # Errors
+    /// It has no column of some name.
+    pub fn with_only(&self, names: &[impl AsRef<str>]) -> Result<Self> {
+        let mut table = self.clone();
+        let others = table.columns.split_off(self.key_count);
+        for name in names.iter().map(AsRef::as_ref) {
+            let Some(column) = others.iter().find(|column| column.name() == name) else {
+                let known: Vec<_> = others.iter().map(TableColumn::name).collect();
+                return Err(Error::invalid("column", format!("{name:?} is not among {known:?}")));
+            };
+            table.columns.push(column.clone());
+        }
+        Ok(table)
     }
 
     /// Says that its pairs are edges of the graph without its directions.

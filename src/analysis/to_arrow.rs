@@ -5,7 +5,10 @@ use super::table::Table;
 use crate::io::arrow::{Container, ROWS_IN_A_BATCH, id_array, write_batches};
 use crate::{Error, Result};
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
-use arrow_array::{ArrayRef, ArrowPrimitiveType, PrimitiveArray, RecordBatch, RecordBatchIterator, StringArray, types};
+use arrow_array::{
+    ArrayRef, ArrowPrimitiveType, PrimitiveArray, RecordBatch, RecordBatchIterator, StringArray,
+    types,
+};
 use arrow_buffer::{Buffer, NullBuffer};
 use bytemuck::cast_slice;
 use bytes::Bytes;
@@ -61,7 +64,8 @@ impl Table {
     pub unsafe fn export_arrow_stream(&self, out: *mut c_void) -> Result<()> {
         let batch = self.to_batch()?;
         let schema = batch.schema();
-        let stream = FFI_ArrowArrayStream::new(Box::new(RecordBatchIterator::new([Ok(batch)], schema)));
+        let stream =
+            FFI_ArrowArrayStream::new(Box::new(RecordBatchIterator::new([Ok(batch)], schema)));
         // SAFETY: the caller vouches for the place.
         unsafe { out.cast::<FFI_ArrowArrayStream>().write(stream) };
         Ok(())

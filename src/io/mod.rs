@@ -108,13 +108,17 @@ impl Graph {
     ///
     /// # Safety
     /// `stream` must point to an `ArrowArrayStream` that keeps to that specification.
-    pub unsafe fn from_arrow_stream(stream: *mut std::ffi::c_void, options: &ReadOptions) -> Result<Self> {
-        use arrow_array::ffi_stream::ArrowArrayStreamReader;
+    pub unsafe fn from_arrow_stream(
+        stream: *mut std::ffi::c_void,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        use arrow_array::ffi_stream::RecordBatchStreamReader;
 
         let path = Path::new("the table");
         // SAFETY: the caller vouches for the stream.
-        let batches = unsafe { ArrowArrayStreamReader::from_raw(stream.cast()) };
-        let batches = batches.map_err(|cause| Error::Table { path: path.into(), cause: cause.to_string() })?;
+        let batches = unsafe { RecordBatchStreamReader::from_raw(stream.cast()) };
+        let batches = batches
+            .map_err(|cause| Error::Table { path: path.into(), cause: cause.to_string() })?;
         options.check_for(Format::Arrow)?;
         let mut report = ReadReport::of(Format::Arrow, None);
         build((arrow::read_batches(batches, path, options, &mut report)?, report), options)

@@ -75,7 +75,9 @@ impl<A: Scalar, K: Scalar, L: Scalar> Batch<'_, A, K, L> {
                     ]
                 };
                 if N::IS_INTERPRETED {
-                    return for_each_result(&operator, len, arguments, |k, result| out[k] = convert(result));
+                    return for_each_result(&operator, len, arguments, |k, result| {
+                        out[k] = convert(result)
+                    });
                 }
                 for (k, element) in out.iter_mut().enumerate() {
                     *element = convert(operator.eval(&arguments(k)));

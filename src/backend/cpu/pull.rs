@@ -129,7 +129,10 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
 
     #[inline(always)]
     fn fold(&self, span: Range<usize>) -> Option<T> {
-        if (M::IS_INTERPRETED || C::IS_INTERPRETED) && span.len() > QUAD && !self.ring.add.exits_early() {
+        if (M::IS_INTERPRETED || C::IS_INTERPRETED)
+            && span.len() > QUAD
+            && !self.ring.add.exits_early()
+        {
             return self.fold_in_batches(span);
         }
         if self.is_plain_sum {
@@ -159,7 +162,8 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
             for (at, column) in self.matrix.columns(start..span.end.min(start + LANES)) {
                 let lane = len % LANES;
                 lefts[lane] = self.values[column].to_word();
-                rights[lane] = if self.ring.reads_right() { self.matrix.value(at).to_word() } else { 0 };
+                rights[lane] =
+                    if self.ring.reads_right() { self.matrix.value(at).to_word() } else { 0 };
                 columns[lane] = column as u64;
                 len += usize::from(self.is_plain_sum || is_set(self.bits, column));
             }

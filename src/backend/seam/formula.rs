@@ -185,7 +185,11 @@ impl<T: Scalar> Formula for Everywhere<T> {
 
 /// An interpreted operator's results for a whole window, and nothing for any other.
 #[inline(always)]
-fn interpreted<N: Node>(node: &N, len: usize, arguments_of: impl Fn(usize) -> [u64; 2]) -> Vec<N::Out> {
+fn interpreted<N: Node>(
+    node: &N,
+    len: usize,
+    arguments_of: impl Fn(usize) -> [u64; 2],
+) -> Vec<N::Out> {
     if !N::IS_INTERPRETED {
         return Vec::new();
     }
@@ -237,7 +241,8 @@ impl<F: Formula, N: Node> Formula for Map<F, N> {
         let start = range.start;
         let len = range.len();
         let operand = self.0.window(range);
-        let ready = interpreted(&self.1, len, |offset| [word_of(operand(offset)), (start + offset) as u64]);
+        let ready =
+            interpreted(&self.1, len, |offset| [word_of(operand(offset)), (start + offset) as u64]);
         move |offset| match N::IS_INTERPRETED {
             true => Some(ready[offset]),
             false => Some(self.1.apply(operand(offset)?, (start + offset) as u32)),
@@ -375,7 +380,9 @@ impl<L: Formula, R: Formula, N: Node, const UNION: bool> Formula for Pair<L, R, 
     fn window(self, range: Range<usize>) -> impl Fn(usize) -> Option<N::Out> {
         let left = self.0.window(range.clone());
         let right = self.1.window(range.clone());
-        let ready = interpreted(&self.2, range.len(), |offset| [word_of(left(offset)), word_of(right(offset))]);
+        let ready = interpreted(&self.2, range.len(), |offset| {
+            [word_of(left(offset)), word_of(right(offset))]
+        });
         move |offset| match N::IS_INTERPRETED {
             true => Some(ready[offset]),
             false => Some(self.2.apply(left(offset)?, right(offset)?)),
