@@ -72,7 +72,9 @@ def declaration(parameter: dict[str, Any]) -> str:
 
 
 def wrapped(text: str, indent: int, later_indent: int) -> str:
-    return textwrap.fill(text, WIDTH, initial_indent=" " * indent, subsequent_indent=" " * later_indent)
+    return textwrap.fill(
+        text, WIDTH, initial_indent=" " * indent, subsequent_indent=" " * later_indent
+    )
 
 
 def function(description: dict[str, Any]) -> str:

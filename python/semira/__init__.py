@@ -12,14 +12,14 @@ import os
 
 from semira import _native
 from semira import algebra as algebra
-from semira._algorithms import *  # noqa: F403
+from semira._algorithms import *
 from semira._graph import Graph as Graph
 from semira._graph import load as load
 from semira._native import __version__ as __version__
 from semira._native import devices as devices
 from semira._table import Table as Table
 from semira._together import run as run
-from semira.errors import *  # noqa: F403
+from semira.errors import *
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_native.note_fork)

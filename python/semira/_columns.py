@@ -36,7 +36,7 @@ def _first_row(is_wrong: NDArray[np.bool_]) -> int | None:
 
 def _is_number(value: Any) -> bool:
     if isinstance(value, float | np.floating):
-        return float(value).is_integer() and 0 <= value < _EXACT_BELOW
+        return float(value).is_integer() and 0 <= float(value) < _EXACT_BELOW
     return isinstance(value, int | np.integer) and 0 <= int(value) < 2**64
 
 

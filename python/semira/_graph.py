@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from semira import _native
 from semira._columns import Column, IdKind, as_ids, as_weights, columns_of
+from semira._native import Graph as NativeGraph
 from semira._table import Table, ids_of
 from semira.algebra import Matrix, Vector
 from semira.errors import InvalidArgumentError, _warn
@@ -31,13 +32,13 @@ class Graph:
     """
 
     __slots__ = ("__weakref__", "_native")
-    _native: _native.Graph
+    _native: NativeGraph
 
     def __init__(self) -> None:
         raise TypeError("make a graph with Graph.from_edges, or with semira.load")
 
     @classmethod
-    def _of(cls, native: _native.Graph) -> Self:
+    def _of(cls, native: NativeGraph) -> Self:
         graph = cls.__new__(cls)
         graph._native = native
         return graph
@@ -81,7 +82,9 @@ class Graph:
         else:
             columns = columns_of(edges)
             columns = _picked(dict(enumerate(columns)), names or list(range(len(columns))))
-        return cls.from_arrays(*columns, directed=directed, merge=merge, ids=ids, bipartite=bipartite)
+        return cls.from_arrays(
+            *columns, directed=directed, merge=merge, ids=ids, bipartite=bipartite
+        )
 
     @classmethod
     def from_arrays(
@@ -151,7 +154,7 @@ class Graph:
         )
 
     @classmethod
-    def _with_hints(cls, native: _native.Graph) -> Self:
+    def _with_hints(cls, native: NativeGraph) -> Self:
         for hint in native.hints:
             _warn(hint)
         return cls._of(native)
@@ -288,7 +291,9 @@ def _from_snapshot(snapshot: bytes) -> Graph:
 
 def native_of(graph: Graph) -> _native.Graph:
     if not isinstance(graph, Graph):
-        raise TypeError(f"a semira.Graph is needed, not a {type(graph).__name__}; see Graph.from_edges")
+        raise TypeError(
+            f"a semira.Graph is needed, not a {type(graph).__name__}; see Graph.from_edges"
+        )
     return graph._native
 
 
@@ -332,11 +337,21 @@ def load(
 
 
 def _options(
-    directed: bool | None, merge: str, ids: str | None, bipartite: bool, skip_nulls: bool, **others: Any
+    directed: bool | None,
+    merge: str,
+    ids: str | None,
+    bipartite: bool,
+    skip_nulls: bool,
+    **others: Any,
 ) -> str:
     """The stored form of the engine's options for reading."""
     orientation = None if directed is None else "directed" if directed else "undirected"
-    common = {"repeats": merge, "ids": ids, "bipartite": bool(bipartite), "skip_nulls": bool(skip_nulls)}
+    common = {
+        "repeats": merge,
+        "ids": ids,
+        "bipartite": bool(bipartite),
+        "skip_nulls": bool(skip_nulls),
+    }
     return json.dumps({"orientation": orientation, **common, **others})
 
 
@@ -352,7 +367,9 @@ def _chosen_columns(*names: ColumnName | None) -> list[ColumnName]:
 def _stored(names: list[ColumnName]) -> dict[str, Any] | None:
     if any(not isinstance(name, str) and name < 0 for name in names):
         raise InvalidArgumentError("a column's position counts from 0")
-    forms = [{"name": name} if isinstance(name, str) else {"position": int(name) + 1} for name in names]
+    forms = [
+        {"name": name} if isinstance(name, str) else {"position": int(name) + 1} for name in names
+    ]
     return dict(zip(["source", "target", "weight"], forms, strict=False)) or None
 
 

@@ -94,7 +94,9 @@ class Table:
         places = range(native.key_count)
         parts = (key,) if len(places) == 1 else key
         if not isinstance(parts, tuple) or len(parts) != len(places):
-            raise UnknownVertexError(f"a key is ({', '.join(native.names[: len(places)])}), not {key!r}")
+            raise UnknownVertexError(
+                f"a key is ({', '.join(native.names[: len(places)])}), not {key!r}"
+            )
         graph = native.graph
         found = tuple(
             graph.position(part) if native.holds_vertices(place) else part

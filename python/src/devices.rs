@@ -24,7 +24,8 @@ impl Device {
 
 /// The name that opens this context again.
 pub fn name_of(context: &Context) -> String {
-    let is_it = |info: &semira::DeviceInfo| context.info().is_some_and(|own| std::ptr::eq(own, info));
+    let is_it =
+        |info: &semira::DeviceInfo| context.info().is_some_and(|own| std::ptr::eq(own, info));
     match context.is_cpu() {
         true => "cpu".into(),
         false => format!("opencl:{}", semira::devices().iter().position(is_it).unwrap_or(0)),

@@ -39,6 +39,7 @@ mod real_analyses;
 mod real_graphs;
 mod real_weights;
 mod reference;
+mod runtime_operators;
 mod searches;
 mod serial;
 mod setting;
