@@ -66,7 +66,9 @@ def declaration(parameter: dict[str, Any]) -> str:
     name = keyword(parameter["name"])
     if parameter["kind"] == "Choice":
         words = ", ".join(f'"{word}"' for word in parameter["choices"])
-        return f"{name}: Literal[{words}] | None = None"
+        line = f"{name}: Literal[{words}] | None = None"
+        # As the formatter would break it.
+        return line if len(f"    {line},") <= WIDTH else line.replace(" | ", "\n    | ")
     kind = TYPES[parameter["kind"]]
     return f"{name}: bool = False" if kind == "bool" else f"{name}: {kind} | None = None"
 

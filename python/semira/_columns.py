@@ -26,7 +26,7 @@ def _as_array(column: Any, name: str) -> NDArray[Any]:
 
 def _is_missing(value: Any) -> bool:
     """It is None, a NaN, or pandas's NA, whose comparisons give itself."""
-    differs = value != value
+    differs = value != value  # noqa: PLR0124
     return value is None or differs is value or bool(differs)
 
 

@@ -27,6 +27,7 @@ def test_the_functions_are_those_of_the_engines_list():
     assert inspect.getsource(_algorithms) == script["source"](), "run write_algorithms.py"
 
 
+@pytest.mark.filterwarnings("ignore:the labels still change")
 @pytest.mark.parametrize("name", _algorithms.__all__)
 def test_a_function_gives_the_commands_rows(name, tmp_path):
     path = tmp_path / "g.semira"
@@ -126,7 +127,11 @@ def test_a_label_stays_text_when_it_is_shown():
             semira.NegativeCycleError,
             "cycle",
         ),
-        (lambda: semira.topological_order(KARATE), semira.CycleError, "->"),
+        (
+            lambda: semira.topological_order(Graph.from_edges([(1, 2), (2, 1)])),
+            semira.CycleError,
+            "->",
+        ),
         (lambda: semira.hits(KARATE).to_numpy(), semira.InvalidArgumentError, "authority"),
     ],
 )
