@@ -160,7 +160,7 @@ class Converted:
         dtype = dtype or (float if self.has_real_weights else int)
         if not self.has_weights:
             return self.adjacency(device).with_value(1, dtype)
-        key = ("weights", device, dtype)
+        key = ("weights", device, dtype.__name__)
         return self.kept(key, lambda: self.engine.weights(dtype, device=device))
 
     def arcs(self, backward: bool = False) -> tuple[Array, Array]:

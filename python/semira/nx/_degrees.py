@@ -17,8 +17,7 @@ def degrees(G: Converted, column: str | None = None) -> Array:
     table = semira.degrees(G.engine, weighted=G.has_weights, device=chosen_device())
     columns = [column] if column else table.columns[1:]
     dtype = float if G.has_real_weights else np.int64
-    total: Array = np.sum([table.to_numpy(name) for name in columns], axis=0, dtype=dtype)
-    return total
+    return np.asarray(np.sum([table.to_numpy(name) for name in columns], axis=0, dtype=dtype))
 
 
 def _centrality(G: Converted, column: str | None) -> dict[Node, Any]:
@@ -72,14 +71,18 @@ def _mutual_counts(G: Converted) -> Array:
     return G.by_place(adjacency.masked(adjacency.T.structure).row_lengths()).astype(np.int64)
 
 
-@implements(heavy_pass)
+def _undirected(arguments: Arguments) -> str | None:
+    return None if arguments["G"].is_directed() else "the graph is undirected"
+
+
+@implements(heavy_pass, declines=_undirected)
 def overall_reciprocity(G: Converted) -> float:
     if G.engine.edge_count == 0:
         raise nx.NetworkXError("Not defined for empty graphs")
     return (int(_mutual_counts(G).sum()) - G.loop_count) / G.engine.edge_count
 
 
-@implements(unless_given("nodes", heavy_pass))
+@implements(unless_given("nodes", heavy_pass), declines=_undirected)
 def reciprocity(G: Converted, nodes: Any = None) -> Any:
     if nodes is None:
         return overall_reciprocity(G)

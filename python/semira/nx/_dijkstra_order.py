@@ -27,12 +27,12 @@ def nearest_first(
         found = Vector.from_entries(graph.size, rows, distances, device=device)
     shortest = shortest_arcs(lengths_matrix(graph, device, backward), found)
     numbers = graph.arc_numbers(device, backward)
-    tails, heads, arcs = numbers.masked(shortest.structure).entries()
+    tail_rows, head_rows, arcs = numbers.masked(shortest.structure).entries()
 
     # From here on, a node is its index among the rows that are reached.
     index_of_row = np.empty(graph.size, np.intp)
     index_of_row[rows] = np.arange(len(rows))
-    tails, heads, roots = index_of_row[tails], index_of_row[heads], index_of_row[roots]
+    tails, heads, roots = index_of_row[tail_rows], index_of_row[head_rows], index_of_row[roots]
     waves = _waves(distances, tails, heads, roots, device)
     groups = _groups(distances, waves)
     is_onward = groups[tails] < groups[heads]

@@ -28,7 +28,7 @@ class Call:
         return self.arguments["G"]
 
     @property
-    def weight(self) -> Hashable:
+    def weight(self) -> Any:
         return self.function.weight_in(self.arguments)
 
     def converted(self) -> Converted | None:

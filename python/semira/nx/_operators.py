@@ -18,9 +18,9 @@ from semira.nx._unweighted import single_source_shortest_path_length
 @implements(never)
 def complement(G: Converted) -> Any:
     device = G.device()
-    rows, columns = np.nonzero(~np.eye(G.size, dtype=bool))
-    ones = np.ones(len(rows), bool)
-    complete = Matrix.from_entries((G.size, G.size), rows, columns, ones, device=device)
+    ends = np.nonzero(~np.eye(G.size, dtype=bool))
+    ones = np.ones(len(ends[0]), bool)
+    complete = Matrix.from_entries((G.size, G.size), ends[0], ends[1], ones, device=device)
     rows, columns, _ = complete.masked(~G.adjacency(device).structure).entries()
     sources, targets = G.place_of_row[rows], G.place_of_row[columns]
     order = np.lexsort((targets, sources))
