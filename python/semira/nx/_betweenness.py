@@ -81,7 +81,8 @@ def _node_sums(G: Converted, sample: list[Node] | None) -> Array:
     """For each place, its shares of the paths from each source to each other node."""
     if sample is None and _suits_the_engine(G):
         table = semira.betweenness(G.engine, weighted=G.has_weights, device=chosen_device())
-        return np.asarray(table) * (1 if G.is_directed else 2)
+        sums: Array = table.to_numpy() * (1 if G.is_directed else 2)
+        return sums
     rows = G.rows_of(G.places if sample is None else sample).tolist()
     device = G.device()
     scores = Vector.full(G.size, 0.0, device=device)
