@@ -16,8 +16,22 @@ import pytest
 MIN_TESTS_REACHED = 1000
 MAX_EXPECTED_FAILURES = 25
 
+RANDOM_MOVES = "random: it expects the partition that NetworkX's own order of moves gives"
+TIED_PATHS = "tie: it expects one of several shortest paths between two nodes"
+TIED_COMPONENTS = "tie: it expects one order of strong components that do not reach each other"
+
 # By the ends of their ids. Each expects one of several right answers.
-EXPECTED_FAILURES: dict[str, str] = {}
+EXPECTED_FAILURES = {
+    "test_louvain.py::test_karate_club_partition": RANDOM_MOVES,
+    "test_louvain.py::test_undirected_selfloops": RANDOM_MOVES,
+    "test_louvain.py::test_none_weight_param": RANDOM_MOVES,
+    "TestMinimumCycleBasis::test_weighted_diamond": TIED_PATHS,
+    "TestMinimumCycleBasis::test_gh6787_and_edge_attribute_names": TIED_PATHS,
+    "test_text.py::test_write_network_text_within_forest_glyph": TIED_COMPONENTS,
+    "test_text.py::test_generate_network_text_overspecified_sources": TIED_COMPONENTS,
+    "test_text.py::test_write_network_text_iterative_add_directed_edges": TIED_COMPONENTS,
+    "test_text.py::test_write_network_text_graph_max_depth": TIED_COMPONENTS,
+}
 
 
 class Counting:
