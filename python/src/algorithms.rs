@@ -7,7 +7,7 @@ use crate::graph::Graph;
 use crate::table::Table;
 use crate::values::{Id, ids_in, pairs_in};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyBool, PyDict, PyString};
 use semira::algorithms;
 use semira::analysis::{self, Algorithm, Description, Parameter, ParameterKind, Settings, Value};
 use std::sync::LazyLock;
@@ -54,6 +54,7 @@ fn value_of(object: &Bound<PyAny>, kind: ParameterKind, graph: &semira::Graph) -
     let as_text = || Ok(Value::Text(object.repr()?.to_string()));
     match kind {
         _ if object.is_none() => Ok(Value::Absent),
+        ParameterKind::Flag if object.is(PyBool::new(object.py(), false)) => Ok(Value::Absent),
         ParameterKind::Vertex => Ok(object.extract::<Id>()?.0.into()),
         ParameterKind::Vertices | ParameterKind::VertexFile => {
             Ok(ids_in(object, |id| graph.has_vertex(id))?.into())

@@ -10,8 +10,8 @@ use crate::values::{Id, id_to_python, ids_in, ids_to_python, pairs_in};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use semira::algebra::ScalarKind;
-use semira::{Edits, IdKind, VertexId, WeightRange, WriteOptions, algorithms, analysis};
+use semira::algebra::{Scalar, ScalarKind};
+use semira::{Edits, IdKind, PairKind, VertexId, WeightRange, WriteOptions, algorithms, analysis};
 use std::path::PathBuf;
 
 #[pyclass(frozen, weakref, module = "semira._native")]
@@ -126,23 +126,10 @@ impl Graph {
     fn edges(this: Py<Self>, py: Python) -> PyResult<Table> {
         let graph = &this.get().0;
         let table = call(py, || {
-            const NAMES: [&str; 3] = ["source", "target", "weight"];
-
             let cpu = semira::Context::cpu();
-            let kind = if graph.is_directed() {
-                semira::PairKind::Ordered
-            } else {
-                semira::PairKind::Unordered
-            };
             match this.get().has_real_weights()? {
-                true => analysis::Table::of_pairs(
-                    NAMES,
-                    &graph.fetch_pairs(&graph.weights::<f64>(&cpu)?, kind)?,
-                ),
-                false => analysis::Table::of_pairs(
-                    NAMES,
-                    &graph.fetch_pairs(&graph.weights::<i64>(&cpu)?, kind)?,
-                ),
+                true => table_of_edges(graph, graph.weights::<f64>(&cpu)?),
+                false => table_of_edges(graph, graph.weights::<i64>(&cpu)?),
             }
         })?;
         Ok(Table::new(this, table, "cpu".into()))
@@ -261,4 +248,17 @@ impl Graph {
         })?;
         Ok(Table::new(this, table, vector.context().name().into()))
     }
+}
+
+fn table_of_edges<T: Scalar + analysis::Cell>(
+    graph: &semira::Graph,
+    weights: semira::Matrix<T>,
+) -> semira::Result<analysis::Table> {
+    let edges = if graph.is_directed() {
+        graph.fetch_pairs(&weights, PairKind::Ordered)?
+    } else {
+        let once = weights.select(|row, column, _| row.le(column))?;
+        graph.fetch_pairs(&once, PairKind::Unordered)?
+    };
+    analysis::Table::of_pairs(["source", "target", "weight"], &edges)
 }

@@ -3,7 +3,7 @@
 use crate::errors::invalid;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple};
+use pyo3::types::{PyInt, PyString, PyTuple};
 use semira::analysis::Value;
 use semira::{Side, VertexId};
 
@@ -75,7 +75,9 @@ pub fn ids_in(
             return Ok(vec![id]);
         }
     }
+    // Asking a number for what it lacks would make an exception, which takes a microsecond.
     if object.is_instance_of::<PyString>()
+        || object.is_instance_of::<PyInt>()
         || !object.hasattr(pyo3::intern!(object.py(), "__iter__"))?
     {
         return Ok(vec![object.extract::<Id>()?.0]);

@@ -192,6 +192,12 @@ def test_files(tmp_path):
         semira.load(path, format="excel")
 
 
+@pytest.mark.parametrize("directed", [True, False])
+def test_each_edge_is_listed_once(directed):
+    listed = [(1, 2, 5), (2, 2, 6), (2, 3, 7)]
+    assert Graph.from_edges(listed, directed=directed).edges().to_polars().rows() == listed
+
+
 def test_sides():
     graph = Graph.from_edges([(1, 1), (2, 1)], bipartite=True, directed=False)
     levels = semira.bfs(graph, ("source", 1))

@@ -3,9 +3,10 @@
 //! Each step calls a routine that is compiled from the ordinary node, so the two cannot differ.
 
 use super::functions::{self, Shift};
-use super::node::{self, Argument, LANES, MOST_ARGUMENTS, Node, Operator, Tree};
+use super::node::{self, Argument, MOST_ARGUMENTS, Node, Operator, Tree};
 use super::scalar::Primitive;
 use super::{Scalar, ScalarKind};
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
@@ -26,10 +27,12 @@ pub struct Applied {
     kind: ScalarKind,
     operands: Vec<Step>,
     routine: Routine,
+    /// The most steps that lead from an argument to its result.
+    depth: usize,
 }
 
 impl Applied {
-    /// The routine follows from these.
+    /// The rest follows from these.
     fn key(&self) -> (Operator, ScalarKind, &[Step]) {
         (self.operator, self.kind, &self.operands)
     }
@@ -62,17 +65,25 @@ impl Hash for Applied {
     }
 }
 
-/// An operator on words. It ignores the operands that it has no use for.
+/// An operator on words.
 #[derive(Clone, Copy)]
 struct Routine {
-    one: fn(u64, u64, u64) -> u64,
-    batch: fn([&[u64]; 3], &mut [u64]),
+    /// It evaluates its own operands, so that a step takes one call.
+    one: fn(&[Step], &Constants, &[u64]) -> u64,
+    /// It ignores the operands that it has no use for.
+    batch: fn([&[u64]; MOST_OPERANDS], &mut [u64]),
 }
 
+/// A choice has this many.
+const MOST_OPERANDS: usize = 3;
+
+/// Takes a node, and the numbers of its operands.
 macro_rules! routine {
-    ($node:expr) => {
+    ($node:expr, $($operand:literal)+) => {
         Routine {
-            one: |a, b, c| $node.eval(&[a, b, c]).to_word(),
+            one: |operands, constants, arguments| {
+                $node.eval(&[$(operands[$operand].eval(constants, arguments)),+]).to_word()
+            },
             batch: |[a, b, c], out| {
                 for (word, ((&a, &b), &c)) in out.iter_mut().zip(a.iter().zip(b).zip(c)) {
                     *word = $node.eval(&[a, b, c]).to_word();
@@ -102,12 +113,12 @@ fn routine_on<T: Scalar>(operator: Operator, result: ScalarKind) -> Routine {
     type B<T> = Argument<T, 1>;
     macro_rules! unary {
         ($node:path) => {
-            routine!($node(A::<T>::NEW))
+            routine!($node(A::<T>::NEW), 0)
         };
     }
     macro_rules! binary {
         ($node:path) => {
-            routine!($node(A::<T>::NEW, B::<T>::NEW))
+            routine!($node(A::<T>::NEW, B::<T>::NEW), 0 1)
         };
     }
     match operator {
@@ -128,17 +139,17 @@ fn routine_on<T: Scalar>(operator: Operator, result: ScalarKind) -> Routine {
         Operator::Negate => unary!(node::Negate),
         Operator::Magnitude => unary!(node::Magnitude),
         Operator::Cast => {
-            with_type!(result, U => routine!(node::Cast(A::<T>::NEW, PhantomData::<U>)))
+            with_type!(result, U => routine!(node::Cast(A::<T>::NEW, PhantomData::<U>), 0))
         }
         Operator::Choose => {
-            routine!(node::Choose(A::<bool>::NEW, B::<T>::NEW, Argument::<T, 2>::NEW))
+            routine!(node::Choose(A::<bool>::NEW, B::<T>::NEW, Argument::<T, 2>::NEW), 0 1 2)
         }
         Operator::SquareRoot => unary!(functions::SquareRoot),
         Operator::Exponential => unary!(functions::Exponential),
         Operator::Logarithm => unary!(functions::Logarithm),
         Operator::Power => binary!(functions::Power),
-        Operator::ShiftLeft => routine!(Shift::<_, _, true>(A::<T>::NEW, B::<u32>::NEW)),
-        Operator::ShiftRight => routine!(Shift::<_, _, false>(A::<T>::NEW, B::<u32>::NEW)),
+        Operator::ShiftLeft => routine!(Shift::<_, _, true>(A::<T>::NEW, B::<u32>::NEW), 0 1),
+        Operator::ShiftRight => routine!(Shift::<_, _, false>(A::<T>::NEW, B::<u32>::NEW), 0 1),
         Operator::CountOnes => unary!(functions::CountOnes),
         Operator::Hash => unary!(functions::Hash),
     }
@@ -151,7 +162,15 @@ impl Step {
     pub fn apply(operator: Operator, kind: ScalarKind, operands: Vec<Self>) -> Self {
         let routine =
             with_type!(operand_kind(operator, &operands), T => routine_on::<T>(operator, kind));
-        Self::Apply(Applied { operator, kind, operands, routine })
+        let depth = 1 + operands.iter().map(Self::depth).max().unwrap_or(0);
+        Self::Apply(Applied { operator, kind, operands, routine, depth })
+    }
+
+    fn depth(&self) -> usize {
+        match self {
+            Self::Apply(applied) => applied.depth,
+            _ => 0,
+        }
     }
 
     /// A node is a plain value that borrows nothing, so each shape is kept once and for good.
@@ -171,28 +190,46 @@ impl Step {
         match self {
             Self::Argument(index, _) => arguments.get(*index).copied().unwrap_or(0),
             Self::Constant(slot, _) => constants[slot % MOST_CONSTANTS],
-            Self::Apply(applied) => applied.eval(constants, arguments),
+            Self::Apply(applied) => (applied.routine.one)(&applied.operands, constants, arguments),
         }
     }
 
-    /// Its words, which are in `room` unless they are an argument's.
-    #[inline(always)]
-    fn words<'a>(
+    /// `scratch` has room for [`MOST_OPERANDS`] batches at each depth.
+    fn eval_batch(
         &self,
         constants: &Constants,
-        arguments: &[&'a [u64]],
-        len: usize,
-        room: &'a mut Option<[u64; LANES]>,
-    ) -> &'a [u64] {
-        match *self {
-            Self::Argument(index, _) if index < arguments.len() => arguments[index],
-            Self::Argument(..) => &[0; LANES],
-            Self::Constant(slot, _) => room.insert([constants[slot]; LANES]),
-            Self::Apply(ref applied) => {
-                let room = &mut room.insert([0; LANES])[..len];
-                applied.eval_batch(constants, arguments, room);
-                room
-            }
+        arguments: &[&[u64]],
+        out: &mut [u64],
+        scratch: &mut [u64],
+    ) {
+        let len = out.len();
+        let Self::Apply(applied) = self else {
+            return match self.given(arguments) {
+                Some(words) => out.copy_from_slice(&words[..len]),
+                None => out.fill(self.eval(constants, &[])),
+            };
+        };
+        let (rooms, deeper) = scratch.split_at_mut(MOST_OPERANDS * len);
+        let mut operands: [&[u64]; MOST_OPERANDS] = [&[]; MOST_OPERANDS];
+        for (number, room) in rooms.chunks_exact_mut(len).enumerate() {
+            let step = applied.operands.get(number);
+            operands[number] = match (step, step.and_then(|step| step.given(arguments))) {
+                (_, Some(words)) => words,
+                (Some(step), None) => {
+                    step.eval_batch(constants, arguments, room, deeper);
+                    room
+                }
+                (None, None) => room,
+            };
+        }
+        (applied.routine.batch)(operands, out);
+    }
+
+    /// Its words, if it is one of the arguments.
+    fn given<'a>(&self, arguments: &[&'a [u64]]) -> Option<&'a [u64]> {
+        match self {
+            Self::Argument(index, _) => arguments.get(*index).copied(),
+            _ => None,
         }
     }
 
@@ -207,29 +244,6 @@ impl Step {
                 operands: applied.operands.iter().map(|step| step.tree(constants)).collect(),
             },
         }
-    }
-}
-
-impl Applied {
-    fn eval(&self, constants: &Constants, arguments: &[u64]) -> u64 {
-        let one = self.routine.one;
-        match &self.operands[..] {
-            [a, b] => one(a.eval(constants, arguments), b.eval(constants, arguments), 0),
-            operands => {
-                let word =
-                    |at| operands.get(at).map_or(0, |step: &Step| step.eval(constants, arguments));
-                one(word(0), word(1), word(2))
-            }
-        }
-    }
-
-    fn eval_batch(&self, constants: &Constants, arguments: &[&[u64]], out: &mut [u64]) {
-        let mut rooms = [None; 3];
-        let mut operands: [&[u64]; 3] = [&[0; LANES]; 3];
-        for ((words, room), step) in operands.iter_mut().zip(&mut rooms).zip(&self.operands) {
-            *words = step.words(constants, arguments, out.len(), room);
-        }
-        (self.routine.batch)(operands, out);
     }
 }
 
@@ -258,15 +272,18 @@ impl<T: Scalar> Node for Interpreted<T> {
     }
 
     fn eval_batch(&self, arguments: &[&[u64]], out: &mut [u64]) {
-        match self.shape {
-            Step::Apply(applied) => applied.eval_batch(&self.constants, arguments, out),
-            plain => {
-                let len = out.len();
-                out.copy_from_slice(
-                    &plain.words(&self.constants, arguments, len, &mut None)[..len],
-                );
-            }
+        thread_local! {
+            /// It is kept, since clearing it would take as long as the steps do.
+            static SCRATCH: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
         }
+        if out.is_empty() {
+            return;
+        }
+        SCRATCH.with_borrow_mut(|scratch| {
+            let needed = MOST_OPERANDS * self.shape.depth() * out.len();
+            scratch.resize(needed.max(scratch.len()), 0);
+            self.shape.eval_batch(&self.constants, arguments, out, scratch);
+        });
     }
 
     fn tree(&self) -> Tree {

@@ -1,6 +1,6 @@
 //! Monoids: how a product or a reduction combines many values into one.
 
-use super::node::{LANES, Node, Operator, Shape};
+use super::node::{Node, Operator, Shape};
 use super::scalar::{Primitive, ScalarKind};
 use super::{Integral, Scalar, Term, Var, op};
 
@@ -190,27 +190,6 @@ impl<N: Node> Fold<N> {
 
     pub fn join_all(&self, parts: impl IntoIterator<Item = Option<N::Out>>) -> Option<N::Out> {
         parts.into_iter().fold(None, |total, part| self.join(total, part))
-    }
-
-    /// Combines at most [`LANES`] values, and leaves their words unspecified.
-    #[inline(always)]
-    pub fn of_words(&self, mut words: &mut [u64]) -> Option<N::Out> {
-        let mut room = [0; LANES / 2];
-        // Combining one half with the other takes an interpreter few calls, and suits a processor's vectors.
-        while words.len() > 1 {
-            let half = words.len() / 2;
-            let (kept, upper) = words.split_at_mut(words.len() - half);
-            if N::IS_INTERPRETED {
-                self.combine.eval_batch(&[&kept[..half], upper], &mut room[..half]);
-                kept[..half].copy_from_slice(&room[..half]);
-            } else {
-                kept.iter_mut()
-                    .zip(upper)
-                    .for_each(|(a, b)| *a = self.combine.eval(&[*a, *b]).to_word());
-            }
-            words = kept;
-        }
-        words.first().map(|&word| N::Out::from_word(word))
     }
 
     /// Whether operands may be combined in any order without rounding differently.

@@ -4,8 +4,6 @@ use super::Scalar;
 use super::scalar::{Primitive, ScalarKind};
 use std::marker::PhantomData;
 
-/// The evaluations that an interpreter does at once. Their operands stay in the first-level cache.
-pub const LANES: usize = 64;
 /// A keyed operator has this many.
 pub const MOST_ARGUMENTS: usize = 5;
 
@@ -17,6 +15,9 @@ pub fn for_each_result<N: Node, const ARGUMENTS: usize>(
     arguments_of: impl Fn(usize) -> [u64; ARGUMENTS],
     mut take: impl FnMut(usize, N::Out),
 ) {
+    // Enough to repay an interpreter's calls, and few enough to clear for a short window.
+    const LANES: usize = 64;
+
     let mut arguments = [[0; LANES]; ARGUMENTS];
     let mut results = [0; LANES];
     for start in (0..count).step_by(LANES) {
@@ -42,7 +43,7 @@ pub trait Node: Copy + Send + Sync + 'static {
     fn eval(&self, arguments: &[u64]) -> Self::Out;
     fn tree(&self) -> Tree;
 
-    /// Fills `out`, of at most [`LANES`] words. Each argument has a word for each of those.
+    /// Fills `out`. Each argument has a word for each of its words.
     fn eval_batch(&self, arguments: &[&[u64]], out: &mut [u64]) {
         for (lane, word) in out.iter_mut().enumerate() {
             let own: [u64; MOST_ARGUMENTS] =
@@ -210,9 +211,14 @@ pub struct Swapped<N>(pub(crate) N);
 impl<N: Node> Node for Swapped<N> {
     type Out = N::Out;
     const READS: u32 = (N::READS & 1) << 1 | (N::READS >> 1) & 1 | N::READS & 4;
+    const IS_INTERPRETED: bool = N::IS_INTERPRETED;
     #[inline(always)]
     fn eval(&self, arguments: &[u64]) -> N::Out {
         self.0.eval(&[arguments[1], arguments[0], arguments.get(2).copied().unwrap_or(0)])
+    }
+    fn eval_batch(&self, arguments: &[&[u64]], out: &mut [u64]) {
+        // Only a semiring's multiply is swapped, and a batch has all three of its arguments.
+        self.0.eval_batch(&[arguments[1], arguments[0], arguments[2]], out)
     }
     fn tree(&self) -> Tree {
         Tree::Swapped(Box::new(self.0.tree()))

@@ -4,6 +4,7 @@ use super::value::Value;
 use crate::algebra::{Scalar, Sealed};
 use crate::base::cancellation::unwatched;
 use crate::graph::{Ids, SortedIds};
+use crate::host::memory::zeroed;
 use crate::host::tasks::{self, STREAM_TASK, TASK};
 use crate::{Error, Result, Side, VertexId};
 use rayon::prelude::*;
@@ -123,8 +124,8 @@ impl TableColumn {
         rows: usize,
         cell_at: impl Fn(usize) -> Option<C> + Sync,
     ) -> Result<Self> {
-        let mut values = vec![C::Plain::ZERO; rows];
-        let mut present = vec![false; rows];
+        let mut values = zeroed::<C::Plain>("rows", rows)?;
+        let mut present = zeroed::<bool>("rows", rows)?;
         unwatched(|| {
             let places = values.par_iter_mut().zip(&mut present).enumerate();
             places.with_min_len(TASK).try_for_each(|(row, (value, is_present))| {

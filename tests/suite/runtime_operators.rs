@@ -5,7 +5,7 @@ use fastrand::Rng;
 use semira::algebra::Operator::*;
 use semira::algebra::ScalarKind::{Bool, F64, I64, U32};
 use semira::algebra::{
-    Monoid, MonoidKind, Operator, Plus, RuntimeExpr, RuntimeTerm, Term, Var, semiring,
+    Min, Monoid, MonoidKind, Operator, Plus, RuntimeExpr, RuntimeTerm, Term, Var, op, semiring,
     semiring_indexed,
 };
 use semira::{Context, Direction, Elementwise, Matrix, Vector};
@@ -81,6 +81,50 @@ fn they_agree_with_closures_on_every_path() -> Outcome {
         })?;
         assert_eq!(matrix.map_indexed(|_, _, _| by_entry)?.entries()?, expected.entries()?);
     }
+    Ok(())
+}
+
+#[test]
+fn batches_span_rows_of_any_length() -> Outcome {
+    // The first column is long enough for threads to share, and the others get ever shorter.
+    const SIZE: u32 = 40_000;
+
+    let [a, b] = [0, 1].map(|index| RuntimeExpr::argument(index, I64));
+    let term = apply(Add, [&a, &apply(Multiply, [&b, &b])]).term::<i64>()?;
+    let closure = |a: Var<i64, 0>, b: Var<i64, 1>| a + b * b;
+    let sum = AtRunTime(apply(Add, [&a, &b]).term()?);
+    let multiples =
+        |column: u32| (0..SIZE).step_by(column as usize + 1).map(move |row| (row, column));
+    let mut rng = Rng::with_seed(2);
+    let entries: Vec<_> =
+        (0..SIZE - 9).flat_map(multiples).map(|(i, j)| (i, j, rng.i64(1..99))).collect();
+    let cpu = Context::cpu();
+    let size = SIZE as usize;
+    let matrix = Matrix::from_entries(&cpu, (size, size), &entries)?;
+    let transpose = matrix.transpose()?;
+    let full = Vector::indices(&cpu, size)?.map(|i| i.cast::<i64>() % 101).to_vector()?;
+    let listed = |vector: Vector<i64>| vector.read().map(|found| Vec::from_iter(found.entries()));
+    let empty = || Vector::new(&cpu, size);
+
+    for vector in [&full, &full.select(|value| value.gt(60)).to_vector()?] {
+        let [mut expected, mut found] = [empty()?, empty()?];
+        expected.vxm(semiring(Plus, closure), vector, &matrix)?;
+        let pulled = found.target().direction(Direction::Pull);
+        pulled.vxm(semiring(sum, |_, _| term), vector, &matrix)?;
+        assert_eq!(listed(found)?, listed(expected)?);
+
+        let [mut expected, mut found] = [empty()?, empty()?];
+        expected.fill(3)?;
+        found.fill(3)?;
+        expected.accumulate(op::plus).mxv(semiring(Plus, closure), &transpose, vector)?;
+        found.accumulate(op::plus).mxv(semiring(Plus, |_, _| term), &transpose, vector)?;
+        assert_eq!(listed(found)?, listed(expected)?);
+    }
+    let start = || Vector::from_entries(&cpu, size, &[(0, 0)]);
+    let [mut expected, mut found] = [empty()?, empty()?];
+    expected.fixpoint(&mut start()?).relax(semiring(Min, closure), &matrix)?;
+    found.fixpoint(&mut start()?).relax(semiring(Min, |_, _| term), &matrix)?;
+    assert_eq!(listed(found)?, listed(expected)?);
     Ok(())
 }
 

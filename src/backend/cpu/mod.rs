@@ -4,6 +4,7 @@
 //! their outcomes in data, and treat a short row as if it had a fixed length.
 
 mod align;
+mod batches;
 mod bit_rows;
 mod condensing;
 mod contract;

@@ -1,8 +1,9 @@
 //! Pulled products: each row of the transpose folds the vector's values at its entries.
 
+use super::batches::{BATCH, Operands, Run, add_runs};
 use super::masks::HostMask;
 use super::vectors::SharedVector;
-use crate::algebra::node::{LANES, Node};
+use crate::algebra::node::Node;
 use crate::algebra::{Ring, Scalar};
 use crate::backend::seam::VectorData;
 use crate::backend::seam::operations::{Onto, Product};
@@ -13,6 +14,8 @@ use crate::host::quads::{QUAD, Quads, blend, live};
 use crate::host::rows::{HostRows, prefetch_ahead};
 use crate::host::shared::Shared;
 use crate::host::tasks::{self, TASK};
+use std::iter::once;
+use std::mem::take;
 use std::ops::Range;
 
 /// A long row is summed in blocks of this many entries, which keeps rounding errors small.
@@ -46,7 +49,8 @@ pub fn pull<T: Scalar>(
     tasks::map_costly_rows(offsets, work_per_row, &|rows| {
         // A task's own copies can stay in registers, where the captured ones would be read anew.
         let (gather, out) = (gather, out);
-        if let Onto::Constant(start) = onto {
+        let in_batches = gather.works_in_batches();
+        if let (Onto::Constant(start), false) = (onto, in_batches) {
             return accelerated(
                 #[inline(always)]
                 move || gather.sum_onto(start, rows, out.values),
@@ -56,12 +60,20 @@ pub fn pull<T: Scalar>(
         for word in rows.start / 32..words_for(rows.end) {
             list_ones(&mut allowed, word, mask.word(word, len));
         }
+        let ready = if in_batches { gather.fold_rows_in_batches(&allowed) } else { Vec::new() };
         for (slot, row) in allowed.iter().map(|&row| row as usize).enumerate() {
-            prefetch_ahead(&allowed, slot, offsets, indices);
-            let span = gather.matrix.span(row);
-            let total =
-                if span.len() <= BLOCK { gather.fold(span) } else { gather.fold_long(span) };
+            let total = if in_batches {
+                ready[slot]
+            } else {
+                prefetch_ahead(&allowed, slot, offsets, indices);
+                let span = gather.matrix.span(row);
+                if span.len() <= BLOCK { gather.fold(span) } else { gather.fold_long(span) }
+            };
             match (total, onto) {
+                (_, Onto::Constant(start)) if in_batches => {
+                    let add = |total| gather.ring.add.combine.apply(start, total);
+                    out.values.set(row, total.map_or(start, add))
+                }
                 (Some(total), Onto::Old(node)) => {
                     out.values.set(row, node.apply(out.values.get(row), total))
                 }
@@ -129,12 +141,6 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
 
     #[inline(always)]
     fn fold(&self, span: Range<usize>) -> Option<T> {
-        if (M::IS_INTERPRETED || C::IS_INTERPRETED)
-            && span.len() > QUAD
-            && !self.ring.add.exits_early()
-        {
-            return self.fold_in_batches(span);
-        }
         if self.is_plain_sum {
             return (!span.is_empty()).then(|| self.sum(span));
         }
@@ -150,28 +156,80 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
         total
     }
 
-    /// For an operator that is interpreted. A batch's operands are loaded side by side, and are then
-    /// multiplied with one call for each step of the operator.
-    #[inline(never)]
-    fn fold_in_batches(&self, span: Range<usize>) -> Option<T> {
-        let add = &self.ring.add;
-        let [mut lefts, mut rights, mut columns, mut terms] = [[0; LANES]; 4];
-        let mut total = None;
-        for start in span.clone().step_by(LANES) {
-            let mut len = 0;
-            for (at, column) in self.matrix.columns(start..span.end.min(start + LANES)) {
-                let lane = len % LANES;
-                lefts[lane] = self.values[column].to_word();
-                rights[lane] =
-                    if self.ring.reads_right() { self.matrix.value(at).to_word() } else { 0 };
-                columns[lane] = column as u64;
-                len += usize::from(self.is_plain_sum || is_set(self.bits, column));
-            }
-            let arguments = [&lefts[..len], &rights[..len], &columns[..len]];
-            self.ring.multiply.eval_batch(&arguments, &mut terms[..len]);
-            total = add.join(total, add.of_words(&mut terms[..len]));
+    #[inline(always)]
+    fn works_in_batches(&self) -> bool {
+        (M::IS_INTERPRETED || C::IS_INTERPRETED) && !self.ring.add.exits_early()
+    }
+
+    /// The totals of some rows. As in [`fold_long`](Self::fold_long), threads share a long one.
+    fn fold_rows_in_batches(&self, rows: &[u32]) -> Vec<Option<T>> {
+        let spans = || rows.iter().map(|&row| self.matrix.span(row as usize));
+        let head = |span: Range<usize>| span.start..span.end.min(span.start + TASK);
+        let mut totals = self.fold_in_batches(&mut spans().map(head));
+        for (total, span) in totals.iter_mut().zip(spans()).filter(|(_, span)| span.len() > TASK) {
+            let rest = span.start + TASK;
+            let piece = |part: Range<usize>| {
+                self.fold_in_batches(&mut once(rest + part.start..rest + part.end))[0]
+            };
+            let pieces = tasks::map_ranges(span.end - rest, TASK, &piece);
+            *total = self.ring.add.join(*total, self.ring.add.join_all(pieces));
         }
-        total
+        totals
+    }
+
+    #[inline(never)]
+    fn fold_in_batches(&self, spans: &mut dyn Iterator<Item = Range<usize>>) -> Vec<Option<T>> {
+        let mut totals = Vec::new();
+        let mut operands = Operands::default();
+        operands.make_room(BATCH);
+        let mut runs = Vec::new();
+        let mut count = 0;
+        let settle = |operands: &mut Operands, count, runs: &mut _, totals: &mut [_]| {
+            add_runs(&self.ring.add, operands.multiply(&self.ring.multiply, count), runs, totals)
+        };
+        for (sum, span) in spans.enumerate() {
+            totals.push(None);
+            for start in span.clone().step_by(BLOCK) {
+                let block = start..span.end.min(start + BLOCK);
+                if count + block.len() > BATCH {
+                    settle(&mut operands, take(&mut count), &mut runs, &mut totals);
+                }
+                let len = self.load(block, &mut operands, count);
+                runs.extend((len > 0).then_some(Run { sum, len }));
+                count += len;
+            }
+        }
+        settle(&mut operands, count, &mut runs, &mut totals);
+        totals
+    }
+
+    /// Writes the operands of a span's products from a place on, and returns their number.
+    #[inline(always)]
+    fn load(&self, span: Range<usize>, operands: &mut Operands, place: usize) -> usize {
+        prefetch(self.matrix.indices.as_ptr(), span.start + ENTRIES_AHEAD);
+        let columns = &self.matrix.indices[span.clone()];
+        let lefts = &mut operands.lefts[place..][..columns.len()];
+        let rights = &mut operands.rights[place..][..columns.len()];
+        let indices = &mut operands.indices[place..][..columns.len()];
+        let right = |at| if self.ring.reads_right() { self.matrix.value(at).to_word() } else { 0 };
+        let mut put = |lane: usize, at: usize, column: u32| {
+            lefts[lane] = self.values[column as usize].to_word();
+            rights[lane] = right(at);
+            indices[lane] = column.into();
+        };
+        if self.is_plain_sum {
+            for (lane, &column) in columns.iter().enumerate() {
+                put(lane, span.start + lane, column);
+            }
+            return columns.len();
+        }
+        let mut len = 0;
+        for (at, &column) in span.zip(columns) {
+            // The next entry overwrites one that has no product.
+            put(len, at, column);
+            len += usize::from(is_set(self.bits, column as usize));
+        }
+        len
     }
 
     /// The products of a quad that starts at an entry.

@@ -4,6 +4,7 @@ use super::reader::Reader;
 use super::{MAGIC, VERSION, check};
 use crate::algebra::Scalar;
 use crate::backend::seam::Pattern;
+use crate::base::cancellation::unwatched;
 use crate::base::checks::check_len;
 use crate::graph::{Ids, Ranged, Renumbering, SortedIds, Weights};
 use crate::{Context, Graph, Orientation, Result};
@@ -104,12 +105,17 @@ impl Header {
         variant: fn(Ranged<W>) -> Weights,
     ) -> Result<Graph> {
         let is_mirrored = self.has(flag::MIRRORED);
-        check::matrix(&offsets, &columns, &values, is_mirrored)
-            .map_err(|why| reader.refusal(why))?;
+        // Inverting the rows keeps one thread busy while the others check the matrix.
+        let (checked, renumbering) = unwatched(|| {
+            rayon::join(
+                || check::matrix(&offsets, &columns, &values, is_mirrored),
+                || self.has(flag::RENUMBERED).then(|| Renumbering::of(row_of)),
+            )
+        });
+        checked.map_err(|why| reader.refusal(why))?;
         let sorted = ids.ok_or_else(|| reader.refusal("its ids are not sound and ascending"))?;
-        let renumbering = self
-            .has(flag::RENUMBERED)
-            .then(|| Renumbering::of(row_of).ok_or_else(|| reader.refusal("a row has no vertex")))
+        let renumbering = renumbering
+            .map(|found| found.ok_or_else(|| reader.refusal("a row has no vertex")))
             .transpose()?;
 
         let shape = (self.vertices as usize, self.vertices as usize);

@@ -3,6 +3,7 @@
 use super::buckets::{Buckets, Scale, Tally, Waiting};
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
+use crate::backend::cpu::batches::Operands;
 use crate::backend::cpu::vectors::SharedVector;
 use crate::backend::seam::operations::Relaxation;
 use crate::host::bits::{bit, ones, pack, words_for};
@@ -37,6 +38,8 @@ pub struct Lane<T> {
     pub scratch: Vec<Waiting<T>>,
     live: [Piece<T>; CHUNK],
     offers: Offers<T>,
+    /// For an interpreted multiply, what the offers' values are still to be made of.
+    operands: Operands,
 }
 
 /// Products, and the column that each is for.
@@ -54,6 +57,7 @@ impl<T: Scalar> Lane<T> {
             scratch: Vec::new(),
             live: [Piece { row: 0, start: 0, end: 0, value: T::ZERO }; CHUNK],
             offers: Offers { columns: [0; OFFERS + QUAD], values: [T::ZERO; OFFERS + QUAD] },
+            operands: Operands::default(),
         }
     }
 }
@@ -133,6 +137,9 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
         let loaded = if stays_in_cache(matrix.offsets) { 0 } else { live };
         lane.live[..loaded.min(AHEAD)].iter().for_each(load);
         let loads_targets = self.out.values.bytes() >= BYTES_TO_PREFETCH;
+        if M::IS_INTERPRETED {
+            lane.operands.make_room(OFFERS + QUAD);
+        }
         let mut count = 0;
         for slot in 0..live {
             lane.live[..loaded].get(slot + AHEAD).map(load);
@@ -156,10 +163,18 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
                 if loads_targets {
                     columns.iter().for_each(|&column| self.out.values.prefetch(column as usize));
                 }
-                let product = |weight| ring.product(|| value, || weight, row as usize);
                 // The next quad overwrites what is too much.
-                lane.offers.columns[count % OFFERS..][..QUAD].copy_from_slice(columns);
-                lane.offers.values[count % OFFERS..][..QUAD].copy_from_slice(&weights.map(product));
+                let place = count % OFFERS;
+                lane.offers.columns[place..][..QUAD].copy_from_slice(columns);
+                if M::IS_INTERPRETED {
+                    let Operands { lefts, rights, indices, .. } = &mut lane.operands;
+                    lefts[place..][..QUAD].fill(value.to_word());
+                    rights[place..][..QUAD].copy_from_slice(&weights.map(A::to_word));
+                    indices[place..][..QUAD].fill(row.into());
+                } else {
+                    let product = |weight| ring.product(|| value, || weight, row as usize);
+                    lane.offers.values[place..][..QUAD].copy_from_slice(&weights.map(product));
+                }
                 count += QUAD.min(end - at);
                 at += QUAD;
                 if count >= OFFERS {
@@ -199,6 +214,12 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
         let add = ring.add;
         let out = self.out;
         let end_of_bucket = scale.end_of(bucket);
+        if M::IS_INTERPRETED {
+            let products = lane.operands.multiply(&ring.multiply, count);
+            for (value, &word) in lane.offers.values.iter_mut().zip(&*products) {
+                *value = T::from_word(word);
+            }
+        }
         let count = self.sift(&mut lane.offers, count);
         for (&row, &value) in lane.offers.columns[..count].iter().zip(&lane.offers.values) {
             let index = row as usize;
