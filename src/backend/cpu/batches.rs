@@ -4,6 +4,7 @@
 //! side by side, and each step of an operator is then one call for all of them.
 
 use crate::algebra::node::Node;
+use crate::algebra::scalar::Primitive;
 use crate::algebra::{Fold, Scalar};
 
 /// The operands that gather before they are multiplied. With the interpreter's own, they stay in
@@ -54,10 +55,11 @@ pub fn add_runs<T: Scalar, C: Node<Out = T>>(
         sums[sum] = Some(sums[sum].map_or(term, |before| add.combine.apply(before, term)));
     };
     if C::IS_INTERPRETED {
-        let identity = add.identity.to_word();
-        let combine = |pairs: &[&[u64]], out: &mut [u64]| add.combine.eval_batch(pairs, out);
-        let mut finish = |sum, word| add_to(sum, T::from_word(word));
-        return halve_runs(&combine, identity, terms, runs, &mut finish);
+        let totals = halve_runs(add, terms, runs);
+        for (run, total) in runs.drain(..).zip(totals) {
+            add_to(run.sum, T::from_word(total));
+        }
+        return;
     }
     let mut rest = &*terms;
     for Run { sum, len } in runs.drain(..) {
@@ -69,13 +71,8 @@ pub fn add_runs<T: Scalar, C: Node<Out = T>>(
 }
 
 /// Combines each two neighbours in every run, round after round, until each run is one word.
-fn halve_runs(
-    combine: &dyn Fn(&[&[u64]], &mut [u64]),
-    identity: u64,
-    words: &mut [u64],
-    runs: &mut Vec<Run>,
-    finish: &mut dyn FnMut(usize, u64),
-) {
+fn halve_runs<C: Node>(add: &Fold<C>, words: &mut [u64], runs: &[Run]) -> Vec<u64> {
+    let identity = add.identity.to_word();
     let mut firsts = [0; BATCH];
     let mut seconds = [0; BATCH];
     // A sum's runs must be added in their order, which is not that in which they become one word.
@@ -105,7 +102,7 @@ fn halve_runs(
             count += *len;
             true
         });
-        combine(&[&firsts[..count], &seconds[..count]], &mut words[..count]);
+        add.combine.eval_batch(&[&firsts[..count], &seconds[..count]], &mut words[..count]);
     }
-    runs.drain(..).zip(totals).for_each(|(run, total)| finish(run.sum, total));
+    totals
 }
