@@ -6,6 +6,7 @@ use super::functions::{self, Shift};
 use super::node::{self, Argument, MOST_ARGUMENTS, Node, Operator, Tree};
 use super::scalar::Primitive;
 use super::{Scalar, ScalarKind};
+use crate::base::processor::accelerated;
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
@@ -85,9 +86,14 @@ macro_rules! routine {
                 $node.eval(&[$(operands[$operand].eval(constants, arguments)),+]).to_word()
             },
             batch: |[a, b, c], out| {
-                for (word, ((&a, &b), &c)) in out.iter_mut().zip(a.iter().zip(b).zip(c)) {
-                    *word = $node.eval(&[a, b, c]).to_word();
-                }
+                accelerated(
+                    #[inline(always)]
+                    move || {
+                        for (word, ((&a, &b), &c)) in out.iter_mut().zip(a.iter().zip(b).zip(c)) {
+                            *word = $node.eval(&[a, b, c]).to_word();
+                        }
+                    },
+                )
             },
         }
     };
@@ -206,7 +212,10 @@ impl Step {
         let Self::Apply(applied) = self else {
             return match self.given(arguments) {
                 Some(words) => out.copy_from_slice(&words[..len]),
-                None => out.fill(self.eval(constants, &[])),
+                None => accelerated(
+                    #[inline(always)]
+                    || out.fill(self.eval(constants, &[])),
+                ),
             };
         };
         let (rooms, deeper) = scratch.split_at_mut(MOST_OPERANDS * len);

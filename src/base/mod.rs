@@ -4,4 +4,5 @@ pub mod cache;
 pub mod cancellation;
 pub mod checks;
 pub mod error;
+pub mod processor;
 pub mod vertex_id;

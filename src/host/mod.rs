@@ -4,7 +4,6 @@
 pub mod bits;
 mod crew;
 pub mod memory;
-pub mod processor;
 pub mod quads;
 pub mod rows;
 pub mod scatter;

@@ -1,20 +1,20 @@
 //! Pulled products: each row of the transpose folds the vector's values at its entries.
 
-use super::batches::{BATCH, Operands, Run, add_runs};
+use super::batches::{BATCH, Operands, Sums};
 use super::masks::HostMask;
 use super::vectors::SharedVector;
 use crate::algebra::node::Node;
 use crate::algebra::{Ring, Scalar};
 use crate::backend::seam::VectorData;
 use crate::backend::seam::operations::{Onto, Product};
+use crate::base::processor::accelerated;
 use crate::host::bits::{bit, is_set, list_ones, words_for};
 use crate::host::memory::prefetch;
-use crate::host::processor::accelerated;
 use crate::host::quads::{QUAD, Quads, blend, live};
 use crate::host::rows::{HostRows, prefetch_ahead};
 use crate::host::shared::Shared;
 use crate::host::tasks::{self, TASK};
-use std::iter::once;
+use std::iter::{once, zip};
 use std::mem::take;
 use std::ops::Range;
 
@@ -179,57 +179,89 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Gather
 
     #[inline(never)]
     fn fold_in_batches(&self, spans: &mut dyn Iterator<Item = Range<usize>>) -> Vec<Option<T>> {
-        let mut totals = Vec::new();
+        let Ring { add, multiply } = &self.ring;
         let mut operands = Operands::default();
         operands.make_room(BATCH);
-        let mut runs = Vec::new();
         let mut count = 0;
-        let settle = |operands: &mut Operands, count, runs: &mut _, totals: &mut [_]| {
-            add_runs(&self.ring.add, operands.multiply(&self.ring.multiply, count), runs, totals)
+        // In a plain sum every entry has a product, so neighbouring rows are loaded as one span.
+        let mut unloaded = 0..0;
+        let catch_up = |unloaded: &mut Range<usize>, operands: &mut Operands, count| {
+            let span = take(unloaded);
+            self.load_all(span.clone(), operands, count - span.len());
         };
-        for (sum, span) in spans.enumerate() {
-            totals.push(None);
+        let mut sums = Sums::default();
+        for span in spans {
             for start in span.clone().step_by(BLOCK) {
                 let block = start..span.end.min(start + BLOCK);
                 if count + block.len() > BATCH {
-                    settle(&mut operands, take(&mut count), &mut runs, &mut totals);
+                    catch_up(&mut unloaded, &mut operands, count);
+                    sums.add(add, operands.multiply(multiply, take(&mut count)));
                 }
-                let len = self.load(block, &mut operands, count);
-                runs.extend((len > 0).then_some(Run { sum, len }));
+                let len = if self.is_plain_sum {
+                    if unloaded.end != start {
+                        catch_up(&mut unloaded, &mut operands, count);
+                        unloaded.start = start;
+                    }
+                    unloaded.end = block.end;
+                    block.len()
+                } else {
+                    self.load_present(block, &mut operands, count)
+                };
+                sums.expect(len);
                 count += len;
             }
+            sums.start_next();
         }
-        settle(&mut operands, count, &mut runs, &mut totals);
-        totals
+        catch_up(&mut unloaded, &mut operands, count);
+        sums.add(add, operands.multiply(multiply, count));
+        sums.finish()
     }
 
-    /// Writes the operands of a span's products from a place on, and returns their number.
-    #[inline(always)]
-    fn load(&self, span: Range<usize>, operands: &mut Operands, place: usize) -> usize {
-        prefetch(self.matrix.indices.as_ptr(), span.start + ENTRIES_AHEAD);
-        let columns = &self.matrix.indices[span.clone()];
-        let lefts = &mut operands.lefts[place..][..columns.len()];
-        let rights = &mut operands.rights[place..][..columns.len()];
-        let indices = &mut operands.indices[place..][..columns.len()];
-        let right = |at| if self.ring.reads_right() { self.matrix.value(at).to_word() } else { 0 };
-        let mut put = |lane: usize, at: usize, column: u32| {
-            lefts[lane] = self.values[column as usize].to_word();
-            rights[lane] = right(at);
-            indices[lane] = column.into();
-        };
-        if self.is_plain_sum {
-            for (lane, &column) in columns.iter().enumerate() {
-                put(lane, span.start + lane, column);
+    /// Writes the operands of all of a span's entries, from a place on.
+    #[inline(never)]
+    fn load_all(&self, span: Range<usize>, operands: &mut Operands, place: usize) {
+        // The entries of a cache line, at the widest.
+        const LINE: usize = 8;
+
+        let HostRows { indices, values: weights, value_mask, .. } = self.matrix;
+        let columns = &indices[span.clone()];
+        let places = place..place + columns.len();
+        let lines = operands.lefts[places.clone()].chunks_mut(LINE).zip(columns.chunks(LINE));
+        for (line, (lefts, columns)) in lines.enumerate() {
+            // The next batch arrives while this one is worked on.
+            let ahead = span.start + line * LINE + BATCH;
+            prefetch(indices.as_ptr(), ahead);
+            prefetch(weights.as_ptr(), ahead & value_mask);
+            for (left, &column) in lefts.iter_mut().zip(columns) {
+                *left = self.values[column as usize].to_word();
             }
-            return columns.len();
         }
-        let mut len = 0;
-        for (at, &column) in span.zip(columns) {
+        accelerated(
+            #[inline(always)]
+            || {
+                let rights = &mut operands.rights[places.clone()];
+                match value_mask {
+                    0 => rights.fill(weights.first().map_or(0, |weight| weight.to_word())),
+                    _ => zip(rights, &weights[span])
+                        .for_each(|(word, weight)| *word = weight.to_word()),
+                }
+                zip(&mut operands.indices[places], columns).for_each(|(word, &k)| *word = k.into());
+            },
+        )
+    }
+
+    /// The same for the entries that have a product. It returns their number.
+    #[inline(always)]
+    fn load_present(&self, span: Range<usize>, operands: &mut Operands, place: usize) -> usize {
+        let mut lane = place;
+        for (at, column) in self.matrix.columns(span) {
             // The next entry overwrites one that has no product.
-            put(len, at, column);
-            len += usize::from(is_set(self.bits, column as usize));
+            operands.lefts[lane] = self.values[column].to_word();
+            operands.rights[lane] = self.matrix.value(at).to_word();
+            operands.indices[lane] = column as u64;
+            lane += usize::from(is_set(self.bits, column));
         }
-        len
+        lane - place
     }
 
     /// The products of a quad that starts at an entry.

@@ -4,9 +4,9 @@ use crate::Result;
 use crate::algebra::Scalar;
 use crate::backend::seam::operations::Compacted;
 use crate::backend::seam::{Array, Pattern, Store};
+use crate::base::processor::accelerated;
 use crate::host::bits::{bit, ones};
 use crate::host::memory::HostArray;
-use crate::host::processor::accelerated;
 use crate::host::tasks::{self, TASK, WORDS_PER_TASK};
 
 pub fn compact<T: Scalar>(

@@ -2,8 +2,8 @@
 
 use crate::Result;
 use crate::backend::seam::Pattern;
+use crate::base::processor::accelerated;
 use crate::host::memory::HostArray;
-use crate::host::processor::accelerated;
 use crate::host::quads::{Padded, QUAD, live};
 use crate::host::rows::BATCH;
 use crate::host::tasks::{self, TASK};

@@ -1,7 +1,7 @@
 //! What the arrays of a snapshot must satisfy.
 
 use crate::algebra::Scalar;
-use crate::host::processor::accelerated;
+use crate::base::processor::accelerated;
 use crate::host::rows::for_batches_in;
 use crate::host::tasks::{self, STREAM_TASK};
 use std::hash::{BuildHasher, RandomState};
