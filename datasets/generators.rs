@@ -1,9 +1,10 @@
 //! Seeded graphs. An edge's random numbers follow from its own number, so threads change nothing.
 
 use crate::Result;
+use crate::base::cancellation::Watch;
 use crate::graph::{BothWays, EdgeList, SortedIds, WeightColumn};
 use crate::host::memory::zeroed;
-use crate::host::tasks;
+use crate::host::tasks::{self, TASK};
 
 /// The sizes whose arcs are sure to fit a matrix.
 pub const MAX_SCALE: u32 = 26;
@@ -31,6 +32,17 @@ impl Random {
     }
 }
 
+/// Fills a slice with a function of the index, unless it is cancelled.
+fn draw<T: Send>(slice: &mut [T], value: impl Fn(usize) -> T + Sync) -> Result<()> {
+    let watch = Watch::current();
+    tasks::for_chunks(slice, TASK, &|start, chunk| {
+        if watch.check().is_ok() {
+            chunk.iter_mut().zip(start..).for_each(|(element, index)| *element = value(index));
+        }
+    });
+    watch.check()
+}
+
 /// Draws `candidates` edges, and drops the loops among them.
 fn generate(
     vertices: usize,
@@ -38,10 +50,10 @@ fn generate(
     edge: impl Fn(usize, &mut Random) -> [u32; 2] + Sync,
 ) -> Result<EdgeList> {
     let mut ends = zeroed::<[u32; 2]>("edges", candidates)?;
-    tasks::tabulate(&mut ends, |number| edge(number, &mut Random::for_edge(number)));
+    draw(&mut ends, |number| edge(number, &mut Random::for_edge(number)))?;
     ends.retain(|[source, target]| source != target);
     let mut weights = zeroed("edges", ends.len())?;
-    tasks::tabulate(&mut weights, |number| 1 + Random::for_edge(!number).below(255));
+    draw(&mut weights, |number| 1 + Random::for_edge(!number).below(255))?;
     let weights = if ends.is_empty() { WeightColumn::None } else { WeightColumn::Small(weights) };
     Ok(EdgeList {
         ids: SortedIds::Consecutive { first: 0, count: vertices },

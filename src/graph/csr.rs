@@ -5,7 +5,7 @@
 
 use crate::algebra::Scalar;
 use crate::backend::seam::Pattern;
-use crate::base::cancellation;
+use crate::base::cancellation::Watch;
 use crate::base::checks::check_len;
 use crate::host::memory::zeroed;
 use crate::host::rows::{accumulate_in_place, for_rows_in, span};
@@ -94,14 +94,11 @@ impl Edges {
         };
         let counted = scatter::count(&Listed::<bool>(&self, &[]), &mut csr.offsets[1..])?;
         accumulate_in_place(&mut csr.offsets);
-        cancellation::check()?;
         let (offsets, columns, values) = csr.shared();
-        counted.place(&Listed(&self, &weights), offsets, |row| offsets[row], columns, values);
+        counted.place(&Listed(&self, &weights), offsets, |row| offsets[row], columns, values)?;
         drop((self, weights));
 
-        cancellation::check()?;
         csr.sort_rows(merge)?;
-        cancellation::check()?;
         if mirrored {
             csr.mirror()?;
         }
@@ -144,7 +141,9 @@ impl<W: Scalar> Csr<W> {
         let mut new_offsets = zeroed("vertices", self.offsets.len())?;
         let lengths = Shared::new(&mut new_offsets[1..]);
         let (offsets, columns, values) = self.shared();
+        let watch = Watch::current();
         let parts = tasks::map_rows(offsets, &|rows| {
+            watch.check()?;
             let start = offsets[rows.start] as usize;
             let mut order = Vec::new();
             let mut listed = Vec::new();
@@ -166,12 +165,13 @@ impl<W: Scalar> Csr<W> {
                 order.clear();
                 listed.clear();
             }
-            start..end
+            Ok(start..end)
         });
-        parts.into_iter().flatten().fold(0, |end, part| {
+        let mut end = 0;
+        for part in parts.into_iter().flatten().collect::<Result<Vec<_>>>()? {
             self.move_entries(part.clone(), end);
-            end + part.len()
-        });
+            end += part.len();
+        }
         accumulate_in_place(&mut new_offsets);
         self.offsets = new_offsets;
         Ok(())
@@ -195,8 +195,7 @@ impl<W: Scalar> Csr<W> {
         let (starts, columns, values) = self.shared();
         let after_lower = |row: usize| lower[row + 1] + upper[row];
         let mirror = Mirror { starts, lower, columns, values };
-        counted.place(&mirror, &upper, after_lower, columns, values);
-        Ok(())
+        counted.place(&mirror, &upper, after_lower, columns, values)
     }
 }
 

@@ -9,10 +9,13 @@ use super::shared::Shared;
 use super::tasks::{self, STREAM_TASK, TASK};
 use crate::Result;
 use crate::algebra::Scalar;
+use crate::base::cancellation::Watch;
 use std::ops::Range;
 
 /// The arcs whose writes are started together.
 const BATCH: usize = 256;
+/// Some milliseconds' worth, after which a thread looks whether it has been cancelled.
+const ORIGINS_PER_LOOK: usize = 1 << 18;
 
 /// Arcs as a row, a column and a value, in the same order on every pass.
 pub trait Arcs<W>: Sync {
@@ -21,31 +24,35 @@ pub trait Arcs<W>: Sync {
     fn for_each(&self, origins: Range<usize>, visit: impl FnMut(u32, u32, W));
 }
 
-/// Calls `visit` with batches of the arcs out of `own`, whose rows count from its start.
+/// Calls `visit` with batches of the arcs out of `own`, whose rows count from its start. It stops
+/// early if it is cancelled.
 #[inline(always)]
 fn for_owned<W: Scalar>(
     arcs: &impl Arcs<W>,
     origins: Range<usize>,
     own: Range<usize>,
+    watch: &Watch,
     mut visit: impl FnMut(&mut [(u32, u32, W)]),
 ) {
     let mut batch = [(0, 0, W::ZERO); BATCH];
     let mut len = 0;
     let first = own.start as u32;
     let rows = own.len() as u32;
-    arcs.for_each(
-        origins,
-        #[inline(always)]
-        |row, column, value| {
-            let row = row.wrapping_sub(first);
-            batch[len % BATCH] = (row, column, value);
-            len += usize::from(row < rows);
-            if len == BATCH {
-                visit(&mut batch);
-                len = 0;
-            }
-        },
-    );
+    for start in origins.clone().step_by(ORIGINS_PER_LOOK).take_while(|_| watch.check().is_ok()) {
+        arcs.for_each(
+            start..origins.end.min(start + ORIGINS_PER_LOOK),
+            #[inline(always)]
+            |row, column, value| {
+                let row = row.wrapping_sub(first);
+                batch[len % BATCH] = (row, column, value);
+                len += usize::from(row < rows);
+                if len == BATCH {
+                    visit(&mut batch);
+                    len = 0;
+                }
+            },
+        );
+    }
     visit(&mut batch[..len]);
 }
 
@@ -85,16 +92,18 @@ pub fn count<W: Scalar>(arcs: &impl Arcs<W>, counts: &mut [u32]) -> Result<Count
     };
     let mut parts = (0..part_count).map(part).collect::<Result<Vec<_>>>()?;
 
+    let watch = Watch::current();
     let own_counts =
         [&mut *counts].into_iter().chain(parts[1..].iter_mut().map(|part| &mut *part.earlier));
     tasks::for_items(own_counts, &|part, counts| {
         tasks::for_chunks(counts, rows.div_ceil(owners), &|first_row, counts| {
             let own = first_row..first_row + counts.len();
-            for_owned(arcs, start(part)..start(part + 1), own, |batch| {
+            for_owned(arcs, start(part)..start(part + 1), own, &watch, |batch| {
                 batch.iter().for_each(|&(row, ..)| counts[row as usize] += 1);
             });
         });
     });
+    watch.check()?;
     if part_count > 1 {
         sum_over_parts(counts, &mut parts[1..]);
     }
@@ -125,10 +134,11 @@ impl Counted {
         start: impl Fn(usize) -> u32 + Sync,
         columns: Shared<u32>,
         values: Option<Shared<W>>,
-    ) {
+    ) -> Result<()> {
+        let watch = Watch::current();
         let place_own = |origins, own: Range<usize>, cursors: &mut [u32]| {
             cursors.iter_mut().zip(own.clone()).for_each(|(cursor, row)| *cursor += start(row));
-            for_owned(arcs, origins, own, |batch| {
+            for_owned(arcs, origins, own, &watch, |batch| {
                 for (row_then_position, ..) in batch.iter_mut() {
                     let cursor = &mut cursors[*row_then_position as usize];
                     *row_then_position = *cursor;
@@ -149,6 +159,7 @@ impl Counted {
                 place_own(origins.clone(), ends[owner] - cursors.len()..ends[owner], cursors);
             });
         });
+        watch.check()
     }
 }
 
@@ -182,7 +193,9 @@ mod tests {
                 let counted = count(&arcs, &mut offsets[1..]).unwrap();
                 assert_eq!((counted.parts.len(), counted.owners), sharing);
                 accumulate_in_place(&mut offsets);
-                counted.place(&arcs, &offsets, |row| offsets[row], Shared::new(&mut placed), None);
+                counted
+                    .place(&arcs, &offsets, |row| offsets[row], Shared::new(&mut placed), None)
+                    .unwrap();
             });
             let mut sorted: Vec<u32> = (0..ARCS).collect();
             sorted.sort_by_key(|&at| arcs[at as usize]);

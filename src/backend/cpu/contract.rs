@@ -33,7 +33,7 @@ fn members_of(labels: &[u32], count: usize) -> Result<(Vec<u32>, Vec<u32>)> {
     accumulate_in_place(&mut starts);
     let mut members = zeroed("rows", starts[count] as usize)?;
     let start = |label: usize| starts[label];
-    counted.place(&Memberships(labels), &starts, start, Shared::new(&mut members), None);
+    counted.place(&Memberships(labels), &starts, start, Shared::new(&mut members), None)?;
     Ok((starts, members))
 }
 

@@ -92,6 +92,10 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
             let mut marked = 0..0;
             let mut candidates = std::array::from_fn::<_, BATCH, _>(|slot| slot as u16);
             for_batches_in(mask_offsets, positions, |start, rows| {
+                // A whole task of dots between hubs can take over a second.
+                if watch.check().is_err() {
+                    return;
+                }
                 let columns = &mask_columns[start..start + rows.len()];
                 let sift = |sieve: &Sieve| sieve.sift(&mut candidates, rows, columns);
                 let count = sieve.as_ref().map_or(rows.len(), sift);
@@ -117,7 +121,7 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
                 }
             });
             left.columns(marked).for_each(|(_, k)| marks[k / 32] = 0);
-            Ok(state)
+            watch.check().map(|()| state)
         })
     });
     states.into_iter().collect()

@@ -48,7 +48,7 @@ impl Structure for Cpu {
         accumulate_in_place(&mut offsets);
         let mut indices = zeroed("matrix entries", pattern.entries)?;
         let start = |row: usize| offsets[row];
-        counted.place(&Reversed(pattern), &offsets, start, Shared::new(&mut indices), None);
+        counted.place(&Reversed(pattern), &offsets, start, Shared::new(&mut indices), None)?;
         Ok((offsets.into(), indices.into()))
     }
 

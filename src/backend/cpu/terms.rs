@@ -128,13 +128,13 @@ pub fn count_terms([mask, left, right]: [&Pattern; 3]) -> Result<[Array<u64>; 3]
     let counters = Spares::new();
     let watch = Watch::current();
     tasks::map_ranges(mask.entries, ENTRIES_PER_TASK, &|positions| {
-        if watch.check().is_err() {
-            return;
-        }
         counters.with(new_counter, |counter| {
             let mut candidates = std::array::from_fn::<_, BATCH, _>(|slot| slot as u16);
             let mut found = [0; PROBES];
             for_batches_in(mask.offsets.host(), positions, |start, rows| {
+                if watch.check().is_err() {
+                    return;
+                }
                 let columns = &mask.indices.host()[start..start + rows.len()];
                 let sift = |sieve: &Sieve| sieve.sift(&mut candidates, rows, columns);
                 let count = sieve.as_ref().map_or(rows.len(), sift);
