@@ -5,13 +5,14 @@ use super::masks::HostMask;
 use super::scatter::scatter;
 use super::vectors::{SharedVector, list_new_indices};
 use crate::Result;
-use crate::algebra::node::Node;
+use crate::algebra::node::{Node, for_each_result};
 use crate::algebra::{Fold, MonoidKind, Scalar};
 use crate::backend::seam::formula::Formula;
 use crate::backend::seam::operations::{Later, Pass, Passes};
 use crate::backend::seam::{Array, VectorData};
 use crate::host::bits::{bit, ones, within, words_for};
 use crate::host::tasks::{self, STREAM_TASK, TASK};
+use std::cell::Cell;
 use std::ops::Range;
 
 struct Writer<'a, T, N, F> {
@@ -170,11 +171,18 @@ impl Passes for Cpu {
 }
 
 /// Takes its operands by value, which shows the compiler that the loop can be vectorised.
-fn write_full<T: Scalar>(
+fn write_full<T: Scalar, N: Node<Out = T>>(
     chunk: &mut [T],
     window: impl Fn(usize) -> Option<T>,
-    accumulate: Option<impl Node<Out = T>>,
+    accumulate: Option<N>,
 ) {
+    if N::IS_INTERPRETED
+        && let Some(node) = accumulate
+    {
+        let cells = Cell::from_mut(chunk).as_slice_of_cells();
+        let pair = |at: usize| [cells[at].get().to_word(), window(at).map_or(0, T::to_word)];
+        return for_each_result(&node, cells.len(), pair, |at, value| cells[at].set(value));
+    }
     for (offset, element) in chunk.iter_mut().enumerate() {
         if let Some(value) = window(offset) {
             *element = accumulate.map_or(value, |node| node.apply(*element, value));
