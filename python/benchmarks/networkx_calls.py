@@ -157,7 +157,8 @@ def cost_of(name, call, graph, prepare):
     for run in range(RUNS_IN_DOUBT):
         if run > 0 and (ours <= ALLOWED_COST * base or base < SHORTEST_CALL):
             break
-        seconds, expected = timed(call, graph, [])
+        # Both sides follow the same earlier call, which leaves the processor's caches cold.
+        seconds, expected = timed(call, graph, [], prepare)
         base = min(base, seconds)
         seconds, result = timed(call, graph, ["semira"], prepare)
         ours = min(ours, seconds)
@@ -193,7 +194,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("enron", help="the path of SNAP's email-Enron")
     parser.add_argument("--only", choices=["bars", "costs"])
-    parser.add_argument("--sizes", type=int, nargs="+", default=[120, 400, 2500, 10000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[120, 400, 2500, 25000])
     options = parser.parse_args()
     nx.config.warnings_to_ignore.add("cache")
     # Neither side pays for its imports.

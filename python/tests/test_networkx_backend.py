@@ -149,7 +149,7 @@ def test_networkx_takes_over_what_the_conversion_refuses(priority):
 
 
 def test_light_calls_wait_for_a_conversion(priority, conversions):
-    graph = nx.gnm_random_graph(5000, 40000, seed=1)
+    graph = nx.gnm_random_graph(20000, 60000, seed=1)
     nx.is_connected(graph)
     nx.shortest_path(graph, 0, 1)
     nx.pagerank(nx.karate_club_graph())
@@ -160,7 +160,7 @@ def test_light_calls_wait_for_a_conversion(priority, conversions):
 
 
 def test_narrow_searches_stay_with_networkx():
-    graph = nx.path_graph(5000)
+    graph = nx.path_graph(20000)
     nx.single_source_shortest_path_length(graph, 0, 1, backend="semira")
     assert "few nodes" in backend.should_run("single_source_shortest_path", (graph, 0), {})
     assert "few nodes" in backend.should_run("all_pairs_shortest_path", (graph,), {})

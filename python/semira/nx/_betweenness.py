@@ -24,7 +24,7 @@ _MIN_LEVEL_WIDTH = 50
 
 
 def _cost(call: Call) -> str | None:
-    count = call.arguments.get("k")
+    count = call.get("k")
     if count is None and call.weight is None:
         return all_searches(call)
     return wide_searches(call, count, _MIN_LEVEL_WIDTH)

@@ -14,7 +14,7 @@ _OPTIONS: dict[str, Any] = {"weight": "distance", "multigraphs": "least", "needs
 
 
 def _closeness_cost(call: Call) -> str | None:
-    return all_searches(call) if call.arguments["wf_improved"] else long_searches(call)
+    return all_searches(call) if call["wf_improved"] else long_searches(call)
 
 
 def _closeness_of(G: Converted, node: Node, wf_improved: bool) -> float:

@@ -10,20 +10,20 @@ from semira.algebra import Plus
 from semira.nx._converted import Converted, Node, chosen_device
 from semira.nx._costs import heavy_pass, once_converted
 from semira.nx._degrees import degrees
-from semira.nx._dispatch import Arguments, implements
+from semira.nx._dispatch import Call, implements
 from semira.nx._searches import summable
 
 _DEFAULT_THRESHOLD = 1e-7
 
 
-def _unsupported_search(arguments: Arguments) -> str | None:
-    if arguments["G"].is_directed():
+def _unsupported_search(call: Call) -> str | None:
+    if call.graph.is_directed():
         return "directed modularity is not supported"
-    if arguments["max_level"] is not None and arguments["max_level"] > 0:
+    if call["max_level"] is not None and call["max_level"] > 0:
         return "the search cannot be stopped at a level"
-    if arguments.get("threshold", _DEFAULT_THRESHOLD) != _DEFAULT_THRESHOLD:
+    if call.get("threshold") not in (None, _DEFAULT_THRESHOLD):
         return "the search cannot be stopped at a threshold"
-    if not 0 < arguments["resolution"] < float("inf"):
+    if not 0 < call["resolution"] < float("inf"):
         return "the resolution must be positive"
     return None
 

@@ -16,6 +16,8 @@ from semira.nx._dispatch import Call, Cost
 MIN_NODES_FOR_A_PASS = 2000
 # The same for the functions on which NetworkX spends a microsecond or more for each arc.
 MIN_ARCS = 4000
+# Telling whether one search is wide takes up to 0.5 ms, a tenth of NetworkX's search of these.
+MIN_NODES_FOR_A_SEARCH = 20_000
 # From here on, a search from every node takes NetworkX several times our fixed cost.
 MIN_NODES_FOR_ALL_SEARCHES = 100
 # A level of a search that is led from Python costs 30 to 60 µs, and NetworkX takes 0.3 µs or more
@@ -71,7 +73,7 @@ def all_searches(call: Call) -> str | None:
         return wide_searches(call)
     if len(graph) < MIN_NODES_FOR_ALL_SEARCHES:
         return _SMALL
-    return "most nodes have no edges" if _arc_count(graph) < len(graph) else None
+    return "most nodes have no edges" if 2 * _arc_count(graph) < len(graph) else None
 
 
 def wide_searches(call: Call, count: int | None = None, width: int = MIN_LEVEL_WIDTH) -> str | None:
@@ -97,13 +99,13 @@ def one_search(parameter: str, *, backward: bool = False, is_ordered: bool = Tru
     """A search from the node that a parameter names. The engine's own search tells its width."""
 
     def cost(call: Call) -> str | None:
+        if len(call.graph._node) < MIN_NODES_FOR_A_SEARCH:
+            return _SMALL
         graph = call.converted()
-        reverse = backward or bool(call.arguments.get("reverse"))
+        reverse = backward or bool(call.get("reverse"))
         if graph is None or (is_ordered and not graph.knows_order(reverse)):
             return _UNCONVERTED
-        if graph.size < MIN_NODES_FOR_A_PASS:
-            return _SMALL
-        source = call.arguments[parameter]
+        source = call[parameter]
         if source not in graph:
             return "the search does not start from one node"
         adjacency = graph.adjacency("cpu")
@@ -123,7 +125,7 @@ def unless_given(names: str, cost: Cost) -> Cost:
 
     def narrowed(call: Call) -> str | None:
         for name in parameters:
-            if call.arguments[name] is not None:
+            if call[name] is not None:
                 return f"with {name}, NetworkX looks at only a part of the graph"
         return cost(call)
 

@@ -9,7 +9,7 @@ import numpy as np
 import semira
 from semira.nx._converted import Array, Converted, Node, chosen_device
 from semira.nx._costs import heavy_pass, never, once_converted, unless_given
-from semira.nx._dispatch import Arguments, implements, unsupported
+from semira.nx._dispatch import Call, implements, unsupported
 
 
 def degrees(G: Converted, column: str | None = None) -> Array:
@@ -41,8 +41,8 @@ def out_degree_centrality(G: Converted) -> dict[Node, Any]:
     return _centrality(G, "out_degree")
 
 
-def _unknown_node(arguments: Arguments) -> str | None:
-    return None if arguments["n"] in arguments["G"] else "n is not a node"
+def _unknown_node(call: Call) -> str | None:
+    return None if call["n"] in call.graph else "n is not a node"
 
 
 @implements(never, multigraphs="least", declines=_unknown_node)
@@ -71,8 +71,8 @@ def _mutual_counts(G: Converted) -> Array:
     return G.by_place(adjacency.masked(adjacency.T.structure).row_lengths()).astype(np.int64)
 
 
-def _undirected(arguments: Arguments) -> str | None:
-    return None if arguments["G"].is_directed() else "the graph is undirected"
+def _undirected(call: Call) -> str | None:
+    return None if call.graph.is_directed() else "the graph is undirected"
 
 
 @implements(heavy_pass, declines=_undirected)
@@ -103,10 +103,10 @@ def for_nodes(G: Converted, values: list[Any], nodes: Any) -> Any:
     return {node: values[G.places[node]] for node in G.original.nbunch_iter(nodes)}
 
 
-def _not_largest_first(arguments: Arguments) -> str | None:
-    if arguments["G"].is_directed() or arguments["strategy"] != "largest_first":
+def _not_largest_first(call: Call) -> str | None:
+    if call.graph.is_directed() or call["strategy"] != "largest_first":
         return "only the strategy largest_first is supported, on an undirected graph"
-    return unsupported("interchange")(arguments)
+    return unsupported("interchange")(call)
 
 
 def _has_loops(G: Converted) -> str | None:

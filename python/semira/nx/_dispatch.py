@@ -18,18 +18,34 @@ Arguments = dict[str, Any]
 
 @dataclass(slots=True)
 class Call:
-    """A call that NetworkX offers us."""
+    """A call that NetworkX offers us.
+
+    NetworkX makes some of them in tight loops, so an argument is looked up only when it is needed.
+    """
 
     function: "Function"
-    arguments: Arguments
+    args: tuple[Any, ...]
+    kwargs: Arguments
+
+    def __getitem__(self, name: str) -> Any:
+        position = self.function.positions[name]
+        if position < len(self.args):
+            return self.args[position]
+        return self.kwargs.get(name, self.function.defaults[name])
+
+    def get(self, name: str) -> Any:
+        return self[name] if name in self.function.positions else None
 
     @property
     def graph(self) -> Any:
-        return self.arguments["G"]
+        return self.args[0] if self.args else self.kwargs["G"]
 
     @property
     def weight(self) -> Any:
-        return self.function.weight_in(self.arguments)
+        name = self.function.weight
+        if name is None:
+            return None
+        return self[name] if isinstance(name, str) else name(self)
 
     def converted(self) -> Converted | None:
         """The conversion that it needs, if that is in the cache."""
@@ -39,7 +55,7 @@ class Call:
 
 # Each of these gives a reason against a call, or None.
 Cost = Callable[[Call], str | None]
-ArgumentCheck = Callable[[Arguments], str | None]
+ArgumentCheck = Callable[[Call], str | None]
 GraphCheck = Callable[[Converted], str | None]
 
 
@@ -49,43 +65,32 @@ class Function:
 
     compute: Callable[..., Any]
     defaults: Arguments
+    positions: dict[str, int]
     cost: Cost
-    weight: str | Callable[[Arguments], Hashable] | None
+    weight: str | Callable[[Call], Hashable] | None
     multigraphs: Merge | None
     declines: ArgumentCheck | None
     needs: GraphCheck | None
     is_ordered: bool
 
-    def bind(self, args: tuple[Any, ...], kwargs: Arguments) -> Arguments:
-        # `Signature.bind` alone takes longer than many of the calls that are declined.
-        arguments = self.defaults.copy()
-        arguments.update(zip(self.defaults, args, strict=False))
-        arguments.update(kwargs)
-        return arguments
-
-    def weight_in(self, arguments: Arguments) -> Any:
-        if self.weight is None:
-            return None
-        return arguments[self.weight] if isinstance(self.weight, str) else self.weight(arguments)
-
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        arguments = self.bind(args, kwargs)
+        arguments = dict(zip(self.positions, args, strict=False)) | kwargs
         try:
-            if "G" in arguments:
-                arguments["G"] = self._prepared(arguments)
+            if "G" in self.positions:
+                arguments["G"] = self._prepared(Call(self, args, kwargs))
             return self.compute(**arguments)
         except semira.ForkError as error:
             raise NotImplementedError(str(error)) from error
 
-    def _prepared(self, arguments: Arguments) -> Converted:
+    def _prepared(self, call: Call) -> Converted:
         """This comes first, since a generator that has started can no longer hand a call back."""
-        graph: Converted = arguments["G"].get(self.weight_in(arguments), self.multigraphs)
+        graph: Converted = call.graph.get(call.weight, self.multigraphs)
         # It fails in a forked child, even if the graph was converted before the fork.
         graph.device()
         if self.needs is not None:
             require(self.needs(graph))
         if self.is_ordered:
-            graph.arcs(bool(arguments.get("reverse")))
+            graph.arcs(bool(call.get("reverse")))
         return graph
 
 
@@ -95,7 +100,7 @@ FUNCTIONS: dict[str, Function] = {}
 def implements(
     cost: Cost,
     *,
-    weight: str | Callable[[Arguments], Hashable] | None = None,
+    weight: str | Callable[[Call], Hashable] | None = None,
     multigraphs: Merge | None = None,
     declines: ArgumentCheck | None = None,
     needs: GraphCheck | None = None,
@@ -115,8 +120,9 @@ def implements(
     def register(compute: F) -> F:
         parameters = inspect.signature(compute).parameters
         defaults = {name: parameter.default for name, parameter in parameters.items()}
+        positions = {name: position for position, name in enumerate(parameters)}
         FUNCTIONS[compute.__name__] = Function(
-            compute, defaults, cost, weight, multigraphs, declines, needs, is_ordered
+            compute, defaults, positions, cost, weight, multigraphs, declines, needs, is_ordered
         )
         return compute
 
@@ -132,9 +138,9 @@ def require(reason_against: str | None) -> None:
 def unsupported(*names: str) -> ArgumentCheck:
     """Declines a call that gives any of these arguments."""
 
-    def check(arguments: Arguments) -> str | None:
+    def check(call: Call) -> str | None:
         for name in names:
-            if arguments[name] is not None and arguments[name] is not False:
+            if call[name] is not None and call[name] is not False:
                 return f"the argument {name} is not supported"
         return None
 
@@ -157,20 +163,20 @@ def _has_usual_structure(kind: type) -> bool:
 def can_run(name: str, args: tuple[Any, ...], kwargs: Arguments) -> bool | str:
     """True, or the reason why the answer would not be NetworkX's."""
     function = FUNCTIONS[name]
-    arguments = function.bind(args, kwargs)
-    if "G" in arguments:
-        graph = arguments["G"]
+    call = Call(function, args, kwargs)
+    if "G" in function.positions:
+        graph = call.graph
         kind: type = type(graph)
         if not _has_usual_structure(kind):
             return "the graph's class has its own idea of neighbours"
         if function.multigraphs is None and graph.is_multigraph():
             return "multigraphs are not supported"
-        if callable(function.weight_in(arguments)):
+        if function.weight is not None and callable(call.weight):
             return "a function as the weight is not supported"
-    return function.declines is None or function.declines(arguments) or True
+    return function.declines is None or function.declines(call) or True
 
 
 def should_run(name: str, args: tuple[Any, ...], kwargs: Arguments) -> bool | str:
     """True, or the reason why NetworkX would be faster."""
     function = FUNCTIONS[name]
-    return function.cost(Call(function, function.bind(args, kwargs))) or True
+    return function.cost(Call(function, args, kwargs)) or True

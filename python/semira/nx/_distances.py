@@ -10,8 +10,11 @@ from semira.algebra import Max, Plus
 from semira.nx._components import is_strongly_connected, strong_labels
 from semira.nx._converted import Converted, Node, chosen_device
 from semira.nx._costs import all_searches, long_searches, unless_given
-from semira.nx._dispatch import Arguments, Call, implements, unsupported
+from semira.nx._dispatch import Call, implements, unsupported
 from semira.nx._searches import not_negative, reached_from
+
+# Below this, a node's sum of distances comes back whole from its closeness, which is a float.
+_MOST_NODES_FOR_EXACT_SUMS = 2**24
 
 
 def _of_one_type(G: Converted) -> str | None:
@@ -102,12 +105,16 @@ def center(G: Converted, e: None = None, usebounds: bool = False, weight: Any = 
 
 
 def _total_distance(G: Converted) -> Any:
+    """The graph is strongly connected."""
+    if not G.has_weights and 1 < G.size < _MOST_NODES_FOR_EXACT_SUMS:
+        closeness = semira.closeness(G.engine, device=chosen_device()).to_numpy()
+        return sum(np.rint((G.size - 1) / closeness).astype(np.int64).tolist())
     if not G.has_real_weights and G.weight_range[1] * G.size**2 >= 2**63:
         raise NotImplementedError("the weights are too large to be summed exactly")
     return sum(reached_from(G, node).reduce(Plus) for node in G.places)
 
 
-@implements(long_searches, **_OPTIONS)
+@implements(_cost, **_OPTIONS)
 def wiener_index(G: Converted, weight: Any = None) -> Any:
     if not is_strongly_connected(G):
         return float("inf")
@@ -115,18 +122,18 @@ def wiener_index(G: Converted, weight: Any = None) -> Any:
     return total if G.is_directed else total / 2
 
 
-def _average_weight(arguments: Arguments) -> Any:
-    return None if arguments["method"] == "unweighted" else arguments["weight"]
+def _average_weight(call: Call) -> Any:
+    return None if call["method"] == "unweighted" else call["weight"]
 
 
-def _other_method(arguments: Arguments) -> str | None:
-    method = arguments["method"]
+def _other_method(call: Call) -> str | None:
+    method = call["method"]
     is_search = method in (None, "unweighted", "dijkstra", "bellman-ford")
     return None if is_search else f"the method {method!r} is not supported"
 
 
 @implements(
-    long_searches,
+    _cost,
     weight=_average_weight,
     multigraphs="least",
     declines=_other_method,

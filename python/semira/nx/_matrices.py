@@ -9,7 +9,7 @@ import numpy as np
 from semira.algebra import Matrix, Plus, Vector
 from semira.nx._converted import Converted, Node
 from semira.nx._costs import never, once_converted
-from semira.nx._dispatch import Arguments, implements, unsupported
+from semira.nx._dispatch import Call, implements, unsupported
 
 
 def _as_scipy(matrix: Matrix, dtype: Any = None) -> Any:
@@ -26,14 +26,14 @@ def _of_one_type(G: Converted) -> str | None:
     return "the weights mix integers and floats" if G.mixes_types else None
 
 
-def _unusual_orders(arguments: Arguments) -> str | None:
-    graph = arguments["G"]
-    if arguments["format"] not in ("csr", "csc", "dense", "lil"):
+def _unusual_orders(call: Call) -> str | None:
+    graph = call.graph
+    if call["format"] not in ("csr", "csc", "dense", "lil"):
         return "only formats that sort their entries are supported"
-    for order in (arguments["row_order"], arguments["column_order"]):
+    for order in (call["row_order"], call["column_order"]):
         if order is not None and not all(node in graph for node in order):
             return "an order has nodes that the graph lacks"
-    rows, columns = arguments["row_order"], arguments["column_order"]
+    rows, columns = call["row_order"], call["column_order"]
     if columns is not None and not set(rows).isdisjoint(columns):
         return "the rows and the columns share nodes"
     return None
@@ -78,12 +78,12 @@ def tournament_matrix(G: Converted) -> Any:
     return _as_scipy(wins.submatrix(rows, rows), dtype).tocsr()
 
 
-def _unusual_array(arguments: Arguments) -> str | None:
-    array = arguments["A"]
+def _unusual_array(call: Call) -> str | None:
+    array = call["A"]
     is_sorted = getattr(array, "format", None) == "csr" and array.has_canonical_format
     if not is_sorted or array.dtype not in (np.int64, np.float64):
         return "only a sorted CSR array of int64 or float64 is supported"
-    return unsupported("create_using", "row_order", "column_order")(arguments)
+    return unsupported("create_using", "row_order", "column_order")(call)
 
 
 @implements(never, declines=_unusual_array)

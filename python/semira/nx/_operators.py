@@ -10,7 +10,7 @@ from semira.algebra import Matrix
 from semira.nx._converted import Converted, Node
 from semira.nx._costs import never
 from semira.nx._dijkstra import single_source_dijkstra_path_length
-from semira.nx._dispatch import Arguments, implements
+from semira.nx._dispatch import Call, implements
 from semira.nx._searches import not_negative
 from semira.nx._unweighted import single_source_shortest_path_length
 
@@ -30,8 +30,8 @@ def complement(G: Converted) -> Any:
     return result
 
 
-def _wants_a_view(arguments: Arguments) -> str | None:
-    return None if arguments["copy"] else "a view of the graph has nothing to compute"
+def _wants_a_view(call: Call) -> str | None:
+    return None if call["copy"] else "a view of the graph has nothing to compute"
 
 
 @implements(never, declines=_wants_a_view)
@@ -49,8 +49,8 @@ def reverse(G: Converted, copy: bool = True) -> Any:
     return result
 
 
-def _drops_directions(arguments: Arguments) -> str | None:
-    return "undirected=True is not supported" if arguments["undirected"] else None
+def _drops_directions(call: Call) -> str | None:
+    return "undirected=True is not supported" if call["undirected"] else None
 
 
 @implements(

@@ -15,9 +15,9 @@ _TO_TARGET = one_search("target", backward=True)
 
 
 def _cost(call: Call) -> str | None:
-    if call.arguments["source"] is None:
-        return wide_searches(call) if call.arguments["target"] is None else _TO_TARGET(call)
-    return _FROM_SOURCE(call) if call.arguments["target"] is None else never(call)
+    if call["source"] is None:
+        return wide_searches(call) if call["target"] is None else _TO_TARGET(call)
+    return _FROM_SOURCE(call) if call["target"] is None else never(call)
 
 
 def _checked_method(G: Converted, weight: Any, method: str) -> str:

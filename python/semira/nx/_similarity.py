@@ -19,7 +19,7 @@ _PAIRS_IN_A_BATCH = 2**16
 
 
 def _cost(call: Call) -> str | None:
-    pairs = call.arguments["ebunch"]
+    pairs = call["ebunch"]
     if pairs is None:
         return heavy_pass(call)
     if not isinstance(pairs, Sized) or len(pairs) < max(MIN_ARCS, len(call.graph)):

@@ -14,7 +14,7 @@ import numpy as np
 from semira.algebra import Matrix, Max, Plus, PlusTimes, Times, Vector
 from semira.nx._converted import Array, Converted, Node
 from semira.nx._costs import heavy_pass
-from semira.nx._dispatch import Arguments, implements
+from semira.nx._dispatch import Call, implements
 
 # The usual number of iterations, for the choice of a device.
 _PASSES = 30
@@ -50,9 +50,9 @@ def _in_order_of(G: Converted, start: Mapping[Node, Any] | None, vector: Vector)
     return scores if start is None else {node: scores[node] for node in start}
 
 
-def _partial_start(arguments: Arguments) -> str | None:
-    start = arguments["nstart"]
-    if start is not None and set(start) != set(arguments["G"]):
+def _partial_start(call: Call) -> str | None:
+    start = call["nstart"]
+    if start is not None and set(start) != set(call.graph):
         return "nstart must have a value for each node, and no others"
     return None
 

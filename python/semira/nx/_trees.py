@@ -11,14 +11,14 @@ from semira.nx._components import roots, weak_labels
 from semira.nx._converted import Converted, Node, chosen_device
 from semira.nx._costs import heavy_pass, once_converted
 from semira.nx._degrees import degrees
-from semira.nx._dispatch import Arguments, implements
+from semira.nx._dispatch import Call, implements
 from semira.nx._searches import summable
 
 
-def _not_kruskal(arguments: Arguments) -> str | None:
-    if arguments["G"].is_directed():
+def _not_kruskal(call: Call) -> str | None:
+    if call.graph.is_directed():
         return "the graph is directed"
-    return None if arguments["algorithm"] == "kruskal" else "only Kruskal's order is supported"
+    return None if call["algorithm"] == "kruskal" else "only Kruskal's order is supported"
 
 
 _OPTIONS: dict[str, Any] = {"weight": "weight", "declines": _not_kruskal, "needs": summable}
