@@ -20,6 +20,12 @@ def device(request: pytest.FixtureRequest) -> str:
     return request.param
 
 
+@pytest.fixture
+def named_device() -> str:
+    """For sweeps that a driver for CPUs takes too long to compile, unless it is asked to."""
+    return os.environ.get("SEMIRA_TEST_DEVICE", "cpu")
+
+
 def pytest_report_header() -> str:
     graph = semira.load("karate")
     return "devices: " + ", ".join(

@@ -28,6 +28,12 @@ WEIGHTS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def on_the_named_device(named_device):
+    with nx.config.backends.semira(device=named_device):
+        yield
+
+
 def random_graph(rng):
     """Nodes of several types in no order, and some of: directions, loops, parallel edges, cycles."""
     size = rng.choice([0, 1, 2, 5, 9, 9, 14, 14, 25, 40])

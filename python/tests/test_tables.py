@@ -29,7 +29,7 @@ def test_the_functions_are_those_of_the_engines_list():
 
 @pytest.mark.filterwarnings("ignore:the labels still change")
 @pytest.mark.parametrize("name", _algorithms.__all__)
-def test_a_function_gives_the_commands_rows(name, tmp_path):
+def test_a_function_gives_the_commands_rows(name, tmp_path, named_device):
     path = tmp_path / "g.semira"
     graph = Graph.from_edges(KARATE.edges().keys()) if name == "topological_order" else KARATE
     graph.write(path)
@@ -39,7 +39,7 @@ def test_a_function_gives_the_commands_rows(name, tmp_path):
     rows = {"rows": True} if "rows" in inspect.signature(function).parameters else {}
     call = [sys.executable, "-m", "semira", name.replace("_", "-"), path, *flags, "--output", "-"]
     printed = subprocess.run(call, cwd=tmp_path, capture_output=True, text=True, check=True)
-    found = function(graph, **options, **rows).to_pandas()
+    found = function(graph, **options, **rows, device=named_device).to_pandas()
     pd.testing.assert_frame_equal(
         found, pd.read_csv(io.StringIO(printed.stdout)), check_dtype=False
     )
