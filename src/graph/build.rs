@@ -6,9 +6,11 @@ use super::{Graph, IdPairs, SortedIds, WeightColumn, Weights, translate};
 use crate::backend::seam::{Layout, Pattern};
 use crate::base::checks::check_len;
 use crate::host::memory::{reserved, zeroed};
+use crate::host::rows::span;
 use crate::host::tasks::{self, TASK};
 use crate::{Matrix, Result};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Whether edges have a direction.
@@ -150,17 +152,28 @@ impl Graph {
         weights: Weights,
         orientation: Orientation,
     ) -> Self {
-        let adjacency = Matrix::of(pattern, vec![true].into(), Layout::Uniform);
-        let rows = adjacency.rows();
-        let matrix = adjacency.own_data().rows().on_host();
-        let has_loop = |&row: &usize| matrix.find(matrix.span(row), row).is_some();
-        let loops = tasks::map_ranges(rows, TASK, &|rows| rows.filter(has_loop).count() as u64);
+        let offsets = pattern.offsets.host();
+        let columns = pattern.indices.host();
+        let has_loop =
+            |&row: &usize| columns[span(offsets, row)].binary_search(&(row as u32)).is_ok();
+        let count = |rows: Range<usize>| rows.filter(has_loop).count() as u64;
+        let loops = tasks::map_ranges(pattern.rows, TASK, &count).into_iter().sum();
+        Self::with_known_loops(ids, pattern, weights, orientation, loops)
+    }
+
+    pub(crate) fn with_known_loops(
+        ids: impl Into<Arc<Ids>>,
+        pattern: Arc<Pattern>,
+        weights: Weights,
+        orientation: Orientation,
+        loops: u64,
+    ) -> Self {
         Self {
             ids: ids.into(),
-            adjacency,
+            adjacency: Matrix::of(pattern, vec![true].into(), Layout::Uniform),
             weights,
             orientation,
-            loops: loops.into_iter().sum(),
+            loops,
             merged: 0,
             report: None,
             placed: Default::default(),

@@ -6,13 +6,13 @@ use crate::host::rows::for_batches_in;
 use crate::host::tasks::{self, STREAM_TASK};
 use std::hash::{BuildHasher, RandomState};
 
-/// Fails with the cause, for a message. `values` has one for each column, or none.
+/// Counts the loops, or fails with the cause, for a message. `values` has one for each column, or none.
 pub fn matrix<W: Scalar>(
     offsets: &[u32],
     columns: &[u32],
     values: &[W],
     is_mirrored: bool,
-) -> Result<(), &'static str> {
+) -> Result<u64, &'static str> {
     let rows = offsets.len() - 1;
     if offsets[0] != 0 || !offsets.is_sorted() || offsets[rows] as usize != columns.len() {
         return Err("its offsets are out of order");
@@ -24,6 +24,7 @@ pub fn matrix<W: Scalar>(
     let parts = tasks::map_ranges(columns.len(), STREAM_TASK, &|positions| {
         let mut is_sound = true;
         let mut balance = 0u64;
+        let mut loops = 0u64;
         for_batches_in(offsets, positions, |start, batch| {
             let own = &columns[start..start + batch.len()];
             is_sound &= start == offsets[batch[0] as usize] as usize || columns[start - 1] < own[0];
@@ -31,6 +32,8 @@ pub fn matrix<W: Scalar>(
                 #[inline(always)]
                 || {
                     is_sound &= are_ascending(batch, own, rows as u32);
+                    let on_diagonal = batch.iter().zip(own).map(|(row, column)| row == column);
+                    loops += u64::from(on_diagonal.map(u32::from).sum::<u32>());
                     if is_mirrored {
                         let values = values.get(start..).unwrap_or_default();
                         balance = balance.wrapping_add(imbalance(batch, own, values, keys));
@@ -38,13 +41,14 @@ pub fn matrix<W: Scalar>(
                 },
             );
         });
-        is_sound.then_some(balance)
+        is_sound.then_some((balance, loops))
     });
-    match parts.into_iter().try_fold(0u64, |sum, part| Some(sum.wrapping_add(part?))) {
-        Some(0) => Ok(()),
-        Some(_) => Err("an arc lacks its reverse"),
-        None => Err("a row's columns are out of order or out of range"),
+    let parts: Option<Vec<_>> = parts.into_iter().collect();
+    let parts = parts.ok_or("a row's columns are out of order or out of range")?;
+    if parts.iter().map(|&(balance, _)| balance).fold(0, u64::wrapping_add) != 0 {
+        return Err("an arc lacks its reverse");
     }
+    Ok(parts.iter().map(|&(_, loops)| loops).sum())
 }
 
 #[inline(always)]

@@ -112,7 +112,7 @@ impl Header {
                 || self.has(flag::RENUMBERED).then(|| Renumbering::of(row_of)),
             )
         });
-        checked.map_err(|why| reader.refusal(why))?;
+        let loops = checked.map_err(|why| reader.refusal(why))?;
         let sorted = ids.ok_or_else(|| reader.refusal("its ids are not sound and ascending"))?;
         let renumbering = renumbering
             .map(|found| found.ok_or_else(|| reader.refusal("a row has no vertex")))
@@ -126,6 +126,12 @@ impl Header {
             if values.is_empty() { Weights::None } else { variant(Ranged::new(&pattern, values)?) };
         let orientation =
             if self.has(flag::DIRECTED) { Orientation::Directed } else { Orientation::Undirected };
-        Ok(Graph::of(Ids { sorted, renumbering }, pattern, weights, orientation))
+        Ok(Graph::with_known_loops(
+            Ids { sorted, renumbering },
+            pattern,
+            weights,
+            orientation,
+            loops,
+        ))
     }
 }
