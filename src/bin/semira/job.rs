@@ -126,16 +126,25 @@ impl Job {
         let (query, mut prepare) = timed(prepare)?;
         prepare += take(&mut self.wait_for_device);
         let name_the_device = || status.set(format!("computing on {}", query.context().name()));
+        let first_context = query.context();
+        let compiled_before = first_context.activity().compiling;
         let mut runs = Runs::of(|| timed(|| status.gauge.run(|| query.compute())));
-        if !query.context().is_cpu() {
+        // Whoever repeats a query wants its time, and anybody else wants its answer soon.
+        let warms_up = run.repeat.get() > 1 && !first_context.is_cpu();
+        if warms_up {
             name_the_device();
             prepare += runs.warm_up()?;
         }
         let early_cause = query.fallback_cause().inspect(|cause| self.note_fallback(cause));
         name_the_device();
-        let (computed, median) = runs.repeat(run.repeat.get(), |done| {
+        let (computed, mut median) = runs.repeat(run.repeat.get(), |done| {
             status.set(format!("computing, {done} of {} runs done", run.repeat));
         })?;
+        if !warms_up {
+            let compiling = (first_context.activity().compiling - compiled_before).min(median);
+            prepare += compiling;
+            median -= compiling;
+        }
         let (answer, fetch) = timed(|| computed.fetch())?;
         for (stage, time) in [("prepare", prepare), ("compute", median), ("fetch", fetch)] {
             match self.timings.iter_mut().find(|(known, _)| *known == stage) {

@@ -10,6 +10,7 @@ use opencl3::{event, kernel, program};
 use std::ffi::{CString, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 /// A kernel's argument.
 #[derive(Clone, Copy)]
@@ -36,7 +37,10 @@ impl Driver {
         }
         let options = &CString::new(options).expect("no option has a NUL");
         let id = self.device.id.id();
-        if let Err(code) = program::build_program(built.raw, &[id], options, None, null_mut()) {
+        let start = Instant::now();
+        let outcome = program::build_program(built.raw, &[id], options, None, null_mut());
+        *lock(&self.compiling) += start.elapsed();
+        if let Err(code) = outcome {
             let log = program::get_program_build_info(built.raw, id, program::CL_PROGRAM_BUILD_LOG);
             let cause = format!("{}\n{}", ClError(code), log.map(String::from).unwrap_or_default());
             return Err(Error::Driver { call: "clBuildProgram", code, cause });

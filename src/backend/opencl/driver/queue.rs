@@ -8,6 +8,7 @@ use opencl3::{command_queue as queue, context::context, event};
 use std::ptr::{null, null_mut};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 /// Running totals of what a [`Context`](crate::Context) has asked of its driver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +22,8 @@ pub struct Activity {
     pub launches: u64,
     /// Times that the host waited for the device.
     pub waits: u64,
+    /// The time spent building programs. Some drivers leave a part of that for the first launch.
+    pub compiling: Duration,
 }
 
 /// A kernel's operation and name.
@@ -40,6 +43,7 @@ pub struct Driver {
     pub(super) allocated_bytes: AtomicU64,
     pub(super) launches: AtomicU64,
     waits: AtomicU64,
+    pub(super) compiling: Mutex<Duration>,
 }
 
 pub fn new_queue(context: &Handle, device: &DeviceInfo, properties: u64) -> Result<Handle> {
@@ -58,13 +62,23 @@ impl Driver {
     pub(super) fn on(queue: Handle, context: Handle, device: &'static DeviceInfo) -> Self {
         let queue = Mutex::new(Queue { handle: queue, profile: None });
         let [allocations, allocated_bytes, launches, waits] = Default::default();
-        Self { queue, context, device, allocations, allocated_bytes, launches, waits }
+        Self {
+            queue,
+            context,
+            device,
+            allocations,
+            allocated_bytes,
+            launches,
+            waits,
+            compiling: Mutex::default(),
+        }
     }
 
     pub fn activity(&self) -> Activity {
         Activity {
             allocations: self.allocations.load(Relaxed),
             allocated_bytes: self.allocated_bytes.load(Relaxed),
+            compiling: *lock(&self.compiling),
             launches: self.launches.load(Relaxed),
             waits: self.waits.load(Relaxed),
         }
