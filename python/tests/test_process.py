@@ -89,6 +89,16 @@ def test_a_forked_child_works_or_says_to_spawn(before, expected):
     assert output_of(start(program)) == [expected, "78"]
 
 
+def test_a_child_process_finds_the_same_devices():
+    program = """
+        import subprocess, sys, semira
+        print(len(semira.devices()), flush=True)
+        subprocess.run([sys.executable, "-c", "import semira; print(len(semira.devices()))"])
+    """
+    in_parent, in_child = output_of(start(program))
+    assert in_parent == in_child
+
+
 def test_a_panic_is_an_exception():
     with pytest.raises(semira.InternalError, match="it was asked for"):
         _native.panic_for_a_test()

@@ -26,7 +26,7 @@ pub fn discover() -> &'static Discovery {
     static DISCOVERY: OnceLock<Discovery> = OnceLock::new();
     DISCOVERY.get_or_init(|| {
         let mut found = Discovery::default();
-        match get_platforms() {
+        match keeping_the_list_of_drivers(get_platforms) {
             Ok(platforms) => {
                 found.platforms = Some(platforms.len());
                 platforms.iter().for_each(|platform| found.add(platform));
@@ -39,6 +39,23 @@ pub fn discover() -> &'static Discovery {
         }
         found
     })
+}
+
+/// The loader that comes with CUDA cuts `OCL_ICD_FILENAMES` off at its first colon as it reads it. A
+/// child process would then find only the first driver.
+fn keeping_the_list_of_drivers<R>(load: impl FnOnce() -> R) -> R {
+    const NAME: &str = "OCL_ICD_FILENAMES";
+
+    let before = std::env::var_os(NAME);
+    let result = load();
+    if let Some(whole) =
+        before.filter(|before| std::env::var_os(NAME).is_some_and(|now| now != *before))
+    {
+        // SAFETY: that loader runs on glibc, where setting a variable that exists swaps one pointer
+        // and frees nothing. Another thread reads one whole string or the other.
+        unsafe { std::env::set_var(NAME, whole) };
+    }
+    result
 }
 
 impl Discovery {
