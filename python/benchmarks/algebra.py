@@ -19,7 +19,9 @@ from semira.algebra import Matrix, Min, Monoid, Plus, PlusTimes, Semiring, Vecto
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ITERATIONS = 10
 SEARCHES = 10_000
+# Short programs get more rounds, until they have had this long.
 ROUNDS = 7
+SECONDS = 1
 
 
 def from_row_0(a: Matrix, value: float, semiring: Semiring) -> float:
@@ -70,7 +72,7 @@ def main(twin: str, name: str, device: str) -> None:
         for title, program in programs(graph, device).items():
             pairs = []
             # The first round compiles.
-            for _ in range(1 + ROUNDS):
+            while len(pairs) <= ROUNDS or sum(ours for ours, _ in pairs[1:]) < SECONDS:
                 print(title, file=rust.stdin, flush=True)
                 seconds, expected = map(float, rust.stdout.readline().split())
                 start = time.perf_counter()

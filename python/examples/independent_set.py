@@ -15,8 +15,9 @@ def independent_set(a: Matrix) -> Vector:
         beaten = tickets.intersect(rivals, lambda own, best: own < best)
         winners = tickets.masked(~beaten.nonzero)
         chosen.assign(True, mask=winners.structure)
-        next_to = winners.vxm(AnyPair, a)
-        tickets = tickets.masked(beaten.nonzero).masked(~next_to.structure)
+        out = winners.vxm(AnyPair, a)
+        out.assign(True, mask=winners.structure)
+        tickets = tickets.masked(~out.structure)
     return chosen
 
 

@@ -39,6 +39,8 @@ struct StoredMatrix {
     typed: Typed,
     /// Its latest conversion to another type, which a loop of products would otherwise repeat.
     converted: Mutex<Option<Typed>>,
+    /// Its structure as each type that a product has needed. Making one waits for the device.
+    patterns: Mutex<Vec<Typed>>,
 }
 
 impl<T: Stored> From<semira::Matrix<T>> for Matrix {
@@ -47,6 +49,7 @@ impl<T: Stored> From<semira::Matrix<T>> for Matrix {
             kind: T::OWN_KIND,
             typed: Box::new(matrix),
             converted: Mutex::default(),
+            patterns: Mutex::default(),
         };
         Self { stored: stored.into(), is_transposed: false }
     }
@@ -69,7 +72,7 @@ impl Matrix {
         let as_wanted = |typed: &Typed| typed.downcast_ref::<semira::Matrix<T>>().cloned();
         let converted = || self.stored.converted.lock().unwrap_or_else(PoisonError::into_inner);
         if !is_read {
-            return with_type!(self.kind(), U => self.own::<U>().with_value(T::ZERO));
+            return self.pattern();
         }
         if let Some(known) =
             as_wanted(&self.stored.typed).or_else(|| as_wanted(converted().as_ref()?))
@@ -79,6 +82,16 @@ impl Matrix {
         let matrix = with_type!(self.kind(), U => self.own::<U>().cast::<T>()?);
         *converted() = Some(Box::new(matrix.clone()));
         Ok(matrix)
+    }
+
+    fn pattern<T: Stored>(&self) -> Result<semira::Matrix<T>> {
+        let patterns = || self.stored.patterns.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = patterns().iter().find_map(|typed| typed.downcast_ref().cloned()) {
+            return Ok(known);
+        }
+        let pattern = with_type!(self.kind(), U => self.own::<U>().with_value(T::ZERO)?);
+        patterns().push(Box::new(pattern.clone()));
+        Ok(pattern)
     }
 
     /// Turns a form of what is stored the way that this matrix stands for.
