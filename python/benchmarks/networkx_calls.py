@@ -148,7 +148,7 @@ def shapes(size):
 
 
 def convert_fully(graph):
-    nx.single_source_dijkstra(graph, first(graph), backend="semira")
+    nx.single_source_dijkstra_path_length(graph, first(graph), backend="semira")
 
 
 def cost_of(name, call, graph, prepare):

@@ -1,4 +1,5 @@
-//! What every layer needs: the error type and what it names, checks, and cancellation.
+//! What every layer needs: the error type and what it names, checks, cancellation, and the processor's
+//! instructions.
 
 pub mod cache;
 pub mod cancellation;
