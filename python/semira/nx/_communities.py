@@ -21,7 +21,7 @@ def _unsupported_search(call: Call) -> str | None:
         return "directed modularity is not supported"
     if call["max_level"] is not None and call["max_level"] > 0:
         return "the search cannot be stopped at a level"
-    if call.get("threshold") not in (None, _DEFAULT_THRESHOLD):
+    if "threshold" in call.function.positions and call["threshold"] != _DEFAULT_THRESHOLD:
         return "the search cannot be stopped at a threshold"
     if not 0 < call["resolution"] < float("inf"):
         return "the resolution must be positive"
