@@ -46,9 +46,22 @@ pub fn collect_warnings() {
 }
 
 pub fn call<R: Send>(py: Python, work: impl FnOnce() -> semira::Result<R> + Send) -> PyResult<R> {
+    call_on(py, u64::MAX, work)
+}
+
+/// For work that makes a few passes over this many entries, and so may be known to be brief.
+pub fn call_on<R: Send>(
+    py: Python,
+    entries: u64,
+    work: impl FnOnce() -> semira::Result<R> + Send,
+) -> PyResult<R> {
+    // The slowest such work is a transpose, which takes two cores half a second for this many.
+    // Watching for Ctrl-C takes three system calls, which can cost more than a GPU's operation.
+    const MOST_ENTRIES_UNWATCHED: u64 = 1 << 25;
+
     let mut work = Some(work);
     let mut result = None;
-    call_erased(py, &mut || {
+    call_erased(py, entries <= MOST_ENTRIES_UNWATCHED, &mut || {
         result = work.take().map(|work| work()).transpose()?;
         Ok(())
     })?;
@@ -56,7 +69,11 @@ pub fn call<R: Send>(py: Python, work: impl FnOnce() -> semira::Result<R> + Send
 }
 
 /// It is not generic, so that it is compiled once.
-fn call_erased(py: Python, work: &mut (dyn FnMut() -> semira::Result<()> + Send)) -> PyResult<()> {
+fn call_erased(
+    py: Python,
+    is_brief: bool,
+    work: &mut (dyn FnMut() -> semira::Result<()> + Send),
+) -> PyResult<()> {
     if HAS_LOST_ITS_THREADS.load(Relaxed) {
         return Err(exception(
             py,
@@ -66,7 +83,7 @@ fn call_erased(py: Python, work: &mut (dyn FnMut() -> semira::Result<()> + Send)
         ));
     }
     HAS_STARTED.store(true, Relaxed);
-    let watch = interrupt::Watch::start(py)?;
+    let watch = if is_brief { interrupt::Watch::NONE } else { interrupt::Watch::start(py)? };
     let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(|| watch.run(work))));
     drop(watch);
     let warnings = WARNINGS.take();

@@ -27,6 +27,8 @@ fn is_main_thread(py: Python) -> PyResult<bool> {
 }
 
 impl Watch {
+    pub const NONE: Self = Self(None);
+
     pub fn start(py: Python) -> PyResult<Self> {
         let watch = Self(if is_main_thread(py)? { handler::Installed::new() } else { None });
         // One may have come just before.

@@ -246,7 +246,7 @@ impl Matrix {
     }
 
     /// The number of entries.
-    fn count(&self) -> u64 {
+    pub fn count(&self) -> u64 {
         with_type!(self.kind(), T => self.own::<T>().count())
     }
 

@@ -9,7 +9,7 @@ use super::products::Ring;
 use super::semiring::{Monoid, Semiring};
 use super::trace::Argument::{self, Index, Value};
 use super::trace::{IN_ORDER, Traced};
-use crate::calls::call;
+use crate::calls::{call, call_on};
 use crate::devices::{Device, name_of};
 use crate::errors::invalid;
 use crate::{with_monoid, with_type};
@@ -95,6 +95,11 @@ impl Vector {
         }
     }
 
+    /// For a pass over the vector.
+    fn call<R: Send>(&self, py: Python, work: impl FnOnce() -> Result<R> + Send) -> PyResult<R> {
+        call_on(py, self.size() as u64, work)
+    }
+
     /// An operand, which is copied if it is the vector that is being written.
     pub fn apart_from<'py>(
         this: &Bound<'py, Self>,
@@ -109,7 +114,7 @@ impl Vector {
     fn mapped(&self, function: &Bound<PyAny>, arguments: &[Argument]) -> PyResult<Self> {
         let traced = Traced::of(function, arguments)?;
         let expr = traced.fitted(IN_ORDER, self.kind, traced.kind())?;
-        call(function.py(), || self.mapped_by(&expr))
+        self.call(function.py(), || self.mapped_by(&expr))
     }
 
     pub fn mapped_by(&self, expr: &RuntimeExpr) -> Result<Self> {
@@ -121,7 +126,7 @@ impl Vector {
 
     fn selected(&self, test: &Bound<PyAny>, arguments: &[Argument]) -> PyResult<Self> {
         let expr = Traced::of(test, arguments)?.fitted(IN_ORDER, self.kind, ScalarKind::Bool)?;
-        call(test.py(), || {
+        self.call(test.py(), || {
             let term = expr.term()?;
             with_type!(self.kind, T => self.own::<T>().select(|_| term).to_vector().map(Self::from))
         })
@@ -143,7 +148,7 @@ impl Vector {
         let mask = held.as_ref().map(Held::get);
         with_type!(multiply.expr.kind(), T => {
             let ring = Ring { sum: semiring.add.get().on::<T>(py)?, multiply: &multiply.expr };
-            call(py, || {
+            call_on(py, matrix.count().max(self.size() as u64), || {
                 let operand = matrix.factor(multiply.expr.reads(1))?;
                 let product = ring.vxm(&*self.cast_to()?, &operand, matrix.is_transposed != is_on_the_right, mask)?;
                 Self::from(product).into_kind(multiply.result)
@@ -209,8 +214,9 @@ impl Vector {
     #[new]
     #[pyo3(signature = (size, dtype = Dtype(ScalarKind::F64), *, device = Device::CPU))]
     fn new(py: Python, size: usize, dtype: Dtype, device: Device) -> PyResult<Self> {
-        call(
+        call_on(
             py,
+            size as u64,
             || with_type!(dtype.0, T => semira::Vector::<T>::new(&device.0.open()?, size).map(Self::from)),
         )
     }
@@ -227,7 +233,7 @@ impl Vector {
     ) -> PyResult<Self> {
         with_type!(kind_for(value, dtype)?, T => {
             let value = scalar::<T>(value)?;
-            call(py, || semira::Vector::full(&device.0.open()?, size, value).map(Self::from))
+            call_on(py, size as u64, || semira::Vector::full(&device.0.open()?, size, value).map(Self::from))
         })
     }
 
@@ -235,7 +241,9 @@ impl Vector {
     #[staticmethod]
     #[pyo3(signature = (size, *, device = Device::CPU))]
     fn indices(py: Python, size: usize, device: Device) -> PyResult<Self> {
-        call(py, || semira::Vector::indices(&device.0.open()?, size).map(Self::from))
+        call_on(py, size as u64, || {
+            semira::Vector::indices(&device.0.open()?, size).map(Self::from)
+        })
     }
 
     /// A vector with an entry for each of these values.
@@ -310,7 +318,7 @@ impl Vector {
 
     /// The number of entries. It waits for the device.
     fn count(&self, py: Python) -> PyResult<u64> {
-        call(py, || with_type!(self.kind, T => self.own::<T>().count()))
+        self.call(py, || with_type!(self.kind, T => self.own::<T>().count()))
     }
 
     /// The indices that have an entry, in ascending order, and their values.
@@ -343,7 +351,7 @@ impl Vector {
     }
 
     fn __getitem__<'py>(&self, py: Python<'py>, index: u32) -> PyResult<Bound<'py, PyAny>> {
-        with_type!(self.kind, T => call(py, || self.own::<T>().get(index))?.into_bound_py_any(py))
+        with_type!(self.kind, T => self.call(py, || self.own::<T>().get(index))?.into_bound_py_any(py))
     }
 
     fn __setitem__(&mut self, py: Python, index: u32, value: &Bound<PyAny>) -> PyResult<()> {
@@ -363,12 +371,12 @@ impl Vector {
 
     /// A copy.
     fn copy(&self, py: Python) -> PyResult<Self> {
-        call(py, || self.copy_as(self.kind))
+        self.call(py, || self.copy_as(self.kind))
     }
 
     /// A copy in another type. To an integer it rounds toward zero and stops at the type's bounds.
     fn astype(&self, py: Python, dtype: Dtype) -> PyResult<Self> {
-        call(py, || self.copy_as(dtype.0))
+        self.call(py, || self.copy_as(dtype.0))
     }
 
     /// A copy on another device.
@@ -403,7 +411,7 @@ impl Vector {
     fn masked(&self, py: Python, mask: &Mask) -> PyResult<Self> {
         let held = mask.hold(py, None)?;
         let mask = held.get();
-        call(py, || {
+        self.call(py, || {
             with_type!(self.kind, T => {
                 let mut out = semira::Vector::new(&self.context(), self.size())?;
                 out.masked(mask).replace().assign(self.own::<T>()).map(|()| out.into())
@@ -416,7 +424,7 @@ impl Vector {
         let traced = Traced::of(combine, &[Value(self.kind), Value(other.kind)])?;
         let kind = traced.kind_beside(promoted(self.kind, other.kind));
         let expr = traced.fitted(IN_ORDER, kind, kind)?;
-        call(combine.py(), || {
+        self.call(combine.py(), || {
             with_type!(kind, T => {
                 let term = expr.term::<T>()?;
                 (*self.cast_to::<T>()?).union(&*other.cast_to()?, |_, _| term).to_vector().map(Self::from)
@@ -429,7 +437,7 @@ impl Vector {
         let traced = Traced::of(combine, &[Value(self.kind), Value(other.kind)])?;
         let kind = traced.kind_of_values().unwrap_or(self.kind);
         let expr = traced.fitted(IN_ORDER, kind, traced.kind())?;
-        call(combine.py(), || {
+        self.call(combine.py(), || {
             with_type!(kind, T => with_type!(expr.kind(), U => {
                 let term = expr.term::<U>()?;
                 (*self.cast_to::<T>()?).intersect(&*other.cast_to::<T>()?, |_, _| term).to_vector().map(Self::from)
@@ -441,15 +449,14 @@ impl Vector {
     pub fn reduce<'py>(&self, py: Python<'py>, monoid: &Monoid) -> PyResult<Bound<'py, PyAny>> {
         with_type!(self.kind, T => {
             let sum = monoid.on::<T>(py)?;
-            call(py, || with_monoid!(sum, [Plus, Min, Max], monoid => self.own::<T>().reduce(monoid)))?.into_bound_py_any(py)
+            self.call(py, || with_monoid!(sum, [Plus, Min, Max], monoid => self.own::<T>().reduce(monoid)))?.into_bound_py_any(py)
         })
     }
 
     /// Takes each value as an index, and gives the entry that `table` has there, if it has one.
     fn look_up(&self, py: Python, table: &Self) -> PyResult<Self> {
         let indices = self.as_indices(py)?;
-        call(
-            py,
+        self.call(py,
             || with_type!(table.kind, T => indices.look_up(table.own::<T>()).to_vector().map(Self::from)),
         )
     }
@@ -494,7 +501,7 @@ impl Vector {
                 Some(vector) => Source::Vector(vector),
                 None => Source::Value(scalar::<T>(source)?),
             };
-            call(py, || {
+            call_on(py, out.size() as u64, || {
                 let target = mask.into_iter().fold(out.own_mut().target(), semira::Target::masked);
                 let target = if replace { target.replace() } else { target };
                 match accumulate.map(|expr| expr.term::<T>()).transpose()? {
