@@ -6,6 +6,7 @@
 //! its own, and those are cheaper many at a time. The two ways take turns, for twice as long each time.
 
 mod bounds;
+mod condensed;
 
 use super::common;
 use bounds::{Bounds, Goal};
@@ -60,7 +61,11 @@ fn settled<T: Scalar>(lengths: &Matrix<T>, goal: Goal) -> Result<Vector<T>> {
     let mut searches = None;
     let mut searches_done = 0;
     let mut open = n;
-    while !bounds.narrow_by_pivots(pivots)? {
+    if bounds.narrow_by_pivots(pivots)? || bounds.narrow_by_strong_components()? {
+        task.advance(n);
+        return Ok(bounds.lower);
+    }
+    loop {
         let open_before = std::mem::replace(&mut open, bounds.open_count()?);
         let all = match &mut searches {
             Some(all) => all,
@@ -71,10 +76,10 @@ fn settled<T: Scalar>(lengths: &Matrix<T>, goal: Goal) -> Result<Vector<T>> {
         let turn = &rest[..rest.len().min(bounds.searches_after(pivots, [open_before, open])?)];
         bounds.raise_by_distances_to(turn, &task)?;
         searches_done += turn.len();
-        if searches_done == all.len() {
+        pivots *= 2;
+        if searches_done == all.len() || bounds.narrow_by_pivots(pivots)? {
             break;
         }
-        pivots *= 2;
     }
     task.advance(n);
     Ok(bounds.lower)

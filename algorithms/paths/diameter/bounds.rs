@@ -2,6 +2,7 @@
 
 use super::common::lengths::Lengths;
 use super::common::many_searches::{in_parts, search_by_words};
+use super::condensed;
 use semira::algebra::{Max, Scalar, Var, constant, op, semiring};
 use semira::analysis::Task;
 use semira::{Elementwise, Result, Trees, Vector};
@@ -66,6 +67,18 @@ impl<T: Scalar> Bounds<T> {
             }
         }
         Ok(false)
+    }
+
+    /// A pivot bounds only the rows on a cycle with it, which leaves a long chain of small cycles open.
+    /// This bounds them all. Says whether the goal is then met, after a few more pivots.
+    pub fn narrow_by_strong_components(&mut self) -> Result<bool> {
+        const PIVOTS_AFTERWARDS: usize = 8;
+
+        if self.backward.is_none() {
+            return Ok(false);
+        }
+        self.upper.accumulate(op::min).assign(&condensed::upper_bounds(&self.forward.values)?)?;
+        self.narrow_by_pivots(PIVOTS_AFTERWARDS)
     }
 
     /// The upper bounds of the rows that still matter to the goal.
