@@ -21,6 +21,7 @@ LAYERS = [
     "src/backend/cpu",
     "src/backend/seam",
     "src/backend/mod.rs",
+    "src/processes",
     "src/host",
     "src/algebra",
     "src/base",

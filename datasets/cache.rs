@@ -1,7 +1,7 @@
 //! Where a dataset comes from, and where it is kept.
 
 use super::Dataset;
-use crate::{Error, ReadOptions, Result};
+use crate::{Error, ReadOptions, Result, processes};
 use std::env;
 use std::path::PathBuf;
 
@@ -31,6 +31,17 @@ impl Dataset {
     }
 
     pub(super) fn fetch(&self, options: &ReadOptions) -> Result<PathBuf> {
+        // The first process downloads it, and then only those on hosts with a cache of their own.
+        if let Some(group) = processes::several() {
+            if group.is_first() {
+                self.fetch_alone(options)?;
+            }
+            group.meet("a download", 0)?;
+        }
+        self.fetch_alone(options)
+    }
+
+    fn fetch_alone(&self, options: &ReadOptions) -> Result<PathBuf> {
         let path = self.path()?;
         if !path.exists()
             && let Err(cause) = download(self, &path, options)

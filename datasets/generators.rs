@@ -1,14 +1,16 @@
 //! Seeded graphs. An edge's random numbers follow from its own number, so threads change nothing.
 
-use crate::Result;
-use crate::base::cancellation::Watch;
+use crate::base::cancellation;
 use crate::graph::{BothWays, EdgeList, SortedIds, WeightColumn};
-use crate::host::memory::zeroed;
-use crate::host::tasks::{self, TASK};
+use crate::host::memory::{check_host_memory, zeroed};
+use crate::host::tasks;
+use crate::{Result, processes};
+use bytemuck::Zeroable;
+use std::ops::Range;
 
-/// The sizes whose arcs are sure to fit a matrix.
-pub const MAX_SCALE: u32 = 26;
-pub const MAX_SIDE: u32 = 32_000;
+/// The sizes whose vertices fit a matrix.
+pub const MAX_SCALE: u32 = 31;
+pub const MAX_SIDE: u32 = 65_000;
 
 const EDGES_PER_VERTEX: usize = 16;
 
@@ -32,28 +34,48 @@ impl Random {
     }
 }
 
-/// Fills a slice with a function of the index, unless it is cancelled.
-fn draw<T: Send>(slice: &mut [T], value: impl Fn(usize) -> T + Sync) -> Result<()> {
-    let watch = Watch::current();
-    tasks::for_chunks(slice, TASK, &|start, chunk| {
-        if watch.check().is_ok() {
-            chunk.iter_mut().zip(start..).for_each(|(element, index)| *element = value(index));
-        }
-    });
-    watch.check()
+/// A function of each of some numbers, unless it is cancelled.
+fn draw<T: Send + Zeroable>(
+    numbers: Range<usize>,
+    value: impl Fn(usize) -> T + Sync,
+) -> Result<Vec<T>> {
+    // Some tenths of a second's worth for one thread.
+    const NUMBERS_PER_LOOK: usize = 1 << 22;
+
+    let mut drawn = zeroed("edges", numbers.len())?;
+    for (part, first) in drawn.chunks_mut(NUMBERS_PER_LOOK).zip(numbers.step_by(NUMBERS_PER_LOOK)) {
+        cancellation::check()?;
+        tasks::tabulate(part, |at| value(first + at));
+    }
+    Ok(drawn)
 }
 
-/// Draws `candidates` edges, and drops the loops among them.
+/// The numbers of the edges that this process draws, if it has the memory for them.
+fn share_of(candidates: usize) -> Result<Range<usize>> {
+    // An edge's ends and weight, and then its two arcs.
+    const BYTES_PER_EDGE: u64 = 20;
+
+    let (own, count) = processes::several().map_or((0, 1), |group| (group.own, group.count));
+    let share = candidates * own / count..candidates * (own + 1) / count;
+    check_host_memory("edges", share.len() as u64, BYTES_PER_EDGE).map(|()| share)
+}
+
+/// Draws the edges with some numbers, and drops the loops among them.
 fn generate(
     vertices: usize,
-    candidates: usize,
+    share: Range<usize>,
     edge: impl Fn(usize, &mut Random) -> [u32; 2] + Sync,
 ) -> Result<EdgeList> {
-    let mut ends = zeroed::<[u32; 2]>("edges", candidates)?;
-    draw(&mut ends, |number| edge(number, &mut Random::for_edge(number)))?;
+    let mut ends = draw(share, |number| edge(number, &mut Random::for_edge(number)))?;
     ends.retain(|[source, target]| source != target);
-    let mut weights = zeroed("edges", ends.len())?;
-    draw(&mut weights, |number| 1 + Random::for_edge(!number).below(255))?;
+    let first = match processes::several() {
+        Some(group) => {
+            group.meet("drawn edges", ends.len() as u64)?[..group.own].iter().sum::<u64>() as usize
+        }
+        None => 0,
+    };
+    let weights =
+        draw(first..first + ends.len(), |number| 1 + Random::for_edge(!number).below(255))?;
     let weights = if ends.is_empty() { WeightColumn::None } else { WeightColumn::Small(weights) };
     Ok(EdgeList {
         ids: SortedIds::Consecutive { first: 0, count: vertices },
@@ -65,12 +87,13 @@ fn generate(
 
 /// Each bit of an edge's ends picks a quadrant, with probabilities 0.57, 0.19, 0.19 and 0.05.
 pub fn kronecker(scale: u32) -> Result<EdgeList> {
+    let share = share_of(EDGES_PER_VERTEX << scale)?;
     let mut shuffled: Vec<u32> = (0..1 << scale).collect();
     let mut random = Random(scale.into());
     (1..shuffled.len())
         .rev()
         .for_each(|last| shuffled.swap(last, random.below(last as u32 + 1) as usize));
-    generate(1 << scale, EDGES_PER_VERTEX << scale, |_, random| {
+    generate(1 << scale, share, |_, random| {
         let ends = (0..scale).fold([0, 0], |[source, target], _| {
             let percent = random.below(100);
             let is_lower = percent >= 76;
@@ -82,15 +105,15 @@ pub fn kronecker(scale: u32) -> Result<EdgeList> {
 }
 
 pub fn uniform(scale: u32) -> Result<EdgeList> {
-    generate(1 << scale, EDGES_PER_VERTEX << scale, |_, random| {
+    generate(1 << scale, share_of(EDGES_PER_VERTEX << scale)?, |_, random| {
         [(); 2].map(|()| random.below(1 << scale))
     })
 }
 
 /// Each vertex may link to its right and downwards. An edge that is left out is drawn as a loop.
 pub fn road(side: u32) -> Result<EdgeList> {
-    let vertices = (side * side) as usize;
-    generate(vertices, 2 * vertices, |number, random| {
+    let vertices = side as usize * side as usize;
+    generate(vertices, share_of(2 * vertices)?, |number, random| {
         let vertex = (number / 2) as u32;
         let (coordinate, step) =
             if number % 2 == 0 { (vertex % side, 1) } else { (vertex / side, side) };

@@ -2,6 +2,7 @@
 //! Groups", Journal of Anthropological Research 33(4), 1977.
 
 use crate::graph::{BothWays, EdgeList, SortedIds, WeightColumn};
+use crate::processes;
 
 /// Each member, with their friends of a higher number.
 const FRIENDS: &[(u32, &[u32])] = &[
@@ -35,6 +36,8 @@ const FRIENDS: &[(u32, &[u32])] = &[
 
 pub fn edges() -> EdgeList {
     let ends = FRIENDS.iter().flat_map(|(a, friends)| friends.iter().map(move |b| [a - 1, b - 1]));
+    // The first process lists them for all.
+    let ends = ends.filter(|_| processes::several().is_none_or(|group| group.is_first()));
     let ids = SortedIds::Consecutive { first: 1, count: 34 };
     EdgeList { ids, ends: ends.collect(), weights: WeightColumn::None, both_ways: BothWays::All }
 }

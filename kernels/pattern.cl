@@ -11,13 +11,13 @@ KERNEL longest_row(Constants k, global const uint* offsets, uint rows, COUNTERS(
 }
 
 // Fills `tile_rows`, as tiles.cl defines it.
-KERNEL cut_tiles(Constants k, global const uint* offsets, uint rows, uint tile_count,
-                 global uint* tile_rows) {
+KERNEL cut_tiles(Constants k, global const uint* offsets, uint first_row, uint end_row,
+                 uint tile_count, global uint* tile_rows) {
     FOR_EACH(t, tile_count + 1) {
-        uint low = 0, high = rows;
+        uint low = first_row, high = end_row;
         while (low < high) {
             uint middle = low + (high - low) / 2;
-            if ((ulong)offsets[middle + 1] + middle < (ulong)t * TILE) low = middle + 1;
+            if ((ulong)offsets[middle + 1] + (middle - first_row) < (ulong)t * TILE) low = middle + 1;
             else high = middle;
         }
         tile_rows[t] = low;

@@ -17,10 +17,11 @@ HELPER Partial probe_entries(Constants k, global const X* restrict x,
 }
 
 // An item tries the first PROBES entries of a row, and leaves an unsettled rest as ranges.
-KERNEL probe(Constants k, uint rows, global const X* restrict x, global const uint* restrict x_bits,
-             ROWS(A, a), MASK, global T* restrict values, global uint* bits,
-             global uint2* restrict ranges, COUNTERS(deferred)) {
-    FOR_EACH(row, rows) {
+KERNEL probe(Constants k, uint first_row, uint rows, global const X* restrict x,
+             global const uint* restrict x_bits, ROWS(A, a), MASK, global T* restrict values,
+             global uint* bits, global uint2* restrict ranges, COUNTERS(deferred)) {
+    FOR_EACH(slot, rows) {
+        uint row = first_row + slot;
         if (!allows(pass_mask, row)) continue;
         uint begin = a_offsets[row], end = a_offsets[row + 1], stop = min(end, begin + PROBES);
         Partial total = probe_entries(k, x, x_bits, pass_rows(a), begin, stop, 1);

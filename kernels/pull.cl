@@ -117,7 +117,8 @@ KERNEL join_tiles(Constants k, TILES, global const uint* restrict offsets, OUTPU
         uint row = tile.first_row;
         if (row == tile.open_row || offsets[row] >= tile.begin) continue;
         Partial total = NOTHING;
-        for (uint first = ((ulong)offsets[row] + row) / TILE; first < t; first += TAILS_AT_ONCE) {
+        uint first_tile = ((ulong)offsets[row] + (row - tile_rows[0])) / TILE;
+        for (uint first = first_tile; first < t; first += TAILS_AT_ONCE) {
             ulong2 batch[TAILS_AT_ONCE];
 #pragma unroll
             for (uint b = 0; b < TAILS_AT_ONCE; b++) batch[b] = tails[min(first + b, t - 1)];

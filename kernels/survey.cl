@@ -5,18 +5,22 @@
 #define MOST_RANGES_FOR_AN_ITEM 64
 #define MOST_LONG_ROWS 16
 
-// An item takes one index of the list or, without a list, SLICE bits of the bitmap.
+// An item takes one index of the list or, without a list, SLICE bits of the bitmap. Only the rows
+// from `first_row` up to `end_row` count.
 KERNEL survey(Constants k, global const uint* restrict bits, uint slices, LIST(selected),
-              global const uint* restrict offsets, global uint2* restrict ranges,
-              COUNTERS(totals)) {
+              uint first_row, uint end_row, global const uint* restrict offsets,
+              global uint2* restrict ranges, COUNTERS(totals)) {
     local uint scratch[2], long_count;
     local uint2 long_rows[MOST_LONG_ROWS];
     uint count = selected ? *counters(selected) : slices, rows = 0, entries = 0;
     FOR_EACH_TOGETHER(item, count) {
-        uint item = item_base + ITEM, first = item * SLICE, mine = 0, needed = 0, bounds[SLICE + 1];
+        uint item = item_base + ITEM, mine = 0, needed = 0, bounds[SLICE + 1];
+        uint first = (first_row / SLICE + item) * SLICE;
         if (item < count) {
             first = selected ? selected[item] : first;
             mine = selected ? 1 : (bits[first / 32] >> first % 32) % (1 << SLICE);
+            mine &= ~0u << min(sub_sat(first_row, first), (uint)SLICE);
+            mine &= ~(~0u << min(sub_sat(end_row, first), (uint)SLICE));
         }
 #pragma unroll
         for (uint i = 0; i <= SLICE; i++)

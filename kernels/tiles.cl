@@ -2,7 +2,8 @@
 //
 // Write down each row's entries and then a mark for its end, and cut that sequence every TILE
 // items. A tile costs the same whether it lies inside one long row or holds many empty ones.
-// `tile_rows[t]` is the number of marks before tile t.
+// `tile_rows[t]` is the row that tile t starts in. A block's tiles cover only its own rows, from
+// `tile_rows[0]` up to `rows`.
 
 #define TILES global const uint *restrict tile_rows, uint tile_count, uint rows, uint entries
 #define tile_at(t) make_tile(tile_rows, entries, t)
@@ -14,8 +15,8 @@ typedef struct {
 
 HELPER Tile make_tile(global const uint* tile_rows, uint entries, uint t) {
     Tile tile = {tile_rows[t], tile_rows[t + 1], 0, 0};
-    tile.begin = (ulong)t * TILE - tile.first_row;
-    tile.end = min((ulong)(t + 1) * TILE - tile.open_row, (ulong)entries);
+    tile.begin = (ulong)t * TILE - (tile.first_row - tile_rows[0]);
+    tile.end = min((ulong)(t + 1) * TILE - (tile.open_row - tile_rows[0]), (ulong)entries);
     return tile;
 }
 

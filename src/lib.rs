@@ -28,6 +28,7 @@ pub mod datasets;
 mod graph;
 mod host;
 mod io;
+mod processes;
 mod sparse;
 
 pub use algorithms::plain_calls::*;
@@ -49,6 +50,8 @@ pub use io::{
 };
 /// The version whose graphs [`Graph`] converts from and to.
 pub use petgraph;
+#[cfg(feature = "mpi")]
+pub use processes::distributed;
 pub use sparse::context::Context;
 pub use sparse::device::{Device, devices, driver_problems};
 pub use sparse::host_vector::HostVector;

@@ -188,6 +188,10 @@ impl Algorithm for Closeness {
         PathCentralityOptions::describe(description)
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         table(Kind::Closeness, "closeness", graph, settings)
     }

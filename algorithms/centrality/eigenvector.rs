@@ -117,6 +117,10 @@ impl Algorithm for Eigenvector {
         SpectralOptions::of(settings).validate()
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph, SpectralOptions::of(settings))
             .map(|scores| scores.table(graph, "eigenvector", true)))

@@ -47,6 +47,10 @@ impl Algorithm for Harmonic {
         PathCentralityOptions::describe(description)
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         table(Kind::Harmonic, "harmonic", graph, settings)
     }

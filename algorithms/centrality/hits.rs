@@ -107,6 +107,10 @@ impl Algorithm for Hits {
         SpectralOptions::of(settings).validate()
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph, SpectralOptions::of(settings)).map(|scores| {
             scores.hubs.table(graph, "hub", true)?.with_values("authority", &scores.authorities)

@@ -160,6 +160,10 @@ impl Algorithm for Katz {
         check(alpha_in(settings), &SpectralOptions::of(settings))
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph, alpha_in(settings), SpectralOptions::of(settings))
             .map(|scores| scores.table(graph, "katz", true)))

@@ -304,6 +304,10 @@ impl Algorithm for PageRank {
         !settings.has("each-source")
     }
 
+    fn runs_distributed(&self, settings: &Settings) -> bool {
+        !settings.has("each-source")
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let options = PageRankOptions::of(settings);
         let should_converge = options.stops_early;

@@ -146,6 +146,10 @@ impl Algorithm for LabelPropagation {
             .parameter(iterations.default("10"))
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let iterations =
             settings.integer("iterations").unwrap_or(CommunityOptions::default().iterations);

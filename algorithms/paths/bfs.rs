@@ -198,6 +198,10 @@ impl Algorithm for Bfs {
         !settings.flag("reached")
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let request = Request::of(graph, settings)?;
         let options = BfsOptions {

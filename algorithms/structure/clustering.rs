@@ -94,6 +94,10 @@ impl Algorithm for Clustering {
             .example("snap:wiki-Vote --undirected --output -")
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, _: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph).map(|coefficients| {
             // An empty `sum` would be minus zero.

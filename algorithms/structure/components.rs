@@ -83,6 +83,10 @@ impl Algorithm for Components {
             .example("links.csv --output parts.csv")
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, _: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph).map(|labels| labels.table(graph, ["component", "components"])))
     }

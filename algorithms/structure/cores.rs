@@ -71,6 +71,10 @@ impl Algorithm for Cores {
             .example("snap:com-Orkut --top 10")
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, _: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph).map(|cores| {
             let most = cores.iter().map(|(_, core)| core).max().unwrap_or(0);

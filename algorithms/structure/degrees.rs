@@ -164,6 +164,10 @@ impl Algorithm for VertexDegrees {
             .ranking()
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         if !settings.flag("weighted") {
             return Ok(counting(graph).map(|degrees| table(graph, &degrees, Table::with_values)));

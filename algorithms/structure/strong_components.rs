@@ -187,6 +187,10 @@ impl Algorithm for StrongComponents {
         .example("snap:web-Google --top 5")
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, _: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph).map(|labels| labels.table(graph, ["component", "components"])))
     }

@@ -103,6 +103,10 @@ impl Algorithm for TopologicalOrder {
             .example("dependencies.csv --output order.csv")
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, _: &Settings) -> Result<Query<'g, Table>> {
         Ok(query(graph)?.map(|generations| {
             let count = generations.iter().map(|(_, number)| number + 1).max().unwrap_or(0);

@@ -119,6 +119,10 @@ impl Algorithm for Triangles {
             .example("kron:20 --json")
     }
 
+    fn runs_distributed(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn query<'g>(&self, graph: &'g Graph, settings: &Settings) -> Result<Query<'g, Table>> {
         let with_total = |table: Table, total: u64| {
             Ok(table

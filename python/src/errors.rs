@@ -90,7 +90,9 @@ fn class_of(error: &Error) -> &'static str {
         | Error::UnknownDataset { .. }
         | Error::ShapeMismatch { .. }
         | Error::ContextMismatch { .. } => "InvalidArgumentError",
-        Error::OutOfMemory { .. } | Error::TooLarge { .. } => "TooLargeError",
+        Error::OutOfMemory { .. } | Error::TooLarge { .. } | Error::NeedsWholeMatrix { .. } => {
+            "TooLargeError"
+        }
         Error::NoSuchDevice { .. } => "DeviceError",
         Error::Cancelled => "CancelledError",
         Error::NegativeCycle => "NegativeCycleError",

@@ -29,6 +29,12 @@ pub trait Algorithm: Sync {
     fn answers_by_vertex(&self, _settings: &Settings) -> bool {
         true
     }
+
+    /// Whether it runs on a graph that processes share, since it needs no matrix in one piece. A front
+    /// end refuses any other before it loads a graph that way.
+    fn runs_distributed(&self, _settings: &Settings) -> bool {
+        false
+    }
 }
 
 /// What is said of an [`Algorithm`].

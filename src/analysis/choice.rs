@@ -60,6 +60,17 @@ impl Graph {
 
     /// The same, but a GPU that has failed its self-test is an error.
     pub(super) fn try_context_for(&self, device: &Device, work: Work) -> Result<Context> {
+        let Some(group) = self.group()? else { return self.own_context_for(device, work) };
+        // Processes keep in step only if each takes the same strategies, and rounds the same way.
+        let own = self.own_context_for(device, work);
+        let own = if *device == Device::Auto { or_cpu(own)? } else { own? };
+        match group.check_same("kinds of device", own.name()) {
+            Err(_) if *device == Device::Auto => Ok(Context::cpu()),
+            outcome => outcome.map(|()| own),
+        }
+    }
+
+    fn own_context_for(&self, device: &Device, work: Work) -> Result<Context> {
         match device {
             Device::Auto if self.seconds_on_cpu(work) < self.seconds_to_start_on_gpu() => {
                 Ok(Context::cpu())
@@ -76,7 +87,7 @@ impl Graph {
         const SECONDS_FOR_LAUNCHES: f64 = 0.002;
 
         let start = if a_gpu_is_open() { SECONDS_FOR_LAUNCHES } else { SECONDS_TO_OPEN_AND_CLOSE };
-        let arcs = if self.is_uploaded() { 0 } else { self.adjacency.count() };
+        let arcs = if self.is_uploaded() { 0 } else { self.own_arcs() };
         start + arcs as f64 / ARCS_UPLOADED_PER_SECOND
     }
 }

@@ -86,7 +86,8 @@ impl<'g, A: 'g> Query<'g, A> {
     /// Chooses the device if it is [`Device::Auto`], opens it, and puts the operands there.
     pub fn prepare(self, device: &Device) -> Result<Prepared<'g, A>> {
         let Self { graph, work, place } = self;
-        let is_automatic = *device == Device::Auto;
+        // One process cannot move to the CPU without the others.
+        let is_automatic = *device == Device::Auto && graph.group()?.is_none();
         let opened = graph.try_context_for(device, work);
         let first = opened.as_ref().ok().cloned();
         let on = |context: Context| place(&context).map(|stages| (context, stages));

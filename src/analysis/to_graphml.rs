@@ -26,6 +26,7 @@ impl Table {
         if !Arc::ptr_eq(&self.ids, &graph.ids) {
             return Err(refusal());
         }
+        graph.adjacency.check_is_local("writing a graph")?;
         let drops_directions = self.ignores_directions() && graph.is_directed();
         let undirected = drops_directions.then(|| graph.undirected(Repeats::Least)).transpose()?;
         let graph = undirected.as_ref().unwrap_or(graph);

@@ -1,7 +1,6 @@
 //! Estimating a query: its time on the CPU, which the automatic choice of a device goes by.
 
 use crate::Graph;
-use crate::host::rows::span;
 
 /// What a query will do with a graph.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +22,7 @@ impl Graph {
         const FETCH_PER_ENTRY: f64 = 6.0;
         const LONGEST_FETCH: f64 = 200.0;
 
-        let arcs = self.adjacency.count() as f64;
+        let arcs = self.own_arcs() as f64;
         let threads = rayon::current_num_threads() as f64;
         match work {
             // Memory bounds a pass, so further threads bring less and less.
@@ -39,12 +38,19 @@ impl Graph {
 
     /// The lesser degree of an edge's ends bounds their intersection. This is its mean in a sample.
     fn mean_lesser_degree(&self) -> f64 {
-        let (offsets, indices) = self.adjacency.own_data().rows().on_host().structure();
-        let samples = (indices.len() / 1024).min(1024);
+        let length = self.row_length();
+        let arcs = self.own_arcs();
+        let samples = (arcs / 1024).min(1024);
         let lesser = |sample: usize| {
-            let at = indices.len() / samples * sample;
-            let row = offsets.partition_point(|&offset| offset as usize <= at) - 1;
-            span(offsets, row).len().min(span(offsets, indices[at] as usize).len())
+            let entry = arcs / samples * sample;
+            let blocks = self.adjacency.host_blocks();
+            let block = blocks
+                .take_while(|block| block.first_entry <= entry)
+                .last()
+                .expect("the first is at 0");
+            let at = entry - block.first_entry;
+            let row = block.matrix.offsets.partition_point(|&offset| offset as usize <= at) - 1;
+            length(row).min(length(block.matrix.indices[at] as usize)) as usize
         };
         // Without directions, each end would have about twice as many neighbours, and arcs.
         let undirected = if self.adjacency.is_known_symmetric() { 1.0 } else { 4.0 };

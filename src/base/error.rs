@@ -223,6 +223,24 @@ pub enum Error {
         /// What is wrong, with the row if there is one.
         cause: String,
     },
+
+    /// An operation does not work on blocks, and the matrix cannot be had in one.
+    #[error("{operation} needs a matrix in one piece, and this one {obstacle}")]
+    NeedsWholeMatrix {
+        /// The operation.
+        operation: &'static str,
+        /// What keeps the matrix in blocks.
+        obstacle: &'static str,
+    },
+
+    /// Another of the processes that share a graph has failed, or they disagree.
+    #[error("{}{cause}", process.map(|number| format!("process {number}: ")).unwrap_or_default())]
+    Processes {
+        /// The rank of the one that failed first.
+        process: Option<usize>,
+        /// Its message, or what they disagree on.
+        cause: String,
+    },
 }
 
 fn round(cycle: &[VertexId]) -> String {

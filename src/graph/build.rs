@@ -3,14 +3,16 @@
 use super::csr::Edges;
 use super::ids::{Ids, Renumbering};
 use super::{Graph, IdPairs, SortedIds, WeightColumn, Weights, translate};
-use crate::backend::seam::{Layout, Pattern};
 use crate::base::checks::check_len;
 use crate::host::memory::{reserved, zeroed};
-use crate::host::rows::span;
+use crate::host::rows::totals_before;
 use crate::host::tasks::{self, TASK};
+use crate::processes::Group;
+use crate::sparse::blocks::{HostBlock, Spread};
 use crate::{Matrix, Result};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// Whether edges have a direction.
@@ -112,16 +114,24 @@ impl EdgeList {
         Ok(Self { ids: SortedIds::Sides([sources, targets].into()), ..self })
     }
 
-    /// Whether no edge leads to a lower id, and some to a higher.
-    pub fn all_ascend(&self) -> bool {
-        self.ends.iter().all(|[source, target]| source <= target)
-            && self.ends.iter().any(|[source, target]| source < target)
-    }
-
     /// Without an orientation, the graph is directed unless the source is symmetric.
     pub fn build(self, orientation: Option<Orientation>, repeats: Repeats) -> Result<Graph> {
+        self.build_among(None, orientation, repeats)
+    }
+
+    /// In a group, this is one process's share of the list, and all have the same ids.
+    pub fn build_among(
+        self,
+        group: Option<&Group>,
+        orientation: Option<Orientation>,
+        repeats: Repeats,
+    ) -> Result<Graph> {
         let Self { ids, mut ends, mut weights, both_ways } = self;
-        let symmetric = both_ways == BothWays::All;
+        let mut symmetric = both_ways == BothWays::All;
+        if let Some(group) = group {
+            symmetric = group.any("symmetry", symmetric)?;
+            weights = weights.in_common_form(group)?;
+        }
         let natural = if symmetric { Orientation::Undirected } else { Orientation::Directed };
         let orientation = orientation.unwrap_or(natural);
         let rows = ids.count();
@@ -132,14 +142,27 @@ impl EdgeList {
             weights = weights.with_twins(&edges)?;
         }
 
-        let listed = ends.len() as u64;
-        let mut edges = Edges::new(rows, ends, mirrored)?;
-        let renumbering = Renumbering::hubs_first(&edges.degrees()?)?;
-        if let Some(Renumbering { row_of, .. }) = &renumbering {
-            translate(&mut edges.ends, row_of);
+        let mut listed = ends.len() as u64;
+        let mut edges = Edges::new(rows, ends, mirrored);
+        let mut degrees = edges.degrees()?;
+        if let Some(group) = group {
+            listed = group.sum("listed edges", listed)?;
+            group.combine("degrees", &mut degrees, u32::saturating_add)?;
         }
-        let (pattern, weights) = weights.into_rows(edges, repeats)?;
-        let graph = Graph::of(Ids { sorted: ids, renumbering }, pattern, weights, orientation);
+        let ids = Ids { sorted: ids, renumbering: Renumbering::hubs_first(&degrees)? };
+        if let Some(Renumbering { row_of, position_of }) = &ids.renumbering {
+            translate(&mut edges.ends, row_of);
+            if group.is_some() {
+                degrees = position_of.iter().map(|&position| degrees[position as usize]).collect();
+            }
+        }
+        if let Some(group) = group {
+            let before = totals_before(&degrees)?;
+            edges.spread = Some(Spread::balanced(group, rows, &|row| before[row]));
+        }
+        drop(degrees);
+        let (adjacency, weights) = weights.into_rows(edges, listed, repeats)?;
+        let graph = Graph::of(ids, adjacency, weights, orientation)?;
         let distinct = if mirrored { graph.undirected_edge_count() } else { graph.edge_count() };
         Ok(Graph { merged: listed - distinct, ..graph })
     }
@@ -148,36 +171,51 @@ impl EdgeList {
 impl Graph {
     pub(crate) fn of(
         ids: impl Into<Arc<Ids>>,
-        pattern: Arc<Pattern>,
+        adjacency: Matrix<bool>,
         weights: Weights,
         orientation: Orientation,
-    ) -> Self {
-        let offsets = pattern.offsets.host();
-        let columns = pattern.indices.host();
-        let has_loop =
-            |&row: &usize| columns[span(offsets, row)].binary_search(&(row as u32)).is_ok();
-        let count = |rows: Range<usize>| rows.filter(has_loop).count() as u64;
-        let loops = tasks::map_ranges(pattern.rows, TASK, &count).into_iter().sum();
-        Self::with_known_loops(ids, pattern, weights, orientation, loops)
+    ) -> Result<Self> {
+        let mut loops = 0;
+        for HostBlock { rows, matrix, .. } in adjacency.host_blocks() {
+            let has_loop = |&row: &usize| matrix.find(matrix.span(row), row).is_some();
+            let count =
+                |part: Range<usize>| part.map(|at| rows.start + at).filter(has_loop).count() as u64;
+            loops += tasks::map_ranges(rows.len(), TASK, &count).into_iter().sum::<u64>();
+        }
+        Self::with_own_loops(ids, adjacency, weights, orientation, loops)
     }
 
-    pub(crate) fn with_known_loops(
+    /// `loops` counts those in this process's rows.
+    pub(crate) fn with_own_loops(
         ids: impl Into<Arc<Ids>>,
-        pattern: Arc<Pattern>,
+        adjacency: Matrix<bool>,
         weights: Weights,
         orientation: Orientation,
         loops: u64,
-    ) -> Self {
-        Self {
+    ) -> Result<Self> {
+        let mut graph = Self {
             ids: ids.into(),
-            adjacency: Matrix::of(pattern, vec![true].into(), Layout::Uniform),
+            adjacency,
             weights,
             orientation,
             loops,
             merged: 0,
             report: None,
             placed: Default::default(),
+        };
+        if let Some(group) = graph.group()? {
+            graph.loops = group.sum("loops", loops)?;
         }
+        // The degrees are asked for by calls that cannot fail.
+        if let Some(blocks) = graph.adjacency.blocks()? {
+            blocks.structure.row_lengths()?;
+        }
+        Ok(graph)
+    }
+
+    /// The processes that share this graph, if any do.
+    pub(crate) fn group(&self) -> Result<Option<Rc<Group>>> {
+        self.adjacency.spread()?.map(Spread::group).transpose()
     }
 
     /// The graph that listing this one's arcs with another orientation would give.
@@ -187,7 +225,8 @@ impl Graph {
             return Ok(Self { orientation, ..self });
         }
         let edges = self.edge_list(|_| true)?;
+        let group = self.group()?;
         drop(self);
-        edges.build(wanted, repeats)
+        edges.build_among(group.as_deref(), wanted, repeats)
     }
 }

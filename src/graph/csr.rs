@@ -1,20 +1,20 @@
 //! Sorting a list of edges into compressed sparse rows, in parallel.
 //!
 //! An undirected graph is built as its lower triangle and then mirrored, which halves the sorting
-//! and lets the list go before the matrix has its full size.
+//! and lets the list go before the matrix has its full size. A block takes a pass over the whole list,
+//! and picks its own arcs from it.
 
 use crate::algebra::Scalar;
-use crate::backend::seam::Pattern;
+use crate::backend::seam::{Backend, Layout, Pattern};
 use crate::base::cancellation::Watch;
-use crate::base::checks::check_len;
 use crate::host::memory::zeroed;
-use crate::host::rows::{accumulate_in_place, for_rows_in, span};
-use crate::host::scatter::{self, Arcs};
+use crate::host::rows::{accumulate_in_place, for_rows_in, span, totals_before};
+use crate::host::scatter::{self, Arcs, SortedArcs};
 use crate::host::shared::Shared;
 use crate::host::tasks;
-use crate::{Context, Result};
+use crate::sparse::blocks::{Cut, Spread, block_count, host_block};
+use crate::{Error, Matrix, Result};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// Edges between rows `0..rows`.
 pub struct Edges {
@@ -22,7 +22,11 @@ pub struct Edges {
     pub ends: Vec<[u32; 2]>,
     /// Each edge also stands for its reverse.
     pub mirrored: bool,
+    /// Set if they are one process's share of the list.
+    pub spread: Option<Spread>,
 }
+
+type Merge<'a, W> = &'a (dyn Fn(W, W) -> W + Sync);
 
 /// Each edge from both of its ends, and a loop once.
 struct Incidences<'a>(&'a [[u32; 2]]);
@@ -61,33 +65,95 @@ impl<W: Scalar> Arcs<W> for Listed<'_, W> {
     }
 }
 
+/// The same, but a mirrored edge is on both sides of the diagonal.
+struct EveryArc<'a, W>(&'a Edges, &'a [W]);
+
+impl<W: Scalar> Arcs<W> for EveryArc<'_, W> {
+    fn origins(&self) -> usize {
+        self.0.ends.len()
+    }
+
+    #[inline(always)]
+    fn for_each(&self, origins: Range<usize>, mut visit: impl FnMut(u32, u32, W)) {
+        let mirrored = self.0.mirrored;
+        Listed(self.0, self.1).for_each(origins, |row, column, weight| {
+            visit(row, column, weight);
+            if mirrored && row != column {
+                visit(column, row, weight);
+            }
+        });
+    }
+}
+
 impl Edges {
-    pub fn new(rows: usize, ends: Vec<[u32; 2]>, mirrored: bool) -> Result<Self> {
-        check_len("listed edges", ends.len()).map(|()| Self { rows, ends, mirrored })
+    pub fn new(rows: usize, ends: Vec<[u32; 2]>, mirrored: bool) -> Self {
+        Self { rows, ends, mirrored, spread: None }
     }
 
     /// The edges at each row, in either direction and with repeats.
     pub fn degrees(&self) -> Result<Vec<u32>> {
         let mut degrees = zeroed("vertices", self.rows)?;
         scatter::count(&Incidences(&self.ends), &mut degrees)?;
+        if self.ends.len() > u32::MAX as usize {
+            let ends = self.ends.iter().map(|[source, target]| 1 + u64::from(source != target));
+            if ends.sum::<u64>() != degrees.iter().copied().map(u64::from).sum() {
+                return Err(Error::invalid("graph", "a vertex is listed 2^32 times or more"));
+            }
+        }
         Ok(degrees)
     }
 
-    pub fn into_pattern(self) -> Result<Arc<Pattern>> {
-        Ok(self.into_rows::<bool>(Vec::new(), &|first, _| first)?.0)
+    pub fn into_pattern(self) -> Result<Matrix<bool>> {
+        self.into_matrix(None, &|first, _| first)
     }
 
-    /// The pattern and its weights. `weights` has one for each edge, or none.
-    pub fn into_rows<W: Scalar>(
-        self,
-        weights: Vec<W>,
-        merge: &(dyn Fn(W, W) -> W + Sync),
-    ) -> Result<(Arc<Pattern>, Vec<W>)> {
-        let rows = self.rows;
-        let mirrored = self.mirrored;
+    /// `weights` has one for each edge. Without any, each entry is one.
+    pub fn into_matrix<W: Scalar>(
+        mut self,
+        mut weights: Option<Vec<W>>,
+        merge: Merge<W>,
+    ) -> Result<Matrix<W>> {
+        if let Some(spread) = &self.spread {
+            let group = spread.group()?;
+            let Self { ends, mirrored, .. } = &self;
+            let is_wanted_by = |process, at: usize| {
+                let [source, target] =
+                    ends[at].map(|end| spread.rows_of(process).contains(&(end as usize)));
+                source | (target & mirrored)
+            };
+            weights = weights.map(|own| group.deal("weights", &own, &is_wanted_by)).transpose()?;
+            self.ends = group.deal("edges", ends, &is_wanted_by)?;
+        }
+        if self.spread.is_none() && !needs_blocks(self.most_arcs()) {
+            return self.into_whole(weights, merge);
+        }
+        let matrix = self.into_blocks(weights, merge)?;
+        // Repeats may have been all that made it too large.
+        match matrix.spread()?.is_none() && !needs_blocks(matrix.count()) {
+            true => matrix.whole("building a graph").cloned(),
+            false => Ok(matrix),
+        }
+    }
+
+    fn most_arcs(&self) -> u64 {
+        self.ends.len() as u64 * if self.mirrored { 2 } else { 1 }
+    }
+
+    fn layout<W>(&self, weights: &Option<W>) -> Layout {
+        match weights {
+            None => Layout::Uniform,
+            Some(_) if self.mirrored => Layout::Symmetric,
+            Some(_) => Layout::PerEntry,
+        }
+    }
+
+    fn into_whole<W: Scalar>(self, weights: Option<Vec<W>>, merge: Merge<W>) -> Result<Matrix<W>> {
+        let Self { rows, mirrored, .. } = self;
+        let layout = self.layout(&weights);
+        let weights = weights.unwrap_or_default();
         // The room for the upper triangle takes no memory until it is written.
-        let room = self.ends.len() * if mirrored { 2 } else { 1 };
-        let mut csr = Csr {
+        let room = self.most_arcs() as usize;
+        let mut csr = SortedArcs {
             offsets: zeroed("vertices", rows + 1)?,
             columns: zeroed("arcs", room)?,
             values: zeroed("arcs", if weights.is_empty() { 0 } else { room })?,
@@ -102,29 +168,63 @@ impl Edges {
         if mirrored {
             csr.mirror()?;
         }
-        let Csr { offsets, mut columns, mut values } = csr;
-        let entries = offsets[rows] as usize;
-        columns.truncate(entries);
-        columns.shrink_to_fit();
-        values.truncate(entries);
-        values.shrink_to_fit();
-        let host = Context::cpu().backend;
+        let SortedArcs { offsets, columns, values } = csr.trimmed();
+        let entries = columns.len();
         let arrays = (offsets.into(), columns.into());
-        Ok((Pattern::new(&host, (rows, rows), entries, arrays, mirrored), values))
+        let pattern = Pattern::new(&Backend::HOST, (rows, rows), entries, arrays, mirrored);
+        let values = if layout == Layout::Uniform { vec![W::ONE] } else { values };
+        Matrix::on(&pattern, values.into(), layout)
+    }
+
+    fn into_blocks<W: Scalar>(self, weights: Option<Vec<W>>, merge: Merge<W>) -> Result<Matrix<W>> {
+        let Self { rows, mirrored, .. } = self;
+        let layout = self.layout(&weights);
+        let has_weights = weights.is_some();
+        let weights = weights.unwrap_or_default();
+        let cut = self.cut()?;
+        let sorted = |own: &Range<usize>| {
+            scatter::sorted(&EveryArc(&self, &weights), own.clone(), has_weights)
+        };
+        let sorted = cut.ranges.iter().map(sorted).collect::<Result<Vec<_>>>()?;
+        drop((self, weights));
+
+        let block = |(mut csr, own): (SortedArcs<W>, &Range<usize>)| {
+            csr.sort_rows(merge)?;
+            let SortedArcs { offsets, columns, values } = csr.trimmed();
+            host_block(
+                (rows, rows),
+                own.clone(),
+                (&offsets, columns),
+                has_weights.then_some(values),
+            )
+        };
+        let blocks = sorted.into_iter().zip(&cut.ranges).map(block).collect::<Result<_>>()?;
+        Matrix::assembled(cut, blocks, mirrored, layout)
+    }
+
+    fn cut(&self) -> Result<Cut> {
+        let spread = self.spread.clone();
+        if !needs_blocks(self.most_arcs()) {
+            return Ok(Cut::balanced(&Backend::HOST, self.rows, spread, &|_| 0));
+        }
+        let before = totals_before(&self.degrees()?)?;
+        Ok(Cut::balanced(&Backend::HOST, self.rows, spread, &|row| before[row]))
     }
 }
 
-struct Csr<W> {
-    offsets: Vec<u32>,
-    columns: Vec<u32>,
-    /// Empty without weights.
-    values: Vec<W>,
+fn needs_blocks(arcs: u64) -> bool {
+    block_count(&Backend::HOST, arcs, 0) > 1
 }
 
-impl<W: Scalar> Csr<W> {
-    fn shared(&mut self) -> (&[u32], Shared<'_, u32>, Option<Shared<'_, W>>) {
-        let values = (!self.values.is_empty()).then(|| Shared::new(&mut self.values));
-        (&self.offsets, Shared::new(&mut self.columns), values)
+impl<W: Scalar> SortedArcs<W> {
+    /// Without the room that no entry has taken.
+    fn trimmed(mut self) -> Self {
+        let entries = self.offsets[self.offsets.len() - 1] as usize;
+        self.columns.truncate(entries);
+        self.columns.shrink_to_fit();
+        self.values.truncate(entries);
+        self.values.shrink_to_fit();
+        self
     }
 
     fn move_entries(&mut self, from: Range<usize>, to: usize) {
@@ -137,7 +237,7 @@ impl<W: Scalar> Csr<W> {
     }
 
     /// Sorts each row, and merges its repeats in the order of their listing.
-    fn sort_rows(&mut self, merge: &(dyn Fn(W, W) -> W + Sync)) -> Result<()> {
+    fn sort_rows(&mut self, merge: Merge<W>) -> Result<()> {
         let mut new_offsets = zeroed("vertices", self.offsets.len())?;
         let lengths = Shared::new(&mut new_offsets[1..]);
         let (offsets, columns, values) = self.shared();
@@ -185,7 +285,6 @@ impl<W: Scalar> Csr<W> {
         let mirror = Mirror::<bool> { starts: lower, lower, columns, values: None };
         let counted = scatter::count(&mirror, &mut upper[1..])?;
         accumulate_in_place(&mut upper);
-        check_len("arcs", lower[rows] as usize + upper[rows] as usize)?;
 
         let whole = lower.iter().zip(&upper).map(|(lower, upper)| lower + upper).collect();
         let lower = &std::mem::replace(&mut self.offsets, whole);

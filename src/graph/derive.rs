@@ -8,12 +8,13 @@ use crate::algebra::Scalar;
 use crate::base::checks::check_shape;
 use crate::host::memory::{reserved, zeroed};
 use crate::host::tasks;
+use crate::sparse::blocks::HostBlock;
 use crate::{Matrix, Result, VertexId};
 
 impl Graph {
     /// The edges between the rows that are kept, among all the ids. Where each arc has its reverse,
     /// only one of the two is listed.
-    pub(super) fn edge_list(&self, keeps: impl Fn(usize) -> bool + Sync) -> Result<EdgeList> {
+    pub(crate) fn edge_list(&self, keeps: impl Fn(usize) -> bool + Sync) -> Result<EdgeList> {
         self.list_of_arcs(keeps, self.adjacency.is_known_symmetric())
     }
 
@@ -22,21 +23,23 @@ impl Graph {
         keeps: impl Fn(usize) -> bool + Sync,
         symmetric: bool,
     ) -> Result<EdgeList> {
-        let matrix = self.adjacency.own_data().rows().on_host();
         let position = |row: usize| self.ids.position(row as u32) as u32;
-        let parts = tasks::map_rows(matrix.offsets, &|rows| {
-            let mut ends = Vec::new();
-            let mut entries = Vec::new();
-            for row in rows.filter(|&row| keeps(row)) {
-                for (entry, column) in matrix.columns(matrix.span(row)) {
-                    if keeps(column) && (!symmetric || column <= row) {
-                        ends.push([position(row), position(column)]);
-                        entries.push(entry as u32);
+        let parts_of = |HostBlock { first_entry, matrix, .. }: HostBlock<bool>| {
+            tasks::map_rows(matrix.offsets, &|rows| {
+                let mut ends = Vec::new();
+                let mut entries = Vec::new();
+                for row in rows.filter(|&row| keeps(row)) {
+                    for (at, column) in matrix.columns(matrix.span(row)) {
+                        if keeps(column) && (!symmetric || column <= row) {
+                            ends.push([position(row), position(column)]);
+                            entries.push(first_entry + at);
+                        }
                     }
                 }
-            }
-            (ends, entries)
-        });
+                (ends, entries)
+            })
+        };
+        let parts: Vec<_> = self.adjacency.host_blocks().flat_map(parts_of).collect();
         let count = parts.iter().flatten().map(|(ends, _)| ends.len()).sum();
         let mut ends = reserved("edges", count)?;
         let mut entries = reserved("edges", count)?;
@@ -53,11 +56,21 @@ impl Graph {
         })
     }
 
+    /// It is shared by the processes that share this graph.
+    fn built_alike(
+        &self,
+        edges: EdgeList,
+        orientation: Orientation,
+        repeats: Repeats,
+    ) -> Result<Self> {
+        edges.build_among(self.group()?.as_deref(), Some(orientation), repeats)
+    }
+
     /// The graph with every edge turned round.
     pub fn reversed(&self) -> Result<Self> {
         let mut edges = self.edge_list(|_| true)?;
         edges.ends.iter_mut().for_each(|ends| ends.reverse());
-        edges.build(Some(self.orientation), Repeats::Least)
+        self.built_alike(edges, self.orientation, Repeats::Least)
     }
 
     /// The graph with every edge leading both ways. Two opposite edges become one, whose weight
@@ -67,8 +80,8 @@ impl Graph {
     /// A sum of weights overflows.
     pub fn undirected(&self, repeats: Repeats) -> Result<Self> {
         // Both of two opposite edges count, so a directed graph must list them both.
-        self.list_of_arcs(|_| true, !self.is_directed())?
-            .build(Some(Orientation::Undirected), repeats)
+        let edges = self.list_of_arcs(|_| true, !self.is_directed())?;
+        self.built_alike(edges, Orientation::Undirected, repeats)
     }
 
     /// These vertices, and the edges between them.
@@ -90,7 +103,7 @@ impl Graph {
         let (ids, new_positions) =
             self.ids.sorted.keeping(|at| is_kept[self.ids.row_at(at) as usize]);
         translate(&mut edges.ends, &new_positions);
-        EdgeList { ids, ..edges }.build(Some(self.orientation), Repeats::Least)
+        self.built_alike(EdgeList { ids, ..edges }, self.orientation, Repeats::Least)
     }
 
     /// The same vertices, with an edge for each entry of a matrix over this graph's

@@ -4,11 +4,10 @@ use super::splice::{Change, spliced};
 use super::weights::converted;
 use super::{Graph, Ids, Ranged, SortedIds, Weight, WeightColumn, Weights};
 use crate::algebra::Scalar;
-use crate::backend::seam::Pattern;
 use crate::base::cancellation::unwatched;
 use crate::base::checks::check_len;
 use crate::host::tasks::{self, TASK};
-use crate::{Error, Result, VertexId};
+use crate::{Error, Matrix, Result, VertexId};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -100,16 +99,16 @@ impl Graph {
     /// # Ok::<(), semira::Error>(())
     /// ```
     pub fn edited(&self, edits: &Edits) -> Result<Self> {
+        self.adjacency.check_is_local("editing a graph")?;
         let ids = self.ids_with(&edits.added)?;
         let changes = self.changes(&ids, edits);
         let rows = ids.sorted.count();
         let added = edits.weight_column()?;
-        let (pattern, weights) = match (&self.weights, added) {
-            (Weights::None, WeightColumn::None) => {
-                (spliced::<bool>(self, rows, &changes, None)?.0, Weights::None)
-            }
+        let pattern = || spliced(&self.adjacency, rows, &changes, None, !self.is_directed());
+        let (adjacency, weights) = match (&self.weights, added) {
+            (Weights::None, WeightColumn::None) => (pattern()?, Weights::None),
             (Weights::Unreadable(why), WeightColumn::None) => {
-                (spliced::<bool>(self, rows, &changes, None)?.0, Weights::Unreadable(why.clone()))
+                (pattern()?, Weights::Unreadable(why.clone()))
             }
             (Weights::Real(_), added) | (_, added @ WeightColumn::Real(_)) => {
                 self.spliced_as(rows, &changes, &added, Weights::Real)?
@@ -119,7 +118,7 @@ impl Graph {
             }
             (_, added) => self.spliced_as(rows, &changes, &added, Weights::Small)?,
         };
-        Ok(Self::of(ids, pattern, weights, self.orientation))
+        Self::of(ids, adjacency, weights, self.orientation)
     }
 
     fn ids_with(&self, edges: &[[VertexId; 2]]) -> Result<Arc<Ids>> {
@@ -175,7 +174,7 @@ impl Graph {
         changes: &[Change],
         added: &WeightColumn,
         variant: fn(Ranged<W>) -> Weights,
-    ) -> Result<(Arc<Pattern>, Weights)> {
+    ) -> Result<(Matrix<bool>, Weights)> {
         let added: Vec<W> = match added {
             WeightColumn::Small(weights) => converted(weights)?,
             WeightColumn::Integer(weights) => converted(weights)?,
@@ -183,10 +182,8 @@ impl Graph {
             WeightColumn::None | WeightColumn::Unreadable(_) => Vec::new(),
         };
         let old = self.weights.onto::<W>(&self.adjacency)?;
-        let (pattern, values) =
-            spliced(self, rows, changes, Some((old.own_data().rows().on_host(), &added)))?;
-        let weights =
-            if values.is_empty() { Weights::None } else { variant(Ranged::new(&pattern, values)?) };
-        Ok((pattern, weights))
+        let new = spliced(&old, rows, changes, Some(&added), !self.is_directed())?;
+        let adjacency = new.with_value(true)?;
+        Ok((adjacency, if new.count() == 0 { Weights::None } else { variant(Ranged::new(new)?) }))
     }
 }

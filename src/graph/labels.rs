@@ -159,8 +159,7 @@ impl LabelledEdges {
             waiting[part].1.iter().map(|ends| ends.map(number_of)).collect::<Vec<_>>()
         });
         let parts: Vec<_> = parts.iter().map(Vec::as_slice).collect();
-        tasks::append_all("edges", &mut self.ends, &parts)?;
-        check_len("listed edges", self.ends.len())
+        tasks::append_all("edges", &mut self.ends, &parts)
     }
 
     /// Sorts the labels, and gives the edges by their positions.

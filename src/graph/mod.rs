@@ -14,6 +14,7 @@ mod pair_values;
 mod petgraph;
 mod placement;
 mod serial;
+mod shares;
 mod sorted_ids;
 mod splice;
 mod values;
@@ -37,11 +38,15 @@ pub use weights::{Weight, WeightRange};
 
 use crate::host::memory::zeroed;
 use crate::host::rows::for_rows_in;
+use crate::sparse::blocks::HostBlock;
 use crate::{Error, Matrix, Result, Side, VertexId};
 use bitvec::vec::BitVec;
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
+
+/// Why a call that has no error to give would panic.
+const IN_STEP: &str = "all processes that share a graph must make this call";
 
 /// A directed or undirected graph, with or without weights.
 ///
@@ -78,14 +83,31 @@ impl Graph {
         (self.adjacency.count() + self.loops) / 2
     }
 
-    /// The row and the column of each entry, in their order.
+    /// The entries in this process's rows.
+    pub(crate) fn own_arcs(&self) -> usize {
+        self.adjacency.host_blocks().map(|block| block.matrix.indices.len()).sum()
+    }
+
+    /// The row and the column of each of this process's entries, in their order.
     fn arcs(&self) -> Result<Vec<[u32; 2]>> {
-        let (offsets, indices) = self.adjacency.own_data().rows().on_host().structure();
-        let mut arcs = zeroed("arcs", indices.len())?;
-        for_rows_in(offsets, 0..indices.len(), |row, span| {
-            span.for_each(|at| arcs[at] = [row as u32, indices[at]]);
-        });
+        let mut arcs = zeroed("arcs", self.own_arcs())?;
+        for HostBlock { first_entry, matrix, .. } in self.adjacency.host_blocks() {
+            for_rows_in(matrix.offsets, 0..matrix.indices.len(), |row, span| {
+                span.for_each(|at| arcs[first_entry + at] = [row as u32, matrix.indices[at]]);
+            });
+        }
         Ok(arcs)
+    }
+
+    /// Gives the number of entries in any row, whichever process has it.
+    pub(crate) fn row_length(&self) -> impl Fn(usize) -> u32 {
+        const KEPT: &str = "they were counted as the graph was built";
+
+        let blocks = self.adjacency.blocks().expect(KEPT);
+        let lengths =
+            blocks.map(|blocks| blocks.structure.row_lengths().expect(KEPT).data.values.host());
+        let whole = self.adjacency.host_blocks().next().expect("a matrix has a block").matrix;
+        move |row| lengths.map_or_else(|| whole.span(row).len() as u32, |lengths| lengths[row])
     }
 
     /// The number of edges from a vertex to itself.
@@ -95,10 +117,14 @@ impl Graph {
 
     /// The number of vertices without any edge, in O(vertices + edges).
     pub fn isolated_count(&self) -> usize {
-        let (offsets, indices) = self.adjacency.own_data().rows().on_host().structure();
-        let mut has_edge: BitVec = offsets.windows(2).map(|ends| ends[0] < ends[1]).collect();
+        let length = self.row_length();
+        let mut has_edge: BitVec = (0..self.vertex_count()).map(|row| length(row) > 0).collect();
         if !self.adjacency.is_known_symmetric() {
-            indices.iter().for_each(|&target| has_edge.set(target as usize, true));
+            let targets = self.adjacency.host_blocks().flat_map(|block| block.matrix.indices);
+            targets.for_each(|&target| has_edge.set(target as usize, true));
+            if let Some(group) = self.group().expect(IN_STEP) {
+                group.combine("targets", has_edge.as_raw_mut_slice(), |a, b| a | b).expect(IN_STEP);
+            }
         }
         has_edge.count_zeros()
     }
@@ -158,8 +184,8 @@ impl Graph {
 
     /// The vertex of greatest out-degree, the least id among equals, and that degree.
     pub fn busiest_vertex(&self) -> Option<(VertexId, u32)> {
-        let rows = self.adjacency.own_data().rows().on_host();
-        let degree = |row: u32| rows.span(row as usize).len() as u32;
+        let length = self.row_length();
+        let degree = |row: u32| length(row as usize);
         let busiest = self.ids.ascending().min_by_key(|&row| std::cmp::Reverse(degree(row)));
         busiest.map(|row| (self.ids.id(row), degree(row)))
     }

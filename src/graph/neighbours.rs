@@ -1,8 +1,11 @@
 //! Asking a graph for its edges, on the host.
 
-use super::Graph;
+use super::{Graph, IN_STEP};
 use crate::algebra::Scalar;
+use crate::base::cancellation::unwatched;
+use crate::sparse::blocks::HostBlock;
 use crate::{Context, Matrix, Result, VertexId};
+use std::borrow::Cow;
 
 /// An edge between two positions among the ids, and its place in the matrix.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,18 +14,29 @@ pub struct Edge {
     pub entry: usize,
 }
 
-fn columns_of(matrix: &Matrix<bool>, row: u32) -> &[u32] {
-    let rows = matrix.own_data().rows().on_host();
-    &rows.indices[rows.span(row as usize)]
+fn columns_of(matrix: &Matrix<bool>, row: u32) -> Result<Cow<'_, [u32]>> {
+    let own = |block: &Matrix<bool>| {
+        let rows = block.data()?.rows().on_host();
+        Ok(rows.indices[rows.span(row as usize)].to_vec())
+    };
+    if let Some(blocks) = matrix.blocks()?.filter(|blocks| blocks.cut().spread.is_some()) {
+        return blocks.in_row(row, own).map(Cow::Owned);
+    }
+    let rows = matrix.host_block_of(row as usize).matrix;
+    Ok(rows.indices[rows.span(row as usize)].into())
 }
 
 impl Graph {
     /// The edges out of a position, by ascending id. An undirected one is listed where `keeps` holds
     /// for its ends.
     pub(crate) fn edges_at(&self, from: usize, keeps: fn(&usize, &usize) -> bool) -> Vec<Edge> {
-        let matrix = self.adjacency.own_data().rows().on_host();
-        let columns = matrix.columns(matrix.span(self.ids.row_at(from) as usize));
-        let edge = |(entry, column)| Edge { ends: [from, self.ids.position(column as u32)], entry };
+        let row = self.ids.row_at(from) as usize;
+        let HostBlock { first_entry, matrix, .. } = self.adjacency.host_block_of(row);
+        let columns = matrix.columns(matrix.span(row));
+        let edge = |(at, column)| Edge {
+            ends: [from, self.ids.position(column as u32)],
+            entry: first_entry + at,
+        };
         let is_kept = |edge: &Edge| self.is_directed() || keeps(&from, &edge.ends[1]);
         let mut edges: Vec<_> = columns.map(edge).filter(is_kept).collect();
         edges.sort_unstable();
@@ -46,12 +60,20 @@ impl Graph {
     /// The entry that [`sorted_edges`](Self::sorted_edges) has for the edge between two positions.
     pub(crate) fn entry_between(&self, from: usize, to: usize) -> Option<usize> {
         let (from, to) = if self.is_directed() { (from, to) } else { (from.min(to), from.max(to)) };
-        let matrix = self.adjacency.own_data().rows().on_host();
-        matrix.find(matrix.span(self.ids.row_at(from) as usize), self.ids.row_at(to) as usize)
+        let row = self.ids.row_at(from) as usize;
+        let HostBlock { first_entry, matrix, .. } = self.adjacency.host_block_of(row);
+        Some(first_entry + matrix.find(matrix.span(row), self.ids.row_at(to) as usize)?)
     }
 
-    fn entry(&self, source: &VertexId, target: &VertexId) -> Option<usize> {
-        self.entry_between(self.ids.sorted.position(source)?, self.ids.sorted.position(target)?)
+    fn value_between<T: Scalar>(
+        &self,
+        matrix: &Matrix<T>,
+        ends: [VertexId; 2],
+    ) -> Result<Option<T>> {
+        match ends.map(|id| self.ids.row(&id)) {
+            [Some(row), Some(column)] => matrix.get(row, column),
+            _ => Ok(None),
+        }
     }
 
     /// Whether the graph has this vertex.
@@ -61,7 +83,9 @@ impl Graph {
 
     /// Whether an edge leads from `source` to `target`, in O(log of the degree).
     pub fn has_edge(&self, source: impl Into<VertexId>, target: impl Into<VertexId>) -> bool {
-        self.entry(&source.into(), &target.into()).is_some()
+        unwatched(|| self.value_between(&self.adjacency, [source.into(), target.into()]))
+            .expect(IN_STEP)
+            .is_some()
     }
 
     /// An edge's weight, if there is such an edge. Without weights, every edge weighs 1.
@@ -73,9 +97,7 @@ impl Graph {
         source: impl Into<VertexId>,
         target: impl Into<VertexId>,
     ) -> Result<Option<T>> {
-        let weights = self.weights::<T>(&Context::cpu())?;
-        let entry = self.entry(&source.into(), &target.into());
-        Ok(entry.map(|entry| weights.own_data().rows().on_host().value(entry)))
+        self.value_between(&self.weights(&Context::cpu())?, [source.into(), target.into()])
     }
 
     /// The vertices that a vertex's edges lead to, by ascending id.
@@ -93,7 +115,7 @@ impl Graph {
         &self,
         id: impl Into<VertexId>,
     ) -> Result<impl ExactSizeIterator<Item = VertexId>> {
-        Ok(self.by_ascending_id(columns_of(&self.adjacency, self.row(id)?)))
+        Ok(self.by_ascending_id(&columns_of(&self.adjacency, self.row(id)?)?))
     }
 
     /// Like [`neighbours`](Self::neighbours), for the edges that lead in. A directed graph's first
@@ -102,22 +124,28 @@ impl Graph {
         &self,
         id: impl Into<VertexId>,
     ) -> Result<impl ExactSizeIterator<Item = VertexId>> {
-        Ok(self.by_ascending_id(columns_of(&self.adjacency.transpose()?, self.row(id)?)))
+        Ok(self.by_ascending_id(&columns_of(&self.adjacency.transpose()?, self.row(id)?)?))
     }
 
     /// The number of a vertex's [`neighbours`](Self::neighbours). A loop counts once.
     pub fn out_degree(&self, id: impl Into<VertexId>) -> Result<usize> {
-        Ok(columns_of(&self.adjacency, self.row(id)?).len())
+        Ok(self.row_length()(self.row(id)? as usize) as usize)
     }
 
     /// The number of a vertex's [`predecessors`](Self::predecessors).
     pub fn in_degree(&self, id: impl Into<VertexId>) -> Result<usize> {
-        Ok(columns_of(&self.adjacency.transpose()?, self.row(id)?).len())
+        Ok(columns_of(&self.adjacency.transpose()?, self.row(id)?)?.len())
     }
 
     /// Each edge's source and target, by ascending ids. An undirected edge comes once, from its
     /// lesser id.
+    ///
+    /// # Panics
+    /// Processes share the graph, so that none has all edges.
     pub fn edges(&self) -> impl Iterator<Item = (VertexId, VertexId)> + '_ {
+        self.adjacency
+            .check_is_local("listing the edges")
+            .unwrap_or_else(|error| panic!("{error}"));
         self.sorted_edges().map(|edge| edge.ends.map(|end| self.ids.sorted.at(end)).into())
     }
 
@@ -128,10 +156,11 @@ impl Graph {
     pub fn weighted_edges<T: Scalar>(
         &self,
     ) -> Result<impl Iterator<Item = (VertexId, VertexId, T)> + '_> {
+        self.adjacency.check_is_local("listing the edges")?;
         let weights = self.weights::<T>(&Context::cpu())?;
         Ok(self.sorted_edges().map(move |Edge { ends, entry }| {
             let [source, target] = ends.map(|end| self.ids.sorted.at(end));
-            (source, target, weights.own_data().rows().on_host().value(entry))
+            (source, target, weights.host_value(entry))
         }))
     }
 }

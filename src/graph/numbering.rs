@@ -69,7 +69,6 @@ impl IdPairs {
             }
             count += part.low.len();
         }
-        check_len("listed edges", count)?;
         let lows: Vec<_> = later.iter().map(|part| &part.low[..]).collect();
         tasks::append_all("edges", &mut self.low, &lows)
     }

@@ -4,8 +4,8 @@ use super::csr::Edges;
 use super::{Graph, WeightRange};
 use crate::algebra::Scalar;
 use crate::backend::dispatch::dispatch;
-use crate::backend::seam::Layout;
 use crate::host::lock;
+use crate::sparse::blocks::HostBlock;
 use crate::{Context, Matrix, Result};
 use std::any::Any;
 use std::sync::Mutex;
@@ -69,9 +69,11 @@ impl Graph {
 
     /// The bytes of the [`adjacency`](Self::adjacency) matrix on a device, before the allocator
     /// rounds them up by at most an eighth. Weights, a transpose and a query's vectors take more.
-    /// The figure may change between releases.
+    /// It counts only this process's rows, and may change between releases.
     pub fn device_bytes(&self) -> u64 {
-        4 * (self.vertex_count() as u64 + 1 + self.adjacency.count())
+        let words =
+            |block: HostBlock<bool>| block.matrix.offsets.len() + block.matrix.indices.len();
+        4 * self.adjacency.host_blocks().map(words).sum::<usize>() as u64
     }
 
     /// Drops the matrices that the graph keeps on a device. A later query uploads them again.
@@ -85,8 +87,9 @@ impl Graph {
             return self.adjacency(context);
         }
         self.placed.get(context, View::Undirected, || {
-            let pattern = Edges::new(self.vertex_count(), self.arcs()?, true)?.into_pattern()?;
-            Matrix::of(pattern, vec![true].into(), Layout::Uniform).to_context(context)
+            let mut edges = Edges::new(self.vertex_count(), self.arcs()?, true);
+            edges.spread = self.adjacency.spread()?.cloned();
+            edges.into_pattern()?.to_context(context)
         })
     }
 

@@ -111,10 +111,9 @@ impl GraphForm {
     fn of(graph: &Graph) -> Result<Self> {
         let directed = graph.is_directed();
         graph.weight_range()?;
-        let (edges, entries): (_, Vec<_>) = graph
-            .sorted_edges()
-            .map(|edge| (edge.ends.map(|end| end as u32), edge.entry as u32))
-            .unzip();
+        graph.adjacency.check_is_local("serialising a graph")?;
+        let (edges, entries): (_, Vec<_>) =
+            graph.sorted_edges().map(|edge| (edge.ends.map(|end| end as u32), edge.entry)).unzip();
         let weights = match graph.weights.at_entries(&entries)? {
             WeightColumn::Small(all) => {
                 Some(WeightList::Integer(all.into_iter().map(i64::from).collect()))

@@ -1,14 +1,14 @@
 //! Copying compressed rows, with a few entries added, replaced or left out.
 
-use super::Graph;
 use crate::algebra::Scalar;
-use crate::backend::seam::Pattern;
+use crate::backend::seam::{Backend, Layout, Pattern};
 use crate::base::checks::check_len;
 use crate::host::memory::zeroed;
 use crate::host::rows::HostRows;
 use crate::host::tasks::{self, STREAM_TASK, TASK};
-use crate::{Context, Result};
-use std::sync::Arc;
+use crate::sparse::blocks::HostBlock;
+use crate::{Matrix, Result};
+use std::ops::Range;
 
 pub struct Change {
     pub row: u32,
@@ -96,15 +96,57 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The graph's pattern with `rows` rows, after the changes, which ascend. `weights` has the old ones,
-/// and those of the added edges unless all weigh one.
+/// A graph's matrix with `rows` rows, after the changes, which ascend. Unless it is a pattern, `added`
+/// has the weights of the added edges, or none if all weigh one.
 pub fn spliced<W: Scalar>(
-    graph: &Graph,
+    old: &Matrix<W>,
     rows: usize,
     changes: &[Change],
-    weights: Option<(HostRows<W>, &[W])>,
-) -> Result<(Arc<Pattern>, Vec<W>)> {
-    let (old_offsets, old_columns) = graph.adjacency.own_data().rows().on_host().structure();
+    added: Option<&[W]>,
+    symmetric: bool,
+) -> Result<Matrix<W>> {
+    let layout = match added {
+        None => Layout::Uniform,
+        Some(_) if symmetric => Layout::Symmetric,
+        Some(_) => Layout::PerEntry,
+    };
+    let Some(cut) = old.cut()? else {
+        return spliced_block(
+            old.data()?.rows().on_host(),
+            rows,
+            changes,
+            added,
+            symmetric,
+            layout,
+        );
+    };
+    let mut cut = cut.clone();
+    cut.ranges.last_mut().expect("a cut has a block").end = rows;
+    let block = |(block, own): (HostBlock<W>, &Range<usize>)| {
+        let before = |row| changes.partition_point(|change| (change.row as usize) < row);
+        let layout = if layout == Layout::Uniform { layout } else { Layout::PerEntry };
+        spliced_block(
+            block.matrix,
+            rows,
+            &changes[before(own.start)..before(own.end)],
+            added,
+            false,
+            layout,
+        )
+    };
+    let blocks = old.host_blocks().zip(&cut.ranges).map(block).collect::<Result<_>>()?;
+    Matrix::assembled(cut, blocks, symmetric, layout)
+}
+
+fn spliced_block<W: Scalar>(
+    old: HostRows<W>,
+    rows: usize,
+    changes: &[Change],
+    added: Option<&[W]>,
+    symmetric: bool,
+    layout: Layout,
+) -> Result<Matrix<W>> {
+    let (old_offsets, old_columns) = old.structure();
     let plan = Plan::new(old_offsets, old_columns, changes);
     let entries = plan.new_entries();
     check_len("arcs", entries)?;
@@ -121,14 +163,14 @@ pub fn spliced<W: Scalar>(
         }
     });
     let columns = plan.apply(|entry| old_columns[entry], |change, _| change.column)?;
-    let values = match weights {
-        Some((old, added)) => plan.apply(
+    let values = match added {
+        Some(added) => plan.apply(
             |entry| old.value(entry),
             |_, edge| added.get(edge).copied().unwrap_or(W::ONE),
         )?,
-        None => Vec::new(),
+        None => vec![W::ONE],
     };
     let arrays = (offsets.into(), columns.into());
-    let host = Context::cpu().backend;
-    Ok((Pattern::new(&host, (rows, rows), entries, arrays, !graph.is_directed()), values))
+    let pattern = Pattern::new(&Backend::HOST, (rows, rows), entries, arrays, symmetric);
+    Matrix::on(&pattern, values.into(), layout)
 }

@@ -4,13 +4,11 @@ use super::Repeats;
 use super::build::with_twins;
 use super::csr::Edges;
 use crate::algebra::{Max, Min, Scalar};
-use crate::backend::seam::{Layout, Pattern};
 use crate::host::memory::{append, zeroed};
 use crate::host::tasks;
 use crate::{Error, Matrix, Result};
 use std::convert::identity;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A type that a graph takes weights in: `i32`, `u32`, `i64`, `f32` or `f64`.
@@ -36,9 +34,29 @@ pub enum WeightRange {
 /// Why a weight column cannot be used. It is an error only once weights are needed.
 #[derive(Clone)]
 pub enum Unreadable {
-    Flawed { path: PathBuf, line: u64, cause: String },
-    InTable { path: PathBuf, cause: String },
+    Flawed {
+        path: PathBuf,
+        line: u64,
+        cause: String,
+    },
+    InTable {
+        path: PathBuf,
+        cause: String,
+    },
     Skipped,
+    /// The message of the process that read the flaw.
+    Reported(String),
+}
+
+impl Unreadable {
+    pub fn error(&self) -> Error {
+        match self.clone() {
+            Self::Flawed { path, line, cause } => Error::Malformed { path, line, cause },
+            Self::InTable { path, cause } => Error::Table { path, cause },
+            Self::Skipped => Error::invalid("weight", "the graph was read without its weights"),
+            Self::Reported(cause) => Error::Processes { process: None, cause },
+        }
+    }
 }
 
 /// A weight for each listed edge, in the narrowest form that holds them all.
@@ -152,18 +170,22 @@ impl WeightColumn {
         weights.iter().try_for_each(|&weight| column.push(weight)).map(|()| column)
     }
 
-    /// Sorts the edges into rows, and their weights with them.
-    pub fn into_rows(self, edges: Edges, repeats: Repeats) -> Result<(Arc<Pattern>, Weights)> {
+    /// Sorts the edges into rows, and their weights with them. `listed` counts those of all processes.
+    pub fn into_rows(
+        self,
+        edges: Edges,
+        listed: u64,
+        repeats: Repeats,
+    ) -> Result<(Matrix<bool>, Weights)> {
         match self {
-            Self::None if repeats == Repeats::Sum && !edges.ends.is_empty() => {
-                // There are fewer than 2^32 listings.
+            Self::None if repeats == Repeats::Sum && listed > 0 => {
                 let ones = vec![1; edges.ends.len()];
                 merged(edges, ones, repeats, u32::checked_add, Weights::Small)
             }
             Self::None => Ok((edges.into_pattern()?, Weights::None)),
             Self::Unreadable(why) => Ok((edges.into_pattern()?, Weights::Unreadable(why))),
             Self::Small(weights) if repeats == Repeats::Sum => {
-                Self::Integer(converted(&weights)?).into_rows(edges, repeats)
+                Self::Integer(converted(&weights)?).into_rows(edges, listed, repeats)
             }
             Self::Small(weights) => {
                 merged(edges, weights, repeats, u32::checked_add, Weights::Small)
@@ -185,9 +207,9 @@ fn merged<W: Scalar>(
     repeats: Repeats,
     add: fn(W, W) -> Option<W>,
     variant: fn(Ranged<W>) -> Weights,
-) -> Result<(Arc<Pattern>, Weights)> {
+) -> Result<(Matrix<bool>, Weights)> {
     let overflowed = AtomicBool::new(false);
-    let (pattern, values) = edges.into_rows(listed, &|first, later| match repeats {
+    let matrix = edges.into_matrix(Some(listed), &|first, later| match repeats {
         Repeats::Least if later < first => later,
         Repeats::Greatest if later > first => later,
         Repeats::Sum => add(first, later).unwrap_or_else(|| {
@@ -199,35 +221,33 @@ fn merged<W: Scalar>(
     if overflowed.into_inner() {
         return Err(Error::invalid("weight", "the sum over a repeated edge overflows"));
     }
-    Ranged::new(&pattern, values).map(|weights| (pattern, variant(weights)))
+    Ok((matrix.with_value(true)?, variant(Ranged::new(matrix)?)))
 }
 
 pub struct Ranged<W> {
-    matrix: Matrix<W>,
+    /// On the host, with a value for each entry.
+    pub matrix: Matrix<W>,
     least: W,
     greatest: W,
 }
 
 impl<W: Scalar> Ranged<W> {
-    pub fn new(pattern: &Arc<Pattern>, values: Vec<W>) -> Result<Self> {
-        let layout = if pattern.symmetric { Layout::Symmetric } else { Layout::PerEntry };
-        let matrix = Matrix::of(pattern.clone(), values.into(), layout);
+    pub fn new(matrix: Matrix<W>) -> Result<Self> {
         Ok(Self { least: matrix.reduce(Min)?, greatest: matrix.reduce(Max)?, matrix })
     }
 
-    /// A weight for each entry.
-    pub fn values(&self) -> &[W] {
-        self.matrix.own_data().values.host()
+    /// The weight of an entry.
+    #[inline]
+    pub fn at(&self, entry: usize) -> W {
+        self.matrix.host_value(entry)
     }
 
     /// These weights as `T`, on the structure of `placed`.
     fn onto<T: Scalar>(&self, placed: &Matrix<bool>) -> Result<Matrix<T>> {
-        let values = self.values();
-        let layout = self.matrix.own_data().layout;
         match (&self.matrix as &dyn std::any::Any).downcast_ref::<Matrix<T>>() {
             Some(same) if placed.context().is_cpu() => Ok(same.clone()),
-            Some(same) => placed.with_values(same.own_data().values.host()[..].into(), layout),
-            None => placed.with_values(converted::<W, T>(values)?.into(), layout),
+            Some(same) => placed.with_values_of(same, |values| Ok(values.into())),
+            None => placed.with_values_of(&self.matrix, |values| Ok(converted(values)?.into())),
         }
     }
 }
@@ -249,28 +269,15 @@ impl Weights {
             }
             Self::Integer(weights) => WeightRange::Integer(weights.least, weights.greatest),
             Self::Real(weights) => WeightRange::Real(weights.least, weights.greatest),
-            Self::Unreadable(Unreadable::InTable { path, cause }) => {
-                return Err(Error::Table { path: path.clone(), cause: cause.clone() });
-            }
-            Self::Unreadable(Unreadable::Skipped) => {
-                return Err(Error::invalid("weight", "the graph was read without its weights"));
-            }
-            Self::Unreadable(Unreadable::Flawed { path, line, cause }) => {
-                return Err(Error::Malformed {
-                    path: path.clone(),
-                    line: *line,
-                    cause: cause.clone(),
-                });
-            }
+            Self::Unreadable(why) => return Err(why.error()),
         })
     }
 
     /// The weights of some entries. Those that cannot be read stay so.
-    pub fn at_entries(&self, entries: &[u32]) -> Result<WeightColumn> {
-        fn picked<W: Scalar>(weights: &Ranged<W>, entries: &[u32]) -> Result<Vec<W>> {
-            let values = weights.values();
+    pub fn at_entries(&self, entries: &[usize]) -> Result<WeightColumn> {
+        fn picked<W: Scalar>(weights: &Ranged<W>, entries: &[usize]) -> Result<Vec<W>> {
             let mut picked = zeroed("weights", entries.len())?;
-            tasks::tabulate(&mut picked, |slot| values[entries[slot] as usize]);
+            tasks::tabulate(&mut picked, |slot| weights.at(entries[slot]));
             Ok(picked)
         }
         Ok(match self {

@@ -1,7 +1,8 @@
 //! A matrix as slices on the host.
 
-use super::memory::prefetch;
+use super::memory::{prefetch, zeroed};
 use super::quads::{Padded, Quads};
+use crate::Result;
 use crate::algebra::Scalar;
 use std::ops::Range;
 
@@ -191,4 +192,13 @@ impl<'a, T: Scalar> HostRows<'a, T> {
     pub fn find(&self, span: Range<usize>, column: usize) -> Option<usize> {
         self.indices[span.clone()].binary_search(&(column as u32)).ok().map(|at| span.start + at)
     }
+}
+
+/// The sum before each count, and then the total.
+pub fn totals_before(counts: &[u32]) -> Result<Vec<u64>> {
+    let mut totals = zeroed::<u64>("rows", counts.len() + 1)?;
+    for (at, &count) in counts.iter().enumerate() {
+        totals[at + 1] = totals[at] + u64::from(count);
+    }
+    Ok(totals)
 }

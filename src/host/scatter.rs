@@ -5,11 +5,13 @@
 //! thread, several threads scan the same part, and each keeps the arcs of its own rows.
 
 use super::memory::zeroed;
+use super::rows::accumulate_in_place;
 use super::shared::Shared;
 use super::tasks::{self, STREAM_TASK, TASK};
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::base::cancellation::Watch;
+use crate::base::checks::check_len;
 use std::ops::Range;
 
 /// The arcs whose writes are started together.
@@ -163,10 +165,58 @@ impl Counted {
     }
 }
 
+/// Arcs whose rows count from another start. Those before it wrap around, and so are passed over.
+struct Shifted<'a, A>(&'a A, u32);
+
+impl<W, A: Arcs<W>> Arcs<W> for Shifted<'_, A> {
+    fn origins(&self) -> usize {
+        self.0.origins()
+    }
+
+    #[inline(always)]
+    fn for_each(&self, origins: Range<usize>, mut visit: impl FnMut(u32, u32, W)) {
+        self.0
+            .for_each(origins, |row, column, value| visit(row.wrapping_sub(self.1), column, value));
+    }
+}
+
+/// Compressed rows, each in the order in which its arcs came.
+pub struct SortedArcs<W> {
+    pub offsets: Vec<u32>,
+    pub columns: Vec<u32>,
+    /// It may be empty.
+    pub values: Vec<W>,
+}
+
+impl<W: Scalar> SortedArcs<W> {
+    pub fn shared(&mut self) -> (&[u32], Shared<'_, u32>, Option<Shared<'_, W>>) {
+        let values = (!self.values.is_empty()).then(|| Shared::new(&mut self.values));
+        (&self.offsets, Shared::new(&mut self.columns), values)
+    }
+}
+
+/// The arcs out of some rows, of which the first becomes row 0.
+pub fn sorted<W: Scalar>(
+    arcs: &impl Arcs<W>,
+    rows: Range<usize>,
+    has_values: bool,
+) -> Result<SortedArcs<W>> {
+    let arcs = Shifted(arcs, rows.start as u32);
+    let mut offsets = zeroed::<u32>("vertices", rows.len() + 1)?;
+    let counted = count(&arcs, &mut offsets[1..])?;
+    let total = offsets.iter().map(|&length| length as usize).sum();
+    check_len("arcs in a block", total)?;
+    accumulate_in_place(&mut offsets);
+    let values = zeroed("arcs", if has_values { total } else { 0 })?;
+    let mut sorted = SortedArcs { offsets, columns: zeroed("arcs", total)?, values };
+    let (offsets, columns, values) = sorted.shared();
+    counted.place(&arcs, offsets, |row| offsets[row], columns, values)?;
+    Ok(sorted)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::host::rows::accumulate_in_place;
 
     /// An arc from the row at each index, to that index.
     impl Arcs<bool> for Vec<u32> {

@@ -92,8 +92,6 @@ pub struct Declared {
 
 impl Declared {
     pub fn new(line: Line, vertices: u64, promised: u64, syntax: Syntax) -> Result<Self> {
-        check_len("listed edges", promised.try_into().unwrap_or(usize::MAX))
-            .map_err(|error| line.error(error.to_string()))?;
         Ok(Self { vertices: checked_vertices(line, vertices)?, promised, syntax })
     }
 

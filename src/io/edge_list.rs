@@ -3,6 +3,7 @@
 use super::blocks::Rows;
 use super::cells::{Separator, is_skipped, weight_in};
 use super::columns::{Layout, are_usual_names};
+use super::dealer::Dealer;
 use super::lines::{KeptLine, Line, Lines, quoted};
 use super::names::{Mentions, Naming, Register};
 use super::numbers::{Marks, Number};
@@ -11,7 +12,8 @@ use super::records::OpenRecord;
 use super::shape::Shape;
 use super::{Hint, ReadOptions, ReadReport};
 use crate::Result;
-use crate::graph::{BothWays, EdgeList, WeightColumn};
+use crate::graph::{BothWays, EdgeList, IdPairs, WeightColumn};
+use crate::processes::Group;
 use std::borrow::Cow;
 
 const OTHER_COLUMNS: &str = "choose other columns, or only two, with --columns";
@@ -204,7 +206,37 @@ impl Rows for Part<'_> {
     }
 }
 
-pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) -> Result<EdgeList> {
+/// What becomes of a list's rows.
+pub enum Share<'a, 'g> {
+    /// This process keeps them all.
+    All,
+    /// It deals them out as it reads, if the list [allows that](Shape::has_independent_rows).
+    Dealt(&'a mut Dealer<'g>),
+    /// After the opening it reads only these lines, and other processes read the rest.
+    Own(&'a Group, Box<Lines<'a>>),
+}
+
+impl Shape {
+    /// Whether a row means the same without the others, which labels and sides do not.
+    fn has_independent_rows(&self, options: &ReadOptions) -> bool {
+        self.naming != Naming::Labels && self.type_column.is_none() && !options.is_bipartite
+    }
+}
+
+/// Whether processes can each read [their own](Share::Own) lines of a list.
+pub fn can_be_split(mut lines: Lines, options: &ReadOptions) -> Result<bool> {
+    let Opening { options, first, second, .. } = Opening::read(&mut lines, options)?;
+    let Some(first) = first else { return Ok(false) };
+    let shape = Shape::of(first.line(), second.as_ref().map(KeptLine::line), &options)?;
+    Ok(shape.has_independent_rows(&options))
+}
+
+pub fn read<'a>(
+    mut lines: Lines<'a>,
+    options: &ReadOptions,
+    report: &mut ReadReport,
+    share: Share<'a, '_>,
+) -> Result<EdgeList> {
     let Opening { options, title_line, first, second } = Opening::read(&mut lines, options)?;
     let options = &options;
     let Some(first) = first else {
@@ -232,22 +264,48 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
     }
     let rows = shape.header.is_none().then_some(first).into_iter().chain(second);
     rows.into_iter().try_for_each(|line| start.line(line))?;
-    let Part { mentions, mut weights, mut marks, mut hints, mut both_ways, .. } = start;
-    let mut count = mentions.edges.count();
+    let mut dealer = None;
+    let mut group = None;
+    match share {
+        Share::Dealt(to) if shape.has_independent_rows(options) => dealer = Some(to),
+        Share::Own(among, mut own) => {
+            while own.number < lines.number && own.next_even_if_blank()?.is_some() {}
+            lines = *own;
+            group = Some(among);
+            if !among.is_first() {
+                start = Part::new(shape, options);
+            }
+        }
+        _ => {}
+    }
+
+    let Part { mut weights, mut marks, mut hints, mut both_ways, .. } = Part::new(shape, options);
+    let mut count = 0;
     let mut all = Register::new(shape.naming);
-    all.append(mentions)?;
+    let mut absorb = |part: Part| {
+        part.hints.into_iter().for_each(|hint| hint.add_to(&mut hints));
+        both_ways.extend(part.both_ways.iter().map(|edge| count + edge));
+        count += part.mentions.edges.count();
+        marks.append(part.marks);
+        match &mut dealer {
+            Some(dealer) => dealer.add(part.mentions.edges, part.weights),
+            None => weights.append(part.weights).and_then(|()| all.append(part.mentions)),
+        }
+    };
+    absorb(start)?;
     lines.parse_rest(
         &|block| block.parse(shape.spelling(), Part::new(shape, options)),
-        &mut |_, part| {
-            part.hints.into_iter().for_each(|hint| hint.add_to(&mut hints));
-            both_ways.extend(part.both_ways.iter().map(|edge| count + edge));
-            count += part.mentions.edges.count();
-            marks.append(part.marks);
-            weights.append(part.weights)?;
-            all.append(part.mentions)
-        },
+        &mut |_, part| absorb(part),
     )?;
+    if let Some(group) = group {
+        count = group.sum("rows", count as u64)? as usize;
+        marks.share_among(group)?;
+        share_hints(group, &mut hints)?;
+    }
     marks.flaw().into_iter().for_each(|flaw| weights.spoil(flaw));
+    if let Some(dealer) = dealer {
+        dealer.add(IdPairs::default(), std::mem::take(&mut weights))?;
+    }
     let edges = all.into_edges(weights)?;
 
     hints.retain(|hint| match *hint {
@@ -262,6 +320,21 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
     }
     report.hints.extend(hints);
     Ok(EdgeList { both_ways: BothWays::of(both_ways, count), ..edges })
+}
+
+/// Gives each process the first hint of each kind that a row can raise.
+fn share_hints(group: &Group, hints: &mut Vec<Hint>) -> Result<()> {
+    for at_line in [|line| Hint::MayBeEdge { line }, |line| Hint::MayBeAdjacencyList { line }] {
+        let own = hints.iter().find_map(|hint| match *hint {
+            Hint::MayBeEdge { line } | Hint::MayBeAdjacencyList { line } => {
+                (*hint == at_line(line)).then_some(line)
+            }
+            _ => None,
+        });
+        let first = group.meet("hints", own.unwrap_or(0))?.into_iter().find(|&line| line > 0);
+        first.into_iter().for_each(|line| at_line(line).add_to(hints));
+    }
+    Ok(())
 }
 
 /// Holds the guess about the first row against the labels of the whole list.

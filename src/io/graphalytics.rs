@@ -36,7 +36,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<(EdgeList, ReadReport)
     let lines = open(&edge_file, options)?;
     let mut report = ReadReport::of(Format::Graphalytics, lines.compression);
     let options = options.clone().ids(ids.kind()).header(options.header.unwrap_or(false));
-    let mut edges = edge_list::read(lines, &options, &mut report)?;
+    let mut edges = edge_list::read(lines, &options, &mut report, edge_list::Share::All)?;
     let position = |at| {
         let id = edges.ids.at(at);
         ids.position(&id).map(|position| position as u32).ok_or_else(|| {

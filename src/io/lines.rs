@@ -66,6 +66,11 @@ impl<'a> Lines<'a> {
         Self::unpacked(unpacked, path, compression)
     }
 
+    /// For a part of a text that is not packed.
+    pub fn of_text(source: impl Read + 'a, path: &'a Path) -> Result<Self> {
+        Self::unpacked(Box::new(source), path, None)?.with_any_line_ends()
+    }
+
     fn unpacked(
         source: Box<dyn Read + 'a>,
         path: &'a Path,

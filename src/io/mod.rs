@@ -7,6 +7,7 @@ mod blocks;
 mod cells;
 mod columns;
 mod compression;
+mod dealer;
 mod declared;
 mod described;
 mod dimacs;
@@ -31,6 +32,7 @@ mod parallel_file;
 mod records;
 mod report;
 mod shape;
+mod shares;
 mod snapshot;
 mod write;
 
@@ -43,7 +45,9 @@ pub use report::ReadReport;
 pub use write::{WriteOptions, WriteReport};
 
 use crate::graph::{BothWays, EdgeList, Unreadable, Weights};
-use crate::{Error, Graph, Result};
+use crate::{Error, Graph, Result, processes};
+use dealer::Dealer;
+use edge_list::Share;
 use lines::Lines;
 use parallel_file::ParallelFile;
 use std::fs::File;
@@ -67,13 +71,9 @@ impl Graph {
     /// [`read`](Self::read) with options.
     pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let path = path.as_ref();
-        match options.format.or(Format::of_name(path)) {
-            Some(Format::Graphalytics) => build(graphalytics::read(path, options)?, options),
-            _ => {
-                let (file, size) = open_file(path)?;
-                let source = options.watched(ParallelFile::new(&file, size), size);
-                read(Lines::new(source, path)?, size.map(|_| &file), options)
-            }
+        match processes::several() {
+            Some(group) => shares::read_file(&group, path, options),
+            None => read_file(path, options, None)?.into_graph(options),
         }
     }
 
@@ -119,14 +119,58 @@ impl Graph {
         let batches = unsafe { RecordBatchStreamReader::from_raw(stream.cast()) };
         let batches = batches
             .map_err(|cause| Error::Table { path: path.into(), cause: cause.to_string() })?;
-        options.check_for(Format::Arrow)?;
-        let mut report = ReadReport::of(Format::Arrow, None);
-        build((arrow::read_batches(batches, path, options, &mut report)?, report), options)
+        read_once(options, |_| {
+            options.check_for(Format::Arrow)?;
+            let mut report = ReadReport::of(Format::Arrow, None);
+            Ok(Contents::Edges(
+                arrow::read_batches(batches, path, options, &mut report)?,
+                Some(report),
+            ))
+        })
+    }
+}
+
+/// What a file holds.
+enum Contents {
+    /// A process that did not read them has no report.
+    Edges(EdgeList, Option<ReadReport>),
+    Graph(Graph),
+}
+
+impl Contents {
+    fn into_graph(self, options: &ReadOptions) -> Result<Graph> {
+        match self {
+            Self::Edges(edges, report) => build(edges, report, options),
+            Self::Graph(graph) => Ok(graph),
+        }
+    }
+}
+
+/// Of several processes, only the first calls `read`.
+fn read_once(
+    options: &ReadOptions,
+    read: impl FnOnce(Option<&mut Dealer>) -> Result<Contents>,
+) -> Result<Graph> {
+    match processes::several() {
+        Some(group) => shares::read_on_first(&group, options, read),
+        None => read(None)?.into_graph(options),
     }
 }
 
 fn read_stream(source: &mut dyn Read, name: &Path, options: &ReadOptions) -> Result<Graph> {
-    read(Lines::new(options.watched(source, None), name)?, None, options)
+    read_once(options, |dealer| {
+        read(Lines::new(options.watched(source, None), name)?, None, options, dealer)
+    })
+}
+
+fn read_file(path: &Path, options: &ReadOptions, dealer: Option<&mut Dealer>) -> Result<Contents> {
+    if options.format.or(Format::of_name(path)) == Some(Format::Graphalytics) {
+        let (edges, report) = graphalytics::read(path, options)?;
+        return Ok(Contents::Edges(edges, Some(report)));
+    }
+    let (file, size) = open_file(path)?;
+    let source = options.watched(ParallelFile::new(&file, size), size);
+    read(Lines::new(source, path)?, size.map(|_| &file), options, dealer)
 }
 
 fn open<'a>(path: &'a Path, options: &'a ReadOptions) -> Result<Lines<'a>> {
@@ -141,15 +185,27 @@ fn open_file(path: &Path) -> Result<(File, Option<u64>)> {
     Ok((file, size))
 }
 
-/// `file` is what `lines` come from, if that is a regular file.
-fn read(lines: Lines, file: Option<&File>, options: &ReadOptions) -> Result<Graph> {
+/// Finds a file's format, and makes its lines ready for that.
+fn recognised<'a>(lines: Lines<'a>, options: &ReadOptions) -> Result<(Format, Lines<'a>)> {
     let known = options.format.or_else(|| Format::of_start(lines.head()));
     let lines = if known.is_none_or(Format::is_text) { lines.with_any_line_ends()? } else { lines };
     let format = known.map_or_else(|| Format::guess(&lines), Ok)?;
-    options.check_for(format)?;
+    options.check_for(format).map(|()| (format, lines))
+}
+
+/// `file` is what `lines` come from, if that is a regular file.
+fn read(
+    lines: Lines,
+    file: Option<&File>,
+    options: &ReadOptions,
+    dealer: Option<&mut Dealer>,
+) -> Result<Contents> {
+    let (format, lines) = recognised(lines, options)?;
     let mut report = ReadReport::of(format, lines.compression);
     let edges = match format {
-        Format::EdgeList => edge_list::read(lines, options, &mut report)?,
+        Format::EdgeList => {
+            edge_list::read(lines, options, &mut report, dealer.map_or(Share::All, Share::Dealt))?
+        }
         Format::AdjacencyList | Format::Sif => adjacency_list::read(lines, options, &mut report)?,
         Format::MatrixMarket => matrix_market::read(lines)?,
         Format::Dimacs => dimacs::read(lines)?,
@@ -170,36 +226,53 @@ fn read(lines: Lines, file: Option<&File>, options: &ReadOptions) -> Result<Grap
         }
         #[cfg(not(feature = "arrow"))]
         Format::Parquet | Format::Arrow => return Err(format.missing_feature("arrow")),
-        Format::Snapshot => {
-            let mut graph = snapshot::read(lines, file, options)?;
-            if options.skips_weights {
-                graph.weights = Weights::Unreadable(Unreadable::Skipped);
-            }
-            let graph = graph.reoriented(options.orientation, options.repeats)?;
-            return Ok(graph.with_report(report));
-        }
+        Format::Snapshot => return read_snapshot(lines, file, options, None).map(Contents::Graph),
         Format::Graphalytics => {
             return Err(Error::invalid("format", "Graphalytics needs a pair of files, by path"));
         }
     };
-    build((edges, report), options)
+    Ok(Contents::Edges(edges, Some(report)))
 }
 
-fn build((edges, mut report): (EdgeList, ReadReport), options: &ReadOptions) -> Result<Graph> {
+/// In a group, each process reads its own blocks.
+fn read_snapshot(
+    lines: Lines,
+    file: Option<&File>,
+    options: &ReadOptions,
+    group: Option<&processes::Group>,
+) -> Result<Graph> {
+    let report = ReadReport::of(Format::Snapshot, lines.compression);
+    let mut graph = snapshot::read(lines, file, options, group)?;
+    if options.skips_weights {
+        graph.weights = Weights::Unreadable(Unreadable::Skipped);
+    }
+    Ok(graph.reoriented(options.orientation, options.repeats)?.with_report(report))
+}
+
+fn build(edges: EdgeList, report: Option<ReadReport>, options: &ReadOptions) -> Result<Graph> {
     options.report(Progress::Building);
+    // Each process has numbered its own ids so far, but in their order.
+    let has_edge_that = |leads: fn(&u32, &u32) -> bool| {
+        let has_own = edges.ends.iter().any(|[source, target]| leads(source, target));
+        processes::several().map_or(Ok(has_own), |group| group.any("directions", has_own))
+    };
+    let all_ascend = !has_edge_that(u32::gt)? && has_edge_that(u32::lt)?;
+    let leads_one_way = edges.both_ways == BothWays::None;
+    let graph = options.build(edges)?;
+    let Some(mut report) = report else { return Ok(graph) };
+
     let is_hinted = report.hints.iter().any(|hint| matches!(hint, Hint::SaysUndirected { .. }));
     let says_its_direction = matches!(report.format, Format::Graphml | Format::Gml | Format::Pajek)
         || options.is_bipartite;
     if options.orientation.is_none()
         && !is_hinted
         && !says_its_direction
-        && edges.both_ways == BothWays::None
-        && edges.all_ascend()
+        && leads_one_way
+        && all_ascend
     {
         report.hints.push(Hint::MayBeUndirected);
     }
-    let listed = edges.ends.len() as u64;
-    let graph = options.build(edges)?;
+    let listed = graph.edge_count() + graph.merged_count();
     let is_wide_guess =
         report.column_count > Some(3) && report.id_names.is_none() && options.columns.is_none();
     if is_wide_guess && graph.edge_count() * ROWS_TO_AN_EDGE_IF_MISREAD < listed {

@@ -3,6 +3,7 @@
 use super::DecimalMark;
 use super::lines::{Line, quoted};
 use crate::graph::{Unreadable, WeightColumn, Weights};
+use crate::processes::Group;
 use std::borrow::Cow;
 use std::fmt;
 use std::num::IntErrorKind;
@@ -27,9 +28,9 @@ impl Number {
     /// An entry's weight, if there are any.
     pub fn at(weights: &Weights, entry: usize) -> Option<Self> {
         match weights {
-            Weights::Small(all) => Some(Self::Integer(all.values()[entry].into())),
-            Weights::Integer(all) => Some(Self::Integer(all.values()[entry])),
-            Weights::Real(all) => Some(Self::Real(all.values()[entry])),
+            Weights::Small(all) => Some(Self::Integer(all.at(entry).into())),
+            Weights::Integer(all) => Some(Self::Integer(all.at(entry))),
+            Weights::Real(all) => Some(Self::Real(all.at(entry))),
             Weights::None | Weights::Unreadable(_) => None,
         }
     }
@@ -151,6 +152,13 @@ impl Marks {
         self.has_usual |= later.has_usual;
         self.other_is_decimal |= later.other_is_decimal;
         self.doubt = self.doubt.take().or(later.doubt);
+    }
+
+    /// Takes in what other processes have seen in their shares of the file.
+    pub fn share_among(&mut self, group: &Group) -> crate::Result<()> {
+        self.has_usual = group.any("marks", self.has_usual)?;
+        self.other_is_decimal = group.any("marks", self.other_is_decimal)?;
+        Ok(())
     }
 
     /// Why the column cannot be trusted, once all of it has been seen.

@@ -2,6 +2,7 @@
 
 use super::{Columns, Format};
 use crate::graph::{EdgeList, Unreadable, WeightColumn};
+use crate::processes;
 use crate::{Error, Graph, IdKind, Orientation, Repeats, Result};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -159,6 +160,7 @@ impl ReadOptions {
         }
     }
 
+    /// Among several processes, the edges are this one's share.
     pub(crate) fn build(&self, mut edges: EdgeList) -> Result<Graph> {
         if self.skips_weights {
             edges.weights = self.empty_weights();
@@ -166,7 +168,11 @@ impl ReadOptions {
         if self.is_bipartite {
             edges = edges.with_sides_apart()?;
         }
-        edges.build(self.orientation, self.repeats)
+        let group = processes::several();
+        if let Some(group) = &group {
+            edges = edges.with_all_ids(group)?;
+        }
+        edges.build_among(group.as_deref(), self.orientation, self.repeats)
     }
 
     /// Has `observe` called, often, on the loading thread.

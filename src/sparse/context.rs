@@ -6,6 +6,7 @@ use crate::backend::opencl::{Activity, DeviceInfo, DeviceMemory, KernelTime, Ope
 use crate::backend::seam::Backend;
 use crate::base::cancellation::Watch;
 use crate::host::tasks;
+use crate::processes;
 use std::fmt;
 
 /// A cheap, shared handle to a device, with its pools and compiled programs.
@@ -65,8 +66,8 @@ impl Context {
     /// Calls `job` with each number below `count`, and returns the results in that order.
     ///
     /// On the CPU the jobs run side by side, and each keeps to one thread. That suits many jobs
-    /// whose steps are too small to share. A device has one queue, so there they run in turn. They
-    /// stop with the caller's [`Cancellation`](crate::Cancellation).
+    /// whose steps are too small to share. A device has one queue, so there they run in turn, as
+    /// they do where processes must keep in step. They stop with the caller's [`Cancellation`](crate::Cancellation).
     ///
     /// # Errors
     /// The first that a job returns.
@@ -75,7 +76,7 @@ impl Context {
         count: usize,
         job: impl Fn(usize) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        if !self.is_cpu() || count == 1 {
+        if !self.is_cpu() || count == 1 || processes::several().is_some() {
             return (0..count).map(job).collect();
         }
         let watch = Watch::current();

@@ -2,7 +2,7 @@
 
 use crate::backend::opencl::{self, DeviceInfo, DeviceKind};
 use crate::backend::seam::Backend;
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, processes};
 use std::cmp::Reverse;
 use std::fmt;
 use std::str::FromStr;
@@ -48,6 +48,12 @@ pub(crate) fn ranked(acceptable: impl Fn(&DeviceInfo) -> bool) -> Vec<usize> {
         devices()[index].missing_essential.is_none() && acceptable(&devices()[index])
     });
     indices.sort_by_key(|&index| Reverse(devices()[index].rank()));
+    // Processes on one host each start from another of the devices that are equally good.
+    if let (Some(group), Some(&best)) = (processes::several(), indices.first()) {
+        let equals =
+            indices.partition_point(|&index| devices()[index].rank() == devices()[best].rank());
+        indices[..equals].rotate_left(group.own_on_host % equals);
+    }
     indices
 }
 

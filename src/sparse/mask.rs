@@ -1,7 +1,8 @@
 //! Masks: which entries an operation may write.
 
 use crate::algebra::Scalar;
-use crate::backend::seam::{MaskData, Pattern};
+use crate::backend::seam::{Backend, MaskData, Pattern};
+use crate::sparse::blocks::Cut;
 use crate::{Matrix, Result};
 use std::ops::Not;
 use std::sync::Arc;
@@ -33,29 +34,59 @@ pub struct MatrixMask<'a> {
 
 /// A matrix with its type forgotten.
 trait Positions: Sync {
-    fn pattern(&self) -> Result<&Arc<Pattern>>;
-    fn nonzero_pattern(&self) -> Result<Arc<Pattern>>;
+    fn outline(&self) -> (&Backend, (usize, usize));
+    fn cut(&self) -> Result<Option<&Cut>>;
+    fn pattern(&self, by_value: bool) -> Result<Arc<Pattern>>;
+    fn marks(&self, by_value: bool) -> Result<Matrix<bool>>;
+}
+
+impl<T: Scalar> Matrix<T> {
+    fn marked(&self, by_value: bool) -> Result<Self> {
+        if by_value { self.select(|_, _, value| value.ne(T::ZERO)) } else { Ok(self.clone()) }
+    }
 }
 
 impl<T: Scalar> Positions for Matrix<T> {
-    fn pattern(&self) -> Result<&Arc<Pattern>> {
-        Ok(&self.data()?.pattern)
+    fn outline(&self) -> (&Backend, (usize, usize)) {
+        (self.backend(), self.shape())
     }
 
-    fn nonzero_pattern(&self) -> Result<Arc<Pattern>> {
-        self.select(|_, _, value| value.ne(T::ZERO))?.pattern().cloned()
+    fn cut(&self) -> Result<Option<&Cut>> {
+        Matrix::cut(self)
+    }
+
+    fn pattern(&self, by_value: bool) -> Result<Arc<Pattern>> {
+        Ok(self.marked(by_value)?.data()?.pattern.clone())
+    }
+
+    fn marks(&self, by_value: bool) -> Result<Matrix<bool>> {
+        self.marked(by_value)?.with_value(true)
     }
 }
 
 impl<'a> MatrixMask<'a> {
-    /// The positions that have an entry.
-    pub(crate) fn pattern(&self) -> Result<&'a Arc<Pattern>> {
-        self.matrix.pattern()
+    /// The back end and the shape.
+    pub(crate) fn outline(&self) -> (&'a Backend, (usize, usize)) {
+        self.matrix.outline()
+    }
+
+    pub(crate) fn cut(&self) -> Result<Option<&'a Cut>> {
+        self.matrix.cut()
     }
 
     /// The positions that count, before any complement.
+    pub(crate) fn marks(&self) -> Result<Matrix<bool>> {
+        self.matrix.marks(self.by_value)
+    }
+
+    /// The same of a whole matrix.
     pub(crate) fn marked(&self) -> Result<Arc<Pattern>> {
-        if self.by_value { self.matrix.nonzero_pattern() } else { self.pattern().cloned() }
+        self.matrix.pattern(self.by_value)
+    }
+
+    /// This mask, where it has only some of its [`marks`](Self::marks).
+    pub(crate) fn narrowed_to(self, marks: &Matrix<bool>) -> MatrixMask<'_> {
+        MatrixMask { complement: self.complement, ..marks.structure() }
     }
 }
 

@@ -1,11 +1,11 @@
 //! A matrix's storage on whichever back end: its pattern, its values, and their transposes.
 
-use crate::Result;
 use crate::algebra::Scalar;
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::operations::Compacted;
 use crate::backend::seam::{Array, Backend, Layout, Pattern, Rows, cached};
 use crate::base::checks::check_len;
+use crate::{Matrix, Result};
 use std::sync::{Arc, OnceLock};
 
 /// Refuses a matrix that would have too many entries, or leave no room to sort them.
@@ -69,6 +69,25 @@ impl<T: Scalar> MatrixData<T> {
     pub fn keep(&self, kept: &Array<u32>) -> Result<Self> {
         let old = &self.pattern;
         Ok(self.with_fewer(dispatch!(old.backend, compact(old, self.values_per_entry(), kept))?))
+    }
+
+    /// The length of the array of values.
+    pub fn stored_values(&self) -> usize {
+        if self.layout == Layout::Uniform { 1 } else { self.pattern.entries }
+    }
+
+    /// The same whole matrix on any back end.
+    pub fn to_back_end(self: &Arc<Self>, to: &Backend) -> Result<Matrix<T>> {
+        let old = &self.pattern;
+        let from = &old.backend;
+        if from.is(to) {
+            return Ok(Matrix::of_data(self.clone()));
+        }
+        let copy = |array, len| dispatch!(to, upload(dispatch!(from, download(array, 0..len))?));
+        let arrays = (copy(&old.offsets, old.rows + 1)?, copy(&old.indices, old.entries)?);
+        let pattern = Pattern::new(to, (old.rows, old.columns), old.entries, arrays, old.symmetric);
+        let values = dispatch!(from, download(&self.values, 0..self.stored_values()))?;
+        Matrix::on(&pattern, values, self.layout)
     }
 
     pub fn values_per_entry(&self) -> Option<&Array<T>> {

@@ -1,5 +1,6 @@
 //! `Matrix`, `Vector`, `Dense`, masks and their operations, and the devices that hold them.
 
+pub mod blocks;
 pub mod context;
 pub mod device;
 pub mod host_vector;

@@ -19,7 +19,7 @@ struct MatrixForm<T> {
 impl<T: Scalar + Serialize> Serialize for Matrix<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (offsets, indices, mut values) = self.to_csr().map_err(ser::Error::custom)?;
-        if self.data().map_err(ser::Error::custom)?.layout == Layout::Uniform {
+        if self.layout().map_err(ser::Error::custom)? == Layout::Uniform {
             values.truncate(1);
         }
         MatrixForm { rows: self.rows(), columns: self.columns(), offsets, indices, values }

@@ -51,4 +51,5 @@ pub const COSTS: Costs = Costs {
     widest_atomic: 8,
     adds_row_products_in_order: true,
     bytes_to_build_an_entry: 4,
+    largest_array: u64::MAX,
 };

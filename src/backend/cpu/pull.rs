@@ -46,7 +46,10 @@ pub fn pull<T: Scalar>(
     let (offsets, indices) = gather.matrix.structure();
     let out = SharedVector::new(out);
     let work_per_row = if gather.ring.add.exits_early() { ENTRIES_PER_ROW_THAT_EXITS } else { 1 };
-    tasks::map_costly_rows(offsets, work_per_row, &|rows| {
+    let occupied = product.matrix.pattern.occupied_rows();
+    let first = occupied.start / 32 * 32;
+    tasks::map_costly_rows(&offsets[first..=occupied.end], work_per_row, &|rows| {
+        let rows = first + rows.start..first + rows.end;
         // A task's own copies can stay in registers, where the captured ones would be read anew.
         let (gather, out) = (gather, out);
         let in_batches = gather.works_in_batches();

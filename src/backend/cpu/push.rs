@@ -3,12 +3,12 @@
 use super::Cpu;
 use super::masks::HostMask;
 use super::pull::pull;
-use super::vectors::{SharedVector, list_new_indices, present_indices};
+use super::vectors::{SharedVector, list_new_indices, present_indices_in};
 use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{MonoidKind, Scalar};
 use crate::backend::seam::operations::{Onto, Product, Products, Survey};
-use crate::backend::seam::{Pattern, Support, VectorData};
+use crate::backend::seam::{Pattern, Support, VectorData, list_capacity};
 use crate::host::bits::{bit, ones, words_for};
 use crate::host::rows::span;
 use crate::host::tasks::{self, STREAM_TASK, TASK, WORDS_PER_TASK};
@@ -24,13 +24,24 @@ impl Products for Cpu {
         let list = selected.list.host();
         let words = selected.bits.host();
         let offsets = pattern.offsets.host();
+        let occupied = pattern.occupied_rows();
+        let is_occupied = |row: &usize| occupied.contains(row);
+        let first_word = occupied.start / 32;
         let parts = match selected.listed() {
             Some(_) => tasks::map_ranges(list.len(), TASK, &|part| {
-                measure(list[part].iter().map(|&row| row as usize), offsets)
+                measure(list[part].iter().map(|&row| row as usize).filter(is_occupied), offsets)
             }),
-            None => tasks::map_ranges(words.len(), 4 * WORDS_PER_TASK, &|part| {
-                measure(part.flat_map(|word| ones(word, words[word])), offsets)
-            }),
+            None => tasks::map_ranges(
+                words_for(occupied.end) - first_word,
+                4 * WORDS_PER_TASK,
+                &|part| {
+                    let part = first_word + part.start..first_word + part.end;
+                    measure(
+                        part.flat_map(|word| ones(word, words[word])).filter(is_occupied),
+                        offsets,
+                    )
+                },
+            ),
         };
         let (rows, entries) = parts.into_iter().fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
         Ok(Survey { rows, entries, work: None })
@@ -41,10 +52,13 @@ impl Products for Cpu {
         out: &mut VectorData<T>,
         product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
         survey: &Survey,
+        _continues: bool,
     ) -> Result<()> {
         let ring = product.ring;
         let matrix = product.matrix.on_host();
-        let selected = (&*present_indices(&product.vector.support), survey.entries);
+        let rows =
+            present_indices_in(&product.vector.support, product.matrix.pattern.occupied_rows());
+        let selected = (&*rows, survey.entries);
         let mask = HostMask::new(product.mask);
         let vector = &product.vector.values.host()[..];
         let first_wins = ring.add.kind() == MonoidKind::Any;
@@ -53,7 +67,11 @@ impl Products for Cpu {
             let row = selected.0[slot] as usize;
             ring.product(|| vector[row], || matrix.value(at), row)
         };
-        if first_wins && !lists && ring.is_constant() {
+        if first_wins
+            && !lists
+            && survey.entries > list_capacity(out.support.len)
+            && ring.is_constant()
+        {
             let reached = reach(selected, matrix.structure(), out.support.len);
             fill_reached(out, &reached, mask, term(0, 0));
             return Ok(());
@@ -120,7 +138,7 @@ fn reach(selected: (&[u32], usize), matrix: (&[u32], &[u32]), len: usize) -> Vec
     })
 }
 
-/// Gives an empty vector one value at each allowed index that any of the bitmaps has.
+/// Adds each allowed index that any of the bitmaps has to a vector, all of whose values are one.
 fn fill_reached<T: Scalar>(
     out: &mut VectorData<T>,
     bitmaps: &[Vec<u32>],
@@ -133,10 +151,13 @@ fn fill_reached<T: Scalar>(
     tasks::for_items(chunks, &|number, (words, values)| {
         let words = words.iter_mut().zip(number * STREAM_TASK / 32..);
         for ((bits, word), values) in words.zip(values.chunks_mut(32)) {
-            *bits = bitmaps.iter().fold(0, |all, one| all | one[word]) & mask.word(word, len);
-            if *bits != 0 {
+            let reached = bitmaps.iter().fold(0, |all, one| all | one[word]) & mask.word(word, len);
+            if reached != 0 && *bits == 0 {
                 values.fill(value);
+            } else {
+                ones(0, reached & !*bits).for_each(|place| values[place] = value);
             }
+            *bits |= reached;
         }
     });
 }

@@ -6,6 +6,7 @@ use crate::host::bits::{self, list_ones};
 use crate::host::shared::Shared;
 use crate::host::tasks;
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// A vector that tasks write side by side.
 #[derive(Clone, Copy)]
@@ -45,15 +46,33 @@ impl<'a, T: Scalar> Entries<'a, T> {
 
 /// The present indices.
 pub fn present_indices(support: &Support) -> Cow<'_, [u32]> {
-    if support.listed().is_some() {
-        return support.list.host().into();
-    }
+    present_indices_in(support, 0..support.len)
+}
+
+pub fn present_indices_in(support: &Support, range: Range<usize>) -> Cow<'_, [u32]> {
+    let is_inside = |index: &u32| range.contains(&(*index as usize));
+    let list = support.list.host();
     let words = support.bits.host();
-    let parts = tasks::map_ranges(words.len(), 8 * tasks::WORDS_PER_TASK, &|range| {
-        let mut indices = Vec::new();
-        range.for_each(|word| list_ones(&mut indices, word, words[word]));
-        indices
-    });
+    let first = range.start / 32;
+    let parts = match support.listed() {
+        Some(_) if range.len() == support.len => return list.into(),
+        Some(_) => tasks::map_ranges(list.len(), tasks::TASK, &|part| {
+            list[part].iter().copied().filter(is_inside).collect()
+        }),
+        None => tasks::map_ranges(
+            bits::words_for(range.end) - first,
+            8 * tasks::WORDS_PER_TASK,
+            &|part| {
+                let mut indices = Vec::new();
+                (first + part.start..first + part.end)
+                    .for_each(|word| list_ones(&mut indices, word, words[word]));
+                if range.len() < support.len {
+                    indices.retain(is_inside);
+                }
+                indices
+            },
+        ),
+    };
     parts.concat().into()
 }
 

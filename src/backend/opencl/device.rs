@@ -61,6 +61,7 @@ pub fn costs(device: &OpenCl) -> Costs {
         adds_row_products_in_order: false,
         // Its index, and the sort's keys and payloads, coming and going.
         bytes_to_build_an_entry: 20,
+        largest_array: device.description.largest_buffer,
     }
 }
 

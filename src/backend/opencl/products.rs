@@ -1,6 +1,7 @@
 //! Vector-matrix products, pushed and pulled.
 
 use super::buffer::Buffer;
+use super::counters::Counters;
 use super::device::OpenCl;
 use super::grid::Grid;
 use super::operands::{Function, Ring, Rows, Vector, list_of};
@@ -48,28 +49,72 @@ impl OpenCl {
         self.words(2 * (rows + pattern.entries / RANGE))
     }
 
-    pub(super) fn survey_rows(&self, selected: &Support, pattern: &Pattern) -> Result<Survey> {
-        let pairs = self.room_for_ranges(pattern.rows, pattern)?;
-        let totals = self.counters(3)?;
-        let slices = selected.len.div_ceil(SLICE);
-        let grid = selected.listed().map_or(self.over(slices).times(SLICE), |rows| self.over(rows));
+    /// It waits only once for many patterns.
+    pub(super) fn survey_rows(
+        &self,
+        selected: &Support,
+        patterns: &[&Pattern],
+    ) -> Result<Vec<Survey>> {
+        // Their counters fit one slab.
+        const MOST_AT_ONCE: usize = 1024;
+
         let mut header = Header::default();
         header.define("SLICE", SLICE);
-        self.program(family!("survey", "ranges"), header)?.launch(
-            "survey",
-            grid,
-            &[&selected.bits, &slices, &list_of(selected), &pattern.offsets, &pairs, &totals],
-        )?;
-        let [count, rows, entries] = self.read_counters(&totals)?;
-        Ok(Survey { rows, entries, work: Some(Opaque::new(Ranges { pairs, count })) })
+        let program = self.program(family!("survey", "ranges"), header)?;
+        let mut surveys = Vec::new();
+        for patterns in patterns.chunks(MOST_AT_ONCE) {
+            let Counters { slab, slot: first_slot } = self.counters(3 * patterns.len())?;
+            let mut all_pairs = Vec::new();
+            for (pattern, slot) in patterns.iter().zip((first_slot..).step_by(3)) {
+                let rows = pattern.occupied_rows();
+                let pairs = self.room_for_ranges(rows.len(), pattern)?;
+                let totals = Counters { slab: slab.clone(), slot };
+                let slices = rows.end.div_ceil(SLICE) - rows.start / SLICE;
+                let grid = selected
+                    .listed()
+                    .map_or(self.over(slices).times(SLICE), |rows| self.over(rows));
+                program.launch(
+                    "survey",
+                    grid,
+                    &[
+                        &selected.bits,
+                        &slices,
+                        &list_of(selected),
+                        &rows.start,
+                        &rows.end,
+                        &pattern.offsets,
+                        &pairs,
+                        &totals,
+                    ],
+                )?;
+                all_pairs.push(pairs);
+            }
+            let totals =
+                self.staging.read::<u32>(&slab, first_slot..first_slot + 3 * patterns.len())?;
+            for (pairs, totals) in all_pairs.into_iter().zip(totals.as_chunks().0) {
+                let [count, rows, entries] = totals.map(|total| total as usize);
+                surveys.push(Survey {
+                    rows,
+                    entries,
+                    work: Some(Opaque::new(Ranges { pairs, count })),
+                });
+            }
+        }
+        Ok(surveys)
     }
 
-    pub(super) fn push_rows(&self, out: Vector, product: &Product, survey: &Survey) -> Result<()> {
+    pub(super) fn push_rows(
+        &self,
+        out: Vector,
+        product: &Product,
+        survey: &Survey,
+        continues: bool,
+    ) -> Result<()> {
         let Product { ring, vector, matrix, mask } = product;
         let mut header = product.header();
         header.atomics(&ring.add);
         let program = self.program(family!("push", "atomic_fold", "ranges"), header)?;
-        if ring.add.kind != MonoidKind::Any {
+        if ring.add.kind != MonoidKind::Any && !continues {
             self.fill(out.values, ring.add.identity)?;
         }
         let Ranges { pairs, count } = survey.work.as_ref().expect("a survey has its ranges").get();
@@ -158,7 +203,9 @@ impl OpenCl {
         header.constant("TERMINAL", out.values.kind, ring.add.terminal.unwrap_or(0));
         let program = self.program(family!("probe", "fold", "atomic_fold", "ranges"), header)?;
 
-        let Pattern { rows, entries, .. } = *matrix.pattern;
+        let occupied = matrix.pattern.occupied_rows();
+        let rows = occupied.len();
+        let entries = matrix.pattern.entries;
         let deferred = self.counters(1)?;
         let ranges = self.room_for_ranges(entries / PROBES, matrix.pattern)?;
         let x_bits = vector.bits_unless_full();
@@ -166,6 +213,7 @@ impl OpenCl {
             "probe",
             Grid::elastic(rows.div_ceil(self.sizes.group).clamp(1, MOST_GROUPS), rows + entries),
             &[
+                &occupied.start,
                 &rows,
                 vector.values,
                 &x_bits,

@@ -8,28 +8,38 @@ use super::grid::{Grid, SEARCH};
 use super::operands::buffer_of;
 use super::program::family;
 use crate::Result;
-use crate::backend::seam::{Pattern, cached};
+use crate::backend::seam::{Opaque, Pattern, cached};
+use std::ops::Range;
 
 /// A pattern cut up as `kernels/tiles.cl` describes.
 pub struct Tiles<'a> {
-    first_rows: &'a Buffer,
+    notes: &'a Notes,
     pattern: &'a Pattern,
     pub count: usize,
+}
+
+struct Notes {
+    first_rows: Buffer,
+    /// The pattern's occupied rows when it was cut.
+    rows: Range<usize>,
 }
 
 impl Tiles<'_> {
     /// A group for each tile, which lets the device balance tiles of unequal cost.
     pub fn grid(&self) -> Grid {
         const MOST_GROUPS: usize = 1 << 17;
-        Grid::elastic(self.count.clamp(1, MOST_GROUPS), self.pattern.rows + self.pattern.entries)
-            .fixed()
+        Grid::elastic(
+            self.count.clamp(1, MOST_GROUPS),
+            self.notes.rows.len() + self.pattern.entries,
+        )
+        .fixed()
     }
 }
 
 impl Argument for Tiles<'_> {
     fn add_to<'a>(&'a self, values: &mut Vec<Value<'a>>) {
-        self.first_rows.add_to(values);
-        for size in [&self.count, &self.pattern.rows, &self.pattern.entries] {
+        self.notes.first_rows.add_to(values);
+        for size in [&self.count, &self.notes.rows.end, &self.pattern.entries] {
             size.add_to(values);
         }
     }
@@ -37,17 +47,19 @@ impl Argument for Tiles<'_> {
 
 impl OpenCl {
     pub(super) fn tiles<'a>(&self, pattern: &'a Pattern) -> Result<Tiles<'a>> {
-        let count = (pattern.rows + pattern.entries).div_ceil(self.sizes.tile);
-        let first_rows = cached(&pattern.notes, || {
+        let notes = cached(&pattern.notes, || {
+            let rows = pattern.occupied_rows();
+            let count = (rows.len() + pattern.entries).div_ceil(self.sizes.tile);
             let first_rows = self.words(count + 1)?;
             self.plain_program(family!("pattern"))?.launch(
                 "cut_tiles",
                 self.over(count + 1).times(SEARCH),
-                &[&pattern.offsets, &pattern.rows, &count, &first_rows],
+                &[&pattern.offsets, &rows.start, &rows.end, &count, &first_rows],
             )?;
-            Ok(first_rows.into_opaque())
+            Ok(Opaque::new(Notes { first_rows, rows }))
         })?;
-        Ok(Tiles { first_rows: first_rows.get(), pattern, count })
+        let notes: &Notes = notes.get();
+        Ok(Tiles { notes, pattern, count: notes.first_rows.len - 1 })
     }
 
     /// The work of a kernel in which each entry of `outer` walks the row of `by_column` that its

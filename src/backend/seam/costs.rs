@@ -20,6 +20,8 @@ pub struct Costs {
     pub adds_row_products_in_order: bool,
     /// The bytes that an entry takes beside its value, while its matrix is built and sorted.
     pub bytes_to_build_an_entry: u64,
+    /// The bytes of the largest array.
+    pub largest_array: u64,
 }
 
 /// What decides between pushing and pulling, in units of one pulled entry.

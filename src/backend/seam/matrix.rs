@@ -3,8 +3,8 @@
 use super::place::{Array, Backend, Opaque, Store};
 use crate::Result;
 use crate::algebra::Scalar;
-use crate::base::checks::check_shape;
 use crate::host::rows::{HostRows, span};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 /// Where a matrix has entries. Each row's indices ascend strictly.
@@ -18,6 +18,8 @@ pub struct Pattern {
     pub symmetric: bool,
     /// Set if every row is known to have exactly one entry.
     pub is_selection: OnceLock<()>,
+    /// Set if it is a block of a larger matrix, and so has entries only in these rows.
+    pub block_rows: OnceLock<Range<usize>>,
     /// The entries in the longest row, once they are measured.
     pub longest_row: OnceLock<usize>,
     /// What the back end has worked out about the pattern, and wants to keep.
@@ -53,6 +55,7 @@ impl Pattern {
             indices,
             symmetric,
             is_selection: OnceLock::new(),
+            block_rows: OnceLock::new(),
             longest_row: OnceLock::new(),
             notes: OnceLock::new(),
             transposed: OnceLock::new(),
@@ -79,13 +82,6 @@ impl Pattern {
         (!(0..self.rows).all(ascends)).then_some("a row's columns do not ascend strictly")
     }
 
-    /// Checks that this can be an operand beside `like`.
-    pub fn check(&self, like: &Self) -> Result<()> {
-        like.backend.check_is(&self.backend)?;
-        check_shape("an operand's row count", like.rows, self.rows)?;
-        check_shape("an operand's column count", like.columns, self.columns)
-    }
-
     /// Whether it has entries, and one at every position.
     pub fn is_full(&self) -> bool {
         self.entries > 0 && self.entries as u64 == self.rows as u64 * self.columns as u64
@@ -94,6 +90,12 @@ impl Pattern {
     /// Whether row `i` is known to be the one entry at position `i`.
     pub fn has_one_entry_a_row(&self) -> bool {
         self.is_selection.get().is_some()
+    }
+
+    /// The rows that may have entries. A product need look at no others.
+    #[inline]
+    pub fn occupied_rows(&self) -> Range<usize> {
+        self.block_rows.get().cloned().unwrap_or(0..self.rows)
     }
 
     pub fn has_transpose(&self) -> bool {
@@ -108,6 +110,13 @@ pub enum Layout {
     PerEntry,
     /// A value for each entry, and the transpose has the same ones.
     Symmetric,
+}
+
+impl Layout {
+    /// The bytes that a value adds to an entry.
+    pub fn width<T>(self) -> usize {
+        if self == Self::Uniform { 0 } else { size_of::<T>() }
+    }
 }
 
 /// A matrix as a kernel reads it.

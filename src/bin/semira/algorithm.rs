@@ -6,6 +6,7 @@ use super::input::Input;
 use super::job::Job;
 use super::output::{Output, check_list};
 use super::parameters::{files, with_arguments};
+use super::processes::{self, Processes};
 use super::screen;
 use clap::{ArgMatches, FromArgMatches};
 use semira::analysis::{self, Algorithm, Settings, Table};
@@ -13,7 +14,11 @@ use semira::analysis::{self, Algorithm, Settings, Table};
 /// How many of a ranking's vertices are listed unasked.
 const RANKING: usize = 10;
 
-pub fn run(algorithm: &dyn Algorithm, matches: &ArgMatches) -> Result<(), Failure> {
+pub fn run(
+    algorithm: &dyn Algorithm,
+    matches: &ArgMatches,
+    processes: Option<&Processes>,
+) -> Result<(), Failure> {
     let description = algorithm.description();
     let query = Query::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
     let top = query.top.or(description.is_ranking.then_some(RANKING));
@@ -28,12 +33,14 @@ pub fn run(algorithm: &dyn Algorithm, matches: &ArgMatches) -> Result<(), Failur
     // A wrong option is refused before a long load.
     let early = with_arguments(common.clone(), parameters, matches, None)?;
     analysis::check(algorithm, &early)?;
+    processes.map_or(Ok(()), |_| processes::check(algorithm, &early))?;
     for path in files(parameters, matches) {
         check_list(path, query.output.file())?;
     }
 
     let uses_weights = algorithm.uses_weights(&early);
-    let (mut job, graph) = Job::load(&query.input, &query.output, uses_weights, &query.run.device)?;
+    let (mut job, graph) =
+        Job::load_among(processes, &query.input, &query.output, uses_weights, &query.run.device)?;
     let settings = with_arguments(common, parameters, matches, Some(&graph))?;
     if algorithm.uses_weights(&settings) {
         job.note_weights(&query.input, &graph, settings.flag("weighted"));
@@ -61,6 +68,7 @@ pub fn run_together(
     steps: &[String],
     run: &Run,
     output: &Output,
+    processes: Option<&Processes>,
 ) -> Result<(), Failure> {
     let on_device = |text: &String| {
         let (algorithm, settings) = semira::algorithms::step(text)?;
@@ -68,9 +76,14 @@ pub fn run_together(
     };
     let steps = steps.iter().map(on_device).collect::<semira::Result<Vec<_>>>()?;
     analysis::check_together(&steps)?;
+    if processes.is_some() {
+        steps
+            .iter()
+            .try_for_each(|(algorithm, settings)| processes::check(*algorithm, settings))?;
+    }
     let uses_weights = steps.iter().any(|(algorithm, settings)| algorithm.uses_weights(settings));
 
-    let (mut job, graph) = Job::load(input, output, uses_weights, &run.device)?;
+    let (mut job, graph) = Job::load_among(processes, input, output, uses_weights, &run.device)?;
     if uses_weights {
         job.note_weights(
             input,

@@ -139,9 +139,12 @@ pub struct Run {
     /// Compute N times, and report the median time
     #[arg(long, value_name = "N", default_value = "1")]
     pub repeat: NonZeroU32,
-    /// Compute once more, and report an OpenCL device's time by operation and kernel
+    /// Compute once more, and report an OpenCL device's time by operation and kernel, and any messages
     #[arg(long)]
     pub profile: bool,
+    /// Share the graph among the processes that mpirun starts
+    #[arg(long)]
+    pub distributed: bool,
 }
 
 /// What every algorithm takes.

@@ -1,5 +1,6 @@
 //! Why a command failed, and its exit status.
 
+use super::screen;
 use std::io;
 use std::path::Path;
 
@@ -25,12 +26,23 @@ impl Failure {
     }
 
     /// A reader such as `head` has seen all that it wants.
-    pub fn is_closed_pipe(&self) -> bool {
+    fn is_closed_pipe(&self) -> bool {
         matches!(self, Self::Write { cause, .. } | Self::Library(semira::Error::Write { cause, .. })
             if cause.kind() == io::ErrorKind::BrokenPipe)
     }
 
-    pub fn status(&self) -> u8 {
+    /// Prints any error, and gives the exit status.
+    pub fn report(outcome: Result<(), Self>) -> u8 {
+        match outcome {
+            Err(failure) if !failure.is_closed_pipe() => {
+                screen::say("error", &failure);
+                failure.status()
+            }
+            _ => 0,
+        }
+    }
+
+    fn status(&self) -> u8 {
         match self {
             Self::Library(semira::Error::InvalidArgument {
                 name: "weight" | "cache" | "graph" | "alpha for this graph",

@@ -4,6 +4,7 @@ use super::arguments::Run;
 use super::failure::Failure;
 use super::input::Input;
 use super::output::{Output, Sink, Style};
+use super::processes::Processes;
 use super::progress::Status;
 use super::rows::{Spelling, write_rows};
 use super::runs::Runs;
@@ -13,11 +14,13 @@ use semira::analysis::{Prepared, Table};
 use semira::{Context, Device, Format, Graph, KernelTime, datasets};
 use std::io;
 use std::mem::take;
+use std::num::NonZeroU16;
 use std::panic::resume_unwind;
 use std::thread;
 use std::time::{Duration, Instant};
 
-pub struct Job {
+pub struct Job<'p> {
+    processes: Option<&'p Processes>,
     pub summary: Summary,
     sink: Option<Sink>,
     guards_labels: bool,
@@ -53,18 +56,42 @@ fn while_opening<R>(
     })
 }
 
-impl Job {
+/// Without a count, there is one for each core.
+pub fn start_threads(count: Option<NonZeroU16>) -> Result<(), Failure> {
+    let count = count.map_or(0, |count| count.get().into());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build_global();
+    pool.map_err(|cause| Failure::Impossible(format!("cannot start the threads: {cause}")))
+}
+
+impl<'p> Job<'p> {
     pub fn load(
         input: &Input,
         output: &Output,
         needs_weights: bool,
         device: &Device,
     ) -> Result<(Self, Graph), Failure> {
-        let sink = output.open(&input.graph)?;
+        Self::load_among(None, input, output, needs_weights, device)
+    }
+
+    pub fn load_among(
+        processes: Option<&'p Processes>,
+        input: &Input,
+        output: &Output,
+        needs_weights: bool,
+        device: &Device,
+    ) -> Result<(Self, Graph), Failure> {
+        if processes.is_some() && output.holds_the_graph() {
+            return Err(Failure::WrongCall(
+                "GraphML holds the graph, which no process has with --distributed".into(),
+            ));
+        }
+        let sink = if screen::is_silent() { None } else { output.open(&input.graph)? };
         let needs_weights = needs_weights || output.holds_the_graph();
-        let threads = input.threads.map_or(0, |threads| threads.get().into());
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
-        pool.map_err(|cause| Failure::Impossible(format!("cannot start the threads: {cause}")))?;
+        if processes.is_none() {
+            start_threads(input.threads)?;
+        }
+        // Which GPU is this process's is known only on this thread.
+        let device = if processes.is_some() { &Device::Auto } else { device };
         let status = Status::of("loading");
         let mut options = input.read_options().on_progress(status.observer());
         if !needs_weights {
@@ -92,6 +119,7 @@ impl Job {
             graph.weight_range()?;
         }
         let mut job = Self {
+            processes,
             summary: Summary::default(),
             sink,
             guards_labels: !output.exact_labels,
@@ -102,6 +130,7 @@ impl Job {
             profile: None,
         };
         reading::outline(&mut job.summary, &input.graph, &graph);
+        processes.into_iter().for_each(|processes| job.summary.processes(processes));
         Ok((job, graph))
     }
 
@@ -158,7 +187,12 @@ impl Job {
         }
         let context = query.context();
         if run.profile {
-            self.profile.get_or_insert_default().extend(context.profile(|| query.compute())?.1);
+            let profile = || context.profile(|| query.compute());
+            let (_, kernels) = match self.processes {
+                Some(processes) => self.summary.traffic_of(processes, profile)?,
+                None => profile()?,
+            };
+            self.profile.get_or_insert_default().extend(kernels);
         }
         Ok((answer, context))
     }
@@ -207,6 +241,9 @@ impl Job {
     }
 
     pub fn finish(mut self) -> Result<(), Failure> {
+        if screen::is_silent() {
+            return Ok(());
+        }
         self.summary.timings(&self.timings);
         self.profile.iter().for_each(|kernels| self.summary.profile(kernels));
         let out: &mut dyn io::Write =

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Control characters, and those that reorder the text around them.
 fn acts(c: char) -> bool {
@@ -17,9 +18,23 @@ pub fn escaped(text: &str) -> String {
     safe
 }
 
+static IS_SILENT: AtomicBool = AtomicBool::new(false);
+
+/// Leaves all printing and writing to another process.
+#[cfg(feature = "mpi")]
+pub fn stay_silent() {
+    IS_SILENT.store(true, Relaxed);
+}
+
+pub fn is_silent() -> bool {
+    IS_SILENT.load(Relaxed)
+}
+
 /// Writes a line to standard error. If that is closed, there is nowhere left to say so.
 pub fn say(kind: &str, message: impl Display) {
-    let _ = writeln!(io::stderr(), "{kind}: {}", escaped(&message.to_string()));
+    if !is_silent() {
+        let _ = writeln!(io::stderr(), "{kind}: {}", escaped(&message.to_string()));
+    }
 }
 
 /// For rows: exact in a pipe or a file, and escaped on a terminal.

@@ -64,14 +64,14 @@ pub fn write_edges(
             |end: usize| id_array(&graph.ids.sorted, edges.iter().map(|edge| Some(edge.ends[end])));
         let entries = edges.iter().map(|edge| edge.entry);
         let weights: Option<ArrayRef> = match &graph.weights {
-            Weights::Small(all) => Some(Arc::new(Int64Array::from_iter_values(
-                entries.map(|at| all.values()[at].into()),
-            ))),
+            Weights::Small(all) => {
+                Some(Arc::new(Int64Array::from_iter_values(entries.map(|at| all.at(at).into()))))
+            }
             Weights::Integer(all) => {
-                Some(Arc::new(Int64Array::from_iter_values(entries.map(|at| all.values()[at]))))
+                Some(Arc::new(Int64Array::from_iter_values(entries.map(|at| all.at(at)))))
             }
             Weights::Real(all) => {
-                Some(Arc::new(Float64Array::from_iter_values(entries.map(|at| all.values()[at]))))
+                Some(Arc::new(Float64Array::from_iter_values(entries.map(|at| all.at(at)))))
             }
             Weights::None | Weights::Unreadable(_) => None,
         };

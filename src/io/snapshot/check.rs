@@ -3,16 +3,36 @@
 use crate::algebra::Scalar;
 use crate::base::processor::accelerated;
 use crate::host::rows::for_batches_in;
+use crate::host::scatter::SortedArcs;
 use crate::host::tasks::{self, STREAM_TASK};
 use std::hash::{BuildHasher, RandomState};
 
-/// Counts the loops, or fails with the cause, for a message. `values` has one for each column, or none.
-pub fn matrix<W: Scalar>(
-    offsets: &[u32],
-    columns: &[u32],
-    values: &[W],
-    is_mirrored: bool,
-) -> Result<u64, &'static str> {
+/// The keys of the hash that finds an arc without its reverse. A file cannot know them.
+pub type Keys = [u64; 3];
+
+pub fn random_keys() -> Keys {
+    [0, 1, 2].map(|number| RandomState::new().hash_one(number))
+}
+
+/// What a block adds to its matrix.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub loops: u64,
+    /// Over all blocks of a symmetric matrix, it wraps to zero.
+    pub balance: u64,
+}
+
+impl Totals {
+    pub fn plus(self, other: Self) -> Self {
+        Self { loops: self.loops + other.loops, balance: self.balance.wrapping_add(other.balance) }
+    }
+}
+
+/// It fails with the cause, for a message. There are `keys` if the matrix is to be symmetric.
+pub fn block<W: Scalar>(
+    SortedArcs { offsets, columns, values }: &SortedArcs<W>,
+    keys: Option<Keys>,
+) -> Result<Totals, &'static str> {
     let rows = offsets.len() - 1;
     if offsets[0] != 0 || !offsets.is_sorted() || offsets[rows] as usize != columns.len() {
         return Err("its offsets are out of order");
@@ -20,7 +40,6 @@ pub fn matrix<W: Scalar>(
     if W::KIND.is_real() && !values.iter().all(|value| value.cast::<f64>().is_finite()) {
         return Err("a weight is not finite");
     }
-    let keys = [0, 1, 2].map(|number| RandomState::new().hash_one(number));
     let parts = tasks::map_ranges(columns.len(), STREAM_TASK, &|positions| {
         let mut is_sound = true;
         let mut balance = 0u64;
@@ -34,21 +53,18 @@ pub fn matrix<W: Scalar>(
                     is_sound &= are_ascending(batch, own, rows as u32);
                     let on_diagonal = batch.iter().zip(own).map(|(row, column)| row == column);
                     loops += u64::from(on_diagonal.map(u32::from).sum::<u32>());
-                    if is_mirrored {
+                    if let Some(keys) = keys {
                         let values = values.get(start..).unwrap_or_default();
                         balance = balance.wrapping_add(imbalance(batch, own, values, keys));
                     }
                 },
             );
         });
-        is_sound.then_some((balance, loops))
+        is_sound.then_some(Totals { loops, balance })
     });
     let parts: Option<Vec<_>> = parts.into_iter().collect();
     let parts = parts.ok_or("a row's columns are out of order or out of range")?;
-    if parts.iter().map(|&(balance, _)| balance).fold(0, u64::wrapping_add) != 0 {
-        return Err("an arc lacks its reverse");
-    }
-    Ok(parts.iter().map(|&(_, loops)| loops).sum())
+    Ok(parts.into_iter().fold(Totals::default(), Totals::plus))
 }
 
 #[inline(always)]

@@ -1,13 +1,16 @@
 //! The start of a snapshot, which every version has, and the graph that it describes.
 
+use super::check::{self, Totals};
 use super::reader::Reader;
-use super::{MAGIC, VERSION, check};
+use super::{MAGIC, VERSION};
 use crate::algebra::Scalar;
-use crate::backend::seam::Pattern;
+use crate::backend::seam::{Layout, Pattern};
 use crate::base::cancellation::unwatched;
 use crate::base::checks::check_len;
 use crate::graph::{Ids, Ranged, Renumbering, SortedIds, Weights};
-use crate::{Context, Graph, Orientation, Result};
+use crate::host::scatter::SortedArcs;
+use crate::sparse::blocks::{Cut, Spread};
+use crate::{Context, Graph, Matrix, Orientation, Result};
 
 pub mod flag {
     pub const DIRECTED: u64 = 1;
@@ -47,10 +50,10 @@ pub struct Arrays<W> {
     /// None if they are out of order or cannot be.
     pub ids: Option<SortedIds>,
     pub row_of: Vec<u32>,
-    pub offsets: Vec<u32>,
-    pub columns: Vec<u32>,
-    /// One for each column, or none.
-    pub values: Vec<W>,
+    pub cut: Cut,
+    /// One for each range, with an offset for every row of the graph.
+    pub blocks: Vec<SortedArcs<W>>,
+    pub has_values: bool,
 }
 
 impl Header {
@@ -73,8 +76,9 @@ impl Header {
         )?;
         reader.require(id_form <= ids::LABELS, "its form of ids is unknown")?;
         reader.require(weight_form <= weights::F64, "its form of weights is unknown")?;
-        for (what, count) in [("vertices", vertices), ("arcs", arcs)] {
-            check_len(what, count.try_into().unwrap_or(usize::MAX))?;
+        check_len("vertices", vertices.try_into().unwrap_or(usize::MAX))?;
+        if version == 1 {
+            check_len("arcs", arcs.try_into().unwrap_or(usize::MAX))?;
         }
         Ok(header)
     }
@@ -101,37 +105,57 @@ impl Header {
     pub fn graph<W: Scalar>(
         &self,
         reader: &Reader,
-        Arrays { ids, row_of, offsets, columns, values }: Arrays<W>,
+        Arrays { ids, row_of, cut, blocks, has_values }: Arrays<W>,
         variant: fn(Ranged<W>) -> Weights,
     ) -> Result<Graph> {
         let is_mirrored = self.has(flag::MIRRORED);
+        let group = cut.spread.as_ref().map(Spread::group).transpose()?;
+        let mut keys = check::random_keys();
+        if let Some(group) = &group {
+            keys = group.broadcast("keys", 0, &[keys])?[0];
+        }
+        let check_all = || {
+            let add = |sum: Totals, block| {
+                Ok(sum.plus(check::block(block, is_mirrored.then_some(keys))?))
+            };
+            blocks.iter().try_fold(Totals::default(), add)
+        };
         // Inverting the rows keeps one thread busy while the others check the matrix.
-        let (checked, renumbering) = unwatched(|| {
-            rayon::join(
-                || check::matrix(&offsets, &columns, &values, is_mirrored),
-                || self.has(flag::RENUMBERED).then(|| Renumbering::of(row_of)),
-            )
-        });
-        let loops = checked.map_err(|why| reader.refusal(why))?;
+        let invert = || self.has(flag::RENUMBERED).then(|| Renumbering::of(row_of));
+        let (checked, renumbering) = unwatched(|| rayon::join(check_all, invert));
+        let Totals { loops, balance } = checked.map_err(|why: &str| reader.refusal(why))?;
+        let balance = group.map_or(Ok(balance), |group| group.sum("reverse arcs", balance))?;
+        reader.require(balance == 0, "an arc lacks its reverse")?;
         let sorted = ids.ok_or_else(|| reader.refusal("its ids are not sound and ascending"))?;
         let renumbering = renumbering
             .map(|found| found.ok_or_else(|| reader.refusal("a row has no vertex")))
             .transpose()?;
 
         let shape = (self.vertices as usize, self.vertices as usize);
-        let arrays = (offsets.into(), columns.into());
-        let pattern =
-            Pattern::new(&Context::cpu().backend, shape, self.arcs as usize, arrays, is_mirrored);
-        let weights =
-            if values.is_empty() { Weights::None } else { variant(Ranged::new(&pattern, values)?) };
+        let has_values = has_values && self.arcs > 0;
+        let layout = |is_symmetric| match has_values {
+            true if is_symmetric => Layout::Symmetric,
+            true => Layout::PerEntry,
+            false => Layout::Uniform,
+        };
+        let is_symmetric = is_mirrored && cut.is_whole();
+        let matrix_of = |SortedArcs { offsets, columns, values }| {
+            let entries = columns.len();
+            let arrays = (offsets.into(), columns.into());
+            let pattern =
+                Pattern::new(&Context::cpu().backend, shape, entries, arrays, is_symmetric);
+            let values = if has_values { values } else { vec![W::ONE] };
+            Matrix::on(&pattern, values.into(), layout(is_symmetric))
+        };
+        let mut blocks = blocks.into_iter().map(matrix_of).collect::<Result<Vec<_>>>()?;
+        let matrix = match cut.is_whole() {
+            true => blocks.remove(0),
+            false => Matrix::assembled(cut, blocks, is_mirrored, layout(is_mirrored))?,
+        };
+        let adjacency = matrix.with_value(true)?;
+        let weights = if has_values { variant(Ranged::new(matrix)?) } else { Weights::None };
         let orientation =
             if self.has(flag::DIRECTED) { Orientation::Directed } else { Orientation::Undirected };
-        Ok(Graph::with_known_loops(
-            Ids { sorted, renumbering },
-            pattern,
-            weights,
-            orientation,
-            loops,
-        ))
+        Graph::with_own_loops(Ids { sorted, renumbering }, adjacency, weights, orientation, loops)
     }
 }

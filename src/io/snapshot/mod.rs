@@ -15,6 +15,7 @@ pub use write::write;
 
 use super::ReadOptions;
 use super::lines::Lines;
+use crate::processes::Group;
 use crate::{Graph, Result};
 use header::Header;
 use reader::Reader;
@@ -40,13 +41,25 @@ fn swap_if_big_endian(bytes: &mut [u8], width: usize) {
     }
 }
 
-/// `file` is what `stream` reads, if that is a regular file.
-pub fn read(stream: Lines, file: Option<&File>, options: &ReadOptions) -> Result<Graph> {
+/// Whether the snapshot that starts with these bytes can be read block by block.
+pub fn has_blocks(head: &[u8]) -> bool {
+    cfg!(unix)
+        && head.strip_prefix(MAGIC).is_some_and(|rest| rest.starts_with(&VERSION.to_le_bytes()))
+}
+
+/// `file` is what `stream` reads, if that is a regular file. In a group it must [have
+/// blocks](has_blocks), and each process reads its own.
+pub fn read(
+    stream: Lines,
+    file: Option<&File>,
+    options: &ReadOptions,
+    group: Option<&Group>,
+) -> Result<Graph> {
     let file = file.filter(|_| stream.compression.is_none());
     let mut reader = Reader::new(stream);
     let header = Header::read(&mut reader)?;
     match header.version {
         1 => version_1::read(reader, &header),
-        _ => version_2::read(reader, file, &header, options.skips_weights),
+        _ => version_2::read(reader, file, &header, options.skips_weights, group),
     }
 }

@@ -15,47 +15,50 @@ pub struct Section<'a> {
     bytes: &'a mut [u8],
     /// The bytes of an element.
     width: usize,
+    /// For one that is not wanted: its bytes in the file, with its padding.
+    unread: Option<u64>,
 }
 
 impl<'a> Section<'a> {
     pub fn of<T: Pod>(elements: &'a mut [T]) -> Self {
-        Self { bytes: bytemuck::cast_slice_mut(elements), width: size_of::<T>() }
+        Self { bytes: bytemuck::cast_slice_mut(elements), width: size_of::<T>(), unread: None }
+    }
+
+    /// One of this many elements, which is passed over.
+    pub fn unread<T>(len: usize) -> Self {
+        let bytes = (len as u64 * size_of::<T>() as u64).next_multiple_of(ALIGNMENT as u64);
+        Self { bytes: &mut [], width: 1, unread: Some(bytes) }
     }
 }
 
-/// Reads the sections that come next, and holds each against its checksum. `bytes_left_unread` follow
-/// them.
+/// Reads the rest of the file, and holds each section that is wanted against its checksum.
 pub fn fill(
     reader: &mut Reader,
     file: Option<&File>,
     sections: Vec<Section>,
     checksums: &[u32],
-    bytes_left_unread: u64,
 ) -> Result<()> {
+    let are_wanted: Vec<_> = sections.iter().map(|section| section.unread.is_none()).collect();
     let found = match file.filter(|_| cfg!(unix)) {
-        Some(file) => side_by_side(reader, file, sections, bytes_left_unread)?,
-        None => one_after_another(reader, sections, bytes_left_unread)?,
+        Some(file) => side_by_side(reader, file, sections)?,
+        None => one_after_another(reader, sections)?,
     };
-    reader.require(checksums.starts_with(&found), DAMAGED)
+    let is_right = |at: usize| !are_wanted[at] || found[at] == checksums[at];
+    reader.require((0..found.len()).all(is_right), DAMAGED)
 }
 
-fn one_after_another(
-    reader: &mut Reader,
-    sections: Vec<Section>,
-    bytes_left_unread: u64,
-) -> Result<Vec<u32>> {
+fn one_after_another(reader: &mut Reader, sections: Vec<Section>) -> Result<Vec<u32>> {
     reader.take_checksum();
     let mut checksums = Vec::new();
-    for Section { bytes, width } in sections {
+    let mut passed_over = vec![0; PIECE];
+    for Section { bytes, width, unread } in sections {
         reader.fill(bytes, width)?;
         reader.fill(&mut [0; ALIGNMENT][..padding_after(bytes.len())], 1)?;
+        let unread = unread.unwrap_or(0);
+        for start in (0..unread).step_by(PIECE) {
+            reader.fill(&mut passed_over[..(unread - start).min(PIECE as u64) as usize], 1)?;
+        }
         checksums.push(reader.take_checksum());
-    }
-    // What writes into a pipe would fail if that closed early.
-    let mut passed_over = vec![0; PIECE];
-    for start in (0..bytes_left_unread).step_by(PIECE) {
-        reader
-            .fill(&mut passed_over[..(bytes_left_unread - start).min(PIECE as u64) as usize], 1)?;
     }
     reader.require_end().map(|()| checksums)
 }
@@ -67,12 +70,7 @@ struct Stretch<'a> {
     section: usize,
 }
 
-fn side_by_side(
-    reader: &Reader,
-    file: &File,
-    sections: Vec<Section>,
-    bytes_left_unread: u64,
-) -> Result<Vec<u32>> {
+fn side_by_side(reader: &Reader, file: &File, sections: Vec<Section>) -> Result<Vec<u32>> {
     // Threads that fill the same huge page would wait for each other.
     const STRETCH: usize = 4 << 20;
 
@@ -80,20 +78,22 @@ fn side_by_side(
     let mut checksums = vec![Hasher::new(); sections.len()];
     let mut stretches = Vec::new();
     let mut start = reader.position as u64;
-    for (section, (Section { bytes, width }, padding)) in
+    for (section, (Section { bytes, width, unread }, padding)) in
         sections.into_iter().zip(&mut paddings).enumerate()
     {
         let padding = Section::of(&mut padding[..padding_after(bytes.len())]);
-        for part in bytes.chunks_mut(STRETCH).map(|bytes| Section { bytes, width }).chain([padding])
+        for part in
+            bytes.chunks_mut(STRETCH).map(|bytes| Section { bytes, width, unread }).chain([padding])
         {
             let len = part.bytes.len() as u64;
             stretches.push(Stretch { start, part, section });
             start += len;
         }
+        start += unread.unwrap_or(0);
     }
     let size = file.metadata().map_err(|cause| reader.failure(cause))?.len();
-    reader.require(size >= start + bytes_left_unread, CUT_SHORT)?;
-    reader.require(size == start + bytes_left_unread, TOO_LONG)?;
+    reader.require(size >= start, CUT_SHORT)?;
+    reader.require(size == start, TOO_LONG)?;
 
     let stretches: Vec<_> = stretches.into_iter().map(Mutex::new).collect();
     let parts = tasks::map(stretches.len(), &|number| {

@@ -4,6 +4,8 @@ use super::header::{Arrays, Header, ids, weights};
 use super::reader::Reader;
 use crate::algebra::Scalar;
 use crate::graph::{Ranged, SortedIds, Weights, is_label};
+use crate::host::scatter::SortedArcs;
+use crate::sparse::blocks::Cut;
 use crate::{Graph, Result};
 use bytemuck::Pod;
 use std::sync::Arc;
@@ -27,14 +29,15 @@ fn read_with<W: Scalar + Pod>(
         ids::LISTED => header.numbers(reader.array("vertices", vertices)?),
         _ => header.numbers(Vec::new()),
     };
-    let arrays = Arrays {
-        ids,
-        row_of: reader.array("vertices", header.renumbered())?,
+    let has_values = header.weight_form != weights::NONE;
+    let row_of = reader.array("vertices", header.renumbered())?;
+    let matrix = SortedArcs {
         offsets: reader.array("vertices", vertices + 1)?,
         columns: reader.array("arcs", arcs)?,
-        values: reader
-            .array("weights", if header.weight_form == weights::NONE { 0 } else { arcs })?,
+        values: reader.array("weights", if has_values { arcs } else { 0 })?,
     };
+    let cut = Cut::whole(vertices as usize);
+    let arrays = Arrays { ids, row_of, cut, blocks: vec![matrix], has_values };
     reader.seal()?;
     reader.require_end()?;
     header.graph(&reader, arrays, variant)

@@ -5,10 +5,14 @@ use super::reader::Reader;
 use super::sections::{self, Section};
 use super::{ALIGNMENT, padding_after};
 use crate::algebra::Scalar;
+use crate::base::checks::check_len;
 use crate::graph::{Ranged, SortedIds, Weights};
 use crate::host::memory::zeroed;
+use crate::host::scatter::SortedArcs;
 use crate::host::tasks;
-use crate::{Graph, Result};
+use crate::processes::{Group, part};
+use crate::sparse::blocks::{Cut, Spread, block_count, ends_of_equal_parts};
+use crate::{Context, Graph, Result};
 use bytemuck::Pod;
 use std::fs::File;
 use std::ops::Range;
@@ -45,18 +49,81 @@ impl Contents {
             reader.require(ends.is_sorted() && ends.last().unwrap_or(&0) == total, UNSOUND)?;
             Result::Ok(ends.into_iter().map(|end| end as usize).collect())
         };
-        Ok(Self {
+        let contents = Self {
             row_ends: checked(row_ends, &header.vertices)?,
             arc_ends: checked(arc_ends, &header.arcs)?,
             checksums,
             sources,
-        })
+        };
+        let arcs_in = |block| check_len("arcs in a block", contents.arcs_in(&(block..block + 1)));
+        (0..blocks as usize).try_for_each(arcs_in).map(|()| contents)
     }
 
-    /// The arcs before each block, and those in it.
-    fn arcs(&self) -> impl Iterator<Item = (usize, usize)> {
-        let starts = [0].into_iter().chain(self.arc_ends.iter().copied());
-        starts.zip(&self.arc_ends).map(|(start, end)| (start, end - start))
+    fn rows_before(&self, block: usize) -> usize {
+        block.checked_sub(1).map_or(0, |last| self.row_ends[last])
+    }
+
+    fn arcs_before(&self, block: usize) -> u64 {
+        block.checked_sub(1).map_or(0, |last| self.arc_ends[last] as u64)
+    }
+
+    fn rows_in(&self, blocks: &Range<usize>) -> Range<usize> {
+        self.rows_before(blocks.start)..self.rows_before(blocks.end)
+    }
+
+    fn arcs_in(&self, blocks: &Range<usize>) -> usize {
+        (self.arcs_before(blocks.end) - self.arcs_before(blocks.start)) as usize
+    }
+
+    /// The runs of the file's blocks that each become one of this process's.
+    fn runs(&self, group: Option<&Group>) -> (Vec<Range<usize>>, Cut) {
+        let mut own = 0..self.row_ends.len();
+        let mut spread = None;
+        if let Some(group) = group {
+            let before = |block| Spread::load(self.rows_before(block), self.arcs_before(block));
+            let ends = ends_of_equal_parts(own, group.count, &before);
+            spread =
+                Some(Spread::new(group, ends.iter().map(|&end| self.rows_before(end)).collect()));
+            own = part(&ends, group.own);
+        }
+        let count = block_count(&Context::cpu().backend, self.arcs_in(&own) as u64, 0);
+        let ends = ends_of_equal_parts(own.clone(), count.min(own.len()), &|block| {
+            self.arcs_before(block)
+        });
+        let runs = Cut::at(own, ends.into_iter(), None).ranges;
+        let ranges = runs.iter().map(|run| self.rows_in(run)).collect();
+        (runs, Cut { ranges, spread })
+    }
+
+    /// A section for each of the file's blocks, whose `len` it gives. Only the runs' have arrays.
+    fn sections<'a, T: Pod>(
+        &self,
+        runs: &[Range<usize>],
+        arrays: impl Iterator<Item = &'a mut [T]>,
+        len: impl Fn(&Range<usize>) -> usize,
+    ) -> Vec<Section<'a>> {
+        let unread = |block| Section::unread::<T>(len(&(block..block + 1)));
+        let mut sections: Vec<_> = (0..self.row_ends.len()).map(unread).collect();
+        for (run, array) in runs.iter().zip(arrays) {
+            let ends = run.clone().map(|block| len(&(run.start..block + 1)));
+            run.clone()
+                .zip(tasks::cut(array, ends))
+                .for_each(|(block, part)| sections[block] = Section::of(part));
+        }
+        sections
+    }
+
+    /// Turns the ends of a run's rows, which count from each of its blocks, into offsets for all rows.
+    fn mend_offsets(&self, reader: &Reader, run: &Range<usize>, offsets: &mut [u32]) -> Result<()> {
+        for block in run.clone().map(|block| block..block + 1) {
+            let ends = &mut offsets[1..][self.rows_in(&block)];
+            let is_sound = *ends.last().unwrap_or(&0) as usize == self.arcs_in(&block);
+            reader.require(is_sound, "its offsets are out of order")?;
+            let before = self.arcs_in(&(run.start..block.start)) as u32;
+            ends.iter_mut().for_each(|end| *end = end.saturating_add(before));
+        }
+        offsets[1 + self.rows_before(run.end)..].fill(self.arcs_in(run) as u32);
+        Ok(())
     }
 }
 
@@ -65,11 +132,12 @@ pub fn read(
     file: Option<&File>,
     header: &Header,
     skips_weights: bool,
+    group: Option<&Group>,
 ) -> Result<Graph> {
     match header.weight_form {
-        weights::I64 => read_with(reader, file, header, skips_weights, Weights::Integer),
-        weights::F64 => read_with(reader, file, header, skips_weights, Weights::Real),
-        _ => read_with(reader, file, header, skips_weights, Weights::Small),
+        weights::I64 => read_with(reader, file, header, skips_weights, group, Weights::Integer),
+        weights::F64 => read_with(reader, file, header, skips_weights, group, Weights::Real),
+        _ => read_with(reader, file, header, skips_weights, group, Weights::Small),
     }
 }
 
@@ -78,11 +146,12 @@ fn read_with<W: Scalar + Pod>(
     file: Option<&File>,
     header: &Header,
     skips_weights: bool,
+    group: Option<&Group>,
     variant: fn(Ranged<W>) -> Weights,
 ) -> Result<Graph> {
     let contents = Contents::read(&mut reader, header)?;
     let vertices = header.vertices as usize;
-    let arcs = header.arcs as usize;
+    group.map_or(Ok(()), |group| group.check_same("snapshots", &contents.checksums))?;
     let has_labels = header.id_form == ids::LABELS;
     let has_weights = header.weight_form != weights::NONE;
     let label_bytes = if has_labels { header.id_word } else { 0 };
@@ -91,31 +160,40 @@ fn read_with<W: Scalar + Pod>(
         zeroed::<u64>("vertices", if header.id_form == ids::CONSECUTIVE { 0 } else { vertices })?;
     let mut text = zeroed::<u8>("bytes of labels", label_bytes.try_into().unwrap_or(usize::MAX))?;
     let mut row_of = zeroed::<u32>("vertices", header.renumbered() as usize)?;
-    let mut offsets = zeroed::<u32>("vertices", vertices + 1)?;
-    let mut columns = zeroed::<u32>("arcs", arcs)?;
-    let mut values = zeroed::<W>("weights", if has_weights && !skips_weights { arcs } else { 0 })?;
+    let has_values = has_weights && !skips_weights;
+    let (runs, cut) = contents.runs(group);
+    let room = |run| {
+        let arcs = contents.arcs_in(run);
+        check_len("arcs in a block", arcs)?;
+        let values = zeroed::<W>("weights", if has_values { arcs } else { 0 })?;
+        Ok(SortedArcs {
+            offsets: zeroed("vertices", vertices + 1)?,
+            columns: zeroed("arcs", arcs)?,
+            values,
+        })
+    };
+    let mut blocks = runs.iter().map(room).collect::<Result<Vec<_>>>()?;
 
-    let row_ends = || contents.row_ends.iter().copied();
-    let arc_ends = || contents.arc_ends.iter().copied();
-    let mut wanted =
+    let mut ends = Vec::new();
+    let mut columns = Vec::new();
+    let mut values = Vec::new();
+    for (block, rows) in blocks.iter_mut().zip(&cut.ranges) {
+        ends.push(&mut block.offsets[1..][rows.clone()]);
+        columns.push(&mut block.columns[..]);
+        values.extend(has_values.then_some(&mut block.values[..]));
+    }
+    let mut sections =
         vec![Section::of(&mut numbers), Section::of(&mut text), Section::of(&mut row_of)];
-    wanted.extend(tasks::cut(&mut offsets[1..], row_ends()).map(Section::of));
-    wanted.extend(tasks::cut(&mut columns, arc_ends()).map(Section::of));
-    let mut bytes_left_unread = 0;
-    if !values.is_empty() {
-        wanted.extend(tasks::cut(&mut values, arc_ends()).map(Section::of));
-    } else if has_weights {
-        let bytes =
-            |(_, arcs)| (arcs as u64 * size_of::<W>() as u64).next_multiple_of(ALIGNMENT as u64);
-        bytes_left_unread = contents.arcs().map(bytes).sum();
+    sections.extend(contents.sections(&runs, ends.into_iter(), |run| contents.rows_in(run).len()));
+    sections.extend(contents.sections(&runs, columns.into_iter(), |run| contents.arcs_in(run)));
+    if has_weights {
+        sections.extend(contents.sections(&runs, values.into_iter(), |run| contents.arcs_in(run)));
     }
-    sections::fill(&mut reader, file, wanted, &contents.checksums, bytes_left_unread)?;
+    sections::fill(&mut reader, file, sections, &contents.checksums)?;
+    for (run, block) in runs.iter().zip(&mut blocks) {
+        contents.mend_offsets(&reader, run, &mut block.offsets)?;
+    }
 
-    for (ends, (before, own)) in tasks::cut(&mut offsets[1..], row_ends()).zip(contents.arcs()) {
-        reader
-            .require(*ends.last().unwrap_or(&0) as usize == own, "its offsets are out of order")?;
-        ends.iter_mut().for_each(|end| *end = end.saturating_add(before as u32));
-    }
     let ids_at = |positions: Range<usize>| match has_labels {
         true => labels(&text, &numbers, positions),
         false => header.numbers(numbers.get(positions).unwrap_or_default().to_vec()),
@@ -130,7 +208,7 @@ fn read_with<W: Scalar + Pod>(
         }
         false => ids_at(0..vertices),
     };
-    header.graph(&reader, Arrays { ids, row_of, offsets, columns, values }, variant)
+    header.graph(&reader, Arrays { ids, row_of, cut, blocks, has_values }, variant)
 }
 
 /// `ends` has the byte after each label.

@@ -2,9 +2,12 @@
 
 use super::header::{flag, ids, weights};
 use super::{ALIGNMENT, MAGIC, VERSION, padding_after, swap_if_big_endian};
-use crate::graph::{SortedIds, Weights};
+use crate::algebra::Scalar;
+use crate::graph::{Ranged, SortedIds, Weights};
+use crate::host::rows::{HostRows, totals_before};
 use crate::host::tasks;
-use crate::{Graph, IdKind};
+use crate::sparse::blocks::HostBlock;
+use crate::{Graph, IdKind, Matrix};
 use bytemuck::Pod;
 use crc32fast::Hasher;
 use std::borrow::Cow;
@@ -13,7 +16,10 @@ use std::ops::Range;
 
 /// A block has as many whole rows as hold this many arcs, and at least one. That is 16 MiB of
 /// columns, so that a reader of some rows reads little else.
-const ARCS_IN_A_BLOCK: u32 = 1 << 22;
+const MOST_ARCS_IN_A_BLOCK: u64 = 1 << 22;
+/// A smaller graph gets smaller blocks, down to a page of columns, so that processes can share it evenly.
+const WANTED_BLOCKS: u64 = 128;
+const FEWEST_ARCS_IN_A_BLOCK: u64 = 1 << 10;
 
 fn little_endian<T: Pod>(elements: &[T]) -> Cow<'_, [u8]> {
     let mut bytes = Cow::Borrowed(bytemuck::cast_slice(elements));
@@ -32,20 +38,51 @@ fn seal(bytes: &mut Vec<u8>) {
     bytes.extend(crc32fast::hash(bytes).to_le_bytes());
 }
 
-fn blocks_of(offsets: &[u32]) -> Vec<Range<usize>> {
+/// Some rows, and their arcs in one of the matrix's own blocks.
+struct Block<'a> {
+    rows: Range<usize>,
+    within: HostRows<'a, bool>,
+    /// The number of that block.
+    number: usize,
+}
+
+impl Block<'_> {
+    fn arcs(&self) -> Range<usize> {
+        self.within.offsets[self.rows.start] as usize..self.within.offsets[self.rows.end] as usize
+    }
+
+    /// Where each row ends, counted from the first arc.
+    fn ends(&self) -> Vec<u32> {
+        let offsets = &self.within.offsets[self.rows.start..=self.rows.end];
+        offsets[1..].iter().map(|end| end - offsets[0]).collect()
+    }
+}
+
+fn blocks_of(matrix: &Matrix<bool>) -> Vec<Block<'_>> {
+    let most =
+        (matrix.count() / WANTED_BLOCKS).clamp(FEWEST_ARCS_IN_A_BLOCK, MOST_ARCS_IN_A_BLOCK) as u32;
     let mut blocks = Vec::new();
-    let mut first = 0;
-    while first + 1 < offsets.len() {
-        let rows =
-            offsets[first + 1..].partition_point(|end| end - offsets[first] <= ARCS_IN_A_BLOCK);
-        blocks.push(first..first + rows.max(1));
-        first += rows.max(1);
+    for (number, HostBlock { mut rows, matrix: within, .. }) in matrix.host_blocks().enumerate() {
+        while !rows.is_empty() {
+            let offsets = &within.offsets[rows.start..=rows.end];
+            let end =
+                rows.start + offsets[1..].partition_point(|end| end - offsets[0] <= most).max(1);
+            blocks.push(Block { rows: rows.start..end, within, number });
+            rows.start = end;
+        }
     }
     blocks
 }
 
+fn weights_in<'a, W: Scalar + Pod>(weights: &'a Ranged<W>, blocks: &[Block]) -> Vec<Cow<'a, [u8]>> {
+    let all: Vec<_> = weights.matrix.host_blocks().collect();
+    blocks
+        .iter()
+        .map(|block| little_endian(&all[block.number].matrix.values[block.arcs()]))
+        .collect()
+}
+
 pub fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
-    let (offsets, columns) = graph.adjacency.own_data().rows().on_host().structure();
     let renumbering = graph.ids.renumbering.as_ref();
     let flags = (u64::from(graph.is_directed()) * flag::DIRECTED)
         | (u64::from(graph.adjacency.is_known_symmetric()) * flag::MIRRORED)
@@ -70,24 +107,21 @@ pub fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     };
     let sources = if let SortedIds::Sides(sides) = sorted { sides[0].count() } else { 0 };
 
-    let blocks = blocks_of(offsets);
-    let arcs_of = |rows: &Range<usize>| offsets[rows.start] as usize..offsets[rows.end] as usize;
-    let ends_in = |rows: &Range<usize>| -> Vec<u32> {
-        offsets[rows.start + 1..=rows.end].iter().map(|end| end - offsets[rows.start]).collect()
-    };
-    let ends: Vec<_> = blocks.iter().map(ends_in).collect();
-    let (weight_form, weight_bytes, width) = match &graph.weights {
-        Weights::Small(weights) => (weights::U32, little_endian(weights.values()), 4),
-        Weights::Integer(weights) => (weights::I64, little_endian(weights.values()), 8),
-        Weights::Real(weights) => (weights::F64, little_endian(weights.values()), 8),
-        Weights::None | Weights::Unreadable(_) => (weights::NONE, Cow::default(), 0),
+    let blocks = blocks_of(&graph.adjacency);
+    let ends: Vec<_> = blocks.iter().map(Block::ends).collect();
+    let (weight_form, weight_sections) = match &graph.weights {
+        Weights::Small(weights) => (weights::U32, weights_in(weights, &blocks)),
+        Weights::Integer(weights) => (weights::I64, weights_in(weights, &blocks)),
+        Weights::Real(weights) => (weights::F64, weights_in(weights, &blocks)),
+        Weights::None | Weights::Unreadable(_) => {
+            (weights::NONE, vec![Cow::default(); blocks.len()])
+        }
     };
     let row_of = renumbering.map_or(&[][..], |order| &order.row_of);
     let mut sections = vec![little_endian(&numbers), text.as_bytes().into(), little_endian(row_of)];
     sections.extend(ends.iter().map(|ends| little_endian(ends)));
-    sections.extend(blocks.iter().map(|rows| little_endian(&columns[arcs_of(rows)])));
-    let weights_in = |arcs: Range<usize>| weight_bytes[width * arcs.start..width * arcs.end].into();
-    sections.extend(blocks.iter().map(arcs_of).map(weights_in));
+    sections.extend(blocks.iter().map(|block| little_endian(&block.within.indices[block.arcs()])));
+    sections.extend(weight_sections);
     let checksums = tasks::map(sections.len(), &|number| {
         let mut checksum = Hasher::new();
         checksum.update(&sections[number]);
@@ -96,15 +130,16 @@ pub fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     });
 
     let vertices = graph.vertex_count() as u64;
-    let arcs = columns.len() as u64;
+    let arcs = graph.adjacency.count();
     let mut header = MAGIC.to_vec();
     header.extend(
         little_endian(&[VERSION, flags, vertices, arcs, id_form, id_word, weight_form]).iter(),
     );
     seal(&mut header);
     let mut words = vec![sources as u64, blocks.len() as u64];
-    words.extend(blocks.iter().map(|rows| rows.end as u64));
-    words.extend(blocks.iter().map(|rows| u64::from(offsets[rows.end])));
+    words.extend(blocks.iter().map(|block| block.rows.end as u64));
+    let arcs_in: Vec<_> = blocks.iter().map(|block| block.arcs().len() as u32).collect();
+    words.extend(&totals_before(&arcs_in).map_err(io::Error::other)?[1..]);
     header.extend(little_endian(&words).iter());
     header.extend(little_endian(&checksums).iter());
     header.resize(header.len() + padding_after(header.len() + size_of::<u32>()), 0);

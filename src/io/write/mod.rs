@@ -127,6 +127,7 @@ impl Graph {
 
     fn check_writing(&self, options: &WriteOptions) -> Result<()> {
         self.weight_range()?;
+        self.adjacency.check_is_local("writing a graph")?;
         let format = options.style.format();
         if format == Format::Graphml {
             return graphml::check(self);

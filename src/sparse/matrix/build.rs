@@ -2,24 +2,20 @@
 
 use crate::algebra::node::Node;
 use crate::algebra::{Scalar, Term, Var};
+use crate::backend::dispatch::dispatch;
 use crate::backend::seam::{Layout, Pattern};
 use crate::base::cancellation::unwatched;
 use crate::base::checks::{BAD_OFFSETS, check_index, check_len, check_shape};
 use crate::host::memory::zeroed;
-use crate::host::rows::accumulate_in_place;
+use crate::host::rows::totals_before;
+use crate::sparse::blocks::{Slices, block_count};
 use crate::{Context, Error, Matrix, Result};
 use rayon::slice::ParallelSliceMut;
-use std::sync::Arc;
+use std::borrow::Cow;
 
-fn on_host(shape: (usize, usize), offsets: Vec<u32>, indices: Vec<u32>) -> Arc<Pattern> {
-    let entries = indices.len();
-    Pattern::new(&Context::cpu().backend, shape, entries, (offsets.into(), indices.into()), false)
-}
-
-fn check_sizes((rows, columns): (usize, usize), entries: usize) -> Result<()> {
+fn check_sizes((rows, columns): (usize, usize)) -> Result<()> {
     check_len("rows", rows)?;
-    check_len("columns", columns)?;
-    check_len("matrix entries", entries)
+    check_len("columns", columns)
 }
 
 impl Matrix<bool> {
@@ -80,8 +76,8 @@ impl<T: Scalar> Matrix<T> {
         shape: (usize, usize),
         entries: &[(u32, u32, T)],
     ) -> Result<Self> {
-        check_sizes(shape, entries.len())?;
-        let mut offsets = zeroed::<u32>("rows", shape.0 + 1)?;
+        check_sizes(shape)?;
+        let mut lengths = zeroed::<u32>("rows", shape.0)?;
         let mut previous = None;
         for &(row, column, _) in entries {
             check_index(row, shape.0)?;
@@ -89,13 +85,40 @@ impl<T: Scalar> Matrix<T> {
             if previous.replace((row, column)) == Some((row, column)) {
                 return Err(Error::invalid("entries", format!("({row}, {column}) occurs twice")));
             }
-            offsets[row as usize + 1] += 1;
+            lengths[row as usize] += 1;
         }
-        accumulate_in_place(&mut offsets);
         let (indices, values): (Vec<_>, Vec<_>) =
             entries.iter().map(|&(_, column, value)| (column, value)).unzip();
-        Self::of(on_host(shape, offsets, indices), values.into(), Layout::PerEntry)
-            .to_context(context)
+        let offsets = totals_before(&lengths)?;
+        Self::from_sound(
+            context,
+            shape,
+            (&offsets, indices.into()),
+            values.into(),
+            Layout::PerEntry,
+        )
+    }
+
+    fn from_sound(
+        context: &Context,
+        shape: (usize, usize),
+        (offsets, indices): (&[u64], Cow<[u32]>),
+        values: Cow<[T]>,
+        layout: Layout,
+    ) -> Result<Self> {
+        let backend = &context.backend;
+        let entries = indices.len();
+        let count = block_count(backend, entries as u64, layout.width::<T>());
+        if count > 1 {
+            let is_uniform = layout == Layout::Uniform;
+            let before = &|row| offsets[row];
+            let slices = Slices { shape, before, indices: &indices, values: &values, is_uniform };
+            let (cut, blocks) = slices.blocks_on(backend, 0..shape.0, count)?;
+            return Self::assembled(cut, blocks, false, layout);
+        }
+        let offsets = offsets.iter().map(|&offset| offset as u32).collect();
+        let arrays = (dispatch!(backend, upload(offsets))?, dispatch!(backend, upload(indices))?);
+        Self::on(&Pattern::new(backend, shape, entries, arrays, false), values, layout)
     }
 
     /// A matrix of `(rows, columns)` from compressed sparse rows: row `i` has the `indices` and the
@@ -111,7 +134,7 @@ impl<T: Scalar> Matrix<T> {
         indices: &[u32],
         values: &[T],
     ) -> Result<Self> {
-        check_sizes(shape, indices.len())?;
+        check_sizes(shape)?;
         check_shape("the number of offsets", shape.0 + 1, offsets.len())?;
         let layout = if values.len() == 1 { Layout::Uniform } else { Layout::PerEntry };
         if layout == Layout::PerEntry {
@@ -130,9 +153,7 @@ impl<T: Scalar> Matrix<T> {
             }
             columns.last().map_or(Ok(()), |&last| check_index(last, shape.1))?;
         }
-        let offsets = offsets.iter().map(|&offset| offset as u32).collect();
-        Self::on(&on_host(shape, offsets, indices.to_vec()), values.into(), layout)?
-            .to_context(context)
+        Self::from_sound(context, shape, (offsets, indices.into()), values.into(), layout)
     }
 }
 

@@ -6,7 +6,6 @@ use crate::algebra::{Scalar, op};
 use crate::backend::seam::{Backend, cached};
 use crate::base::checks::check_len;
 use crate::host::lock;
-use crate::sparse::matrix_data::MatrixData;
 use crate::{Context, Result};
 use foldhash::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -14,7 +13,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 /// A matrix before its first edit, and the entries that were set since.
 #[derive(Clone)]
 pub struct Parts<T> {
-    pub base: Arc<MatrixData<T>>,
+    pub base: Matrix<T>,
     pub entries: HashMap<(u32, u32), T>,
 }
 
@@ -25,18 +24,18 @@ pub struct Edited<T> {
     pub is_known_symmetric: bool,
     /// They are dropped once `merged` is set.
     parts: Mutex<Option<Arc<Parts<T>>>>,
-    merged: OnceLock<Arc<MatrixData<T>>>,
+    merged: OnceLock<Matrix<T>>,
 }
 
 impl<T: Scalar> Edited<T> {
-    pub fn merged(&self) -> Result<&Arc<MatrixData<T>>> {
+    pub fn merged(&self) -> Result<&Matrix<T>> {
         // This runs outside the lock, since it may use rayon.
         let merged = cached(&self.merged, || {
             let parts = self.parts();
             let entries = parts.entries.iter().map(|(&(row, column), &value)| (row, column, value));
             let context = Context { backend: self.backend.clone() };
             let new = Matrix::from_entries(&context, self.shape, &Vec::from_iter(entries))?;
-            Matrix::of_data(parts.base.clone()).union(&new, op::second)?.data().cloned()
+            parts.base.union(&new, op::second)
         })?;
         lock(&self.parts).take();
         Ok(merged)
@@ -48,8 +47,8 @@ impl<T: Scalar> Edited<T> {
     }
 }
 
-impl<T> Parts<T> {
-    fn unedited(base: &Arc<MatrixData<T>>) -> Arc<Self> {
+impl<T: Scalar> Parts<T> {
+    fn unedited(base: &Matrix<T>) -> Arc<Self> {
         Arc::new(Self { base: base.clone(), entries: HashMap::default() })
     }
 }
@@ -63,13 +62,15 @@ impl<T: Scalar> Matrix<T> {
     /// The position is out of bounds, or the matrix would have too many entries.
     pub fn set(&mut self, row: u32, column: u32, value: T) -> Result<()> {
         let count = self.count() + u64::from(self.get(row, column)?.is_none());
-        check_len("matrix entries", count as usize)?;
         let mut parts = match &self.storage {
-            Storage::Whole(data) => Parts::unedited(data),
             Storage::Edited(edited) => edited.parts(),
+            _ => Parts::unedited(self),
         };
+        if parts.base.blocks()?.is_none() {
+            check_len("matrix entries", count as usize)?;
+        }
         // Now `parts` has no other owner, unless the matrix has a clone, and so it is not copied.
-        *self = Self::of_data(parts.base.clone());
+        *self = parts.base.clone();
         Arc::make_mut(&mut parts).entries.insert((row, column), value);
         *self = Self::edited(parts, count);
         Ok(())
@@ -77,12 +78,12 @@ impl<T: Scalar> Matrix<T> {
 
     /// `count` is the number of entries in the two parts together.
     pub(super) fn edited(parts: Arc<Parts<T>>, count: u64) -> Self {
-        let pattern = parts.base.pattern.clone();
+        let base = &parts.base;
         let edited = Edited {
-            backend: pattern.backend.clone(),
-            shape: (pattern.rows, pattern.columns),
+            backend: base.backend().clone(),
+            shape: base.shape(),
             count,
-            is_known_symmetric: pattern.symmetric && count == pattern.entries as u64,
+            is_known_symmetric: base.is_known_symmetric() && count == base.count(),
             parts: Mutex::new(Some(parts)),
             merged: OnceLock::new(),
         };

@@ -2,16 +2,20 @@
 
 mod build;
 mod edits;
+mod operand;
+
+pub use operand::Operand;
 
 use crate::algebra::Scalar;
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::{Array, Backend, Layout, Pattern, Rows, VectorData};
-use crate::base::checks::check_index;
+use crate::base::checks::{check_index, check_shape};
 use crate::host::memory::zeroed;
 use crate::host::rows::{for_rows_in, span};
 use crate::host::tasks;
+use crate::sparse::blocks::{Blocks, block_count};
 use crate::sparse::matrix_data::MatrixData;
-use crate::{Context, Result, Vector};
+use crate::{Context, Error, Result, Vector};
 use edits::{Edited, Parts};
 use std::borrow::Cow;
 use std::fmt;
@@ -20,7 +24,8 @@ use std::sync::Arc;
 /// A sparse matrix on a device, in compressed sparse rows. Clones share their storage.
 ///
 /// A pattern matrix stores one value for all its entries. The transpose is built when an operation
-/// first needs it, and kept.
+/// first needs it, and kept. A matrix that is too large for one array is held in blocks of rows, as
+/// `docs/scale.md` describes.
 #[derive(Clone)]
 pub struct Matrix<T> {
     storage: Storage<T>,
@@ -29,55 +34,8 @@ pub struct Matrix<T> {
 #[derive(Clone)]
 enum Storage<T> {
     Whole(Arc<MatrixData<T>>),
+    Blocks(Arc<Blocks<T>>),
     Edited(Arc<Edited<T>>),
-}
-
-/// A matrix as the operand of a product: `&a`, or `a.t()` for its transpose.
-#[derive(Clone, Copy)]
-#[must_use]
-pub struct Operand<'a, T> {
-    matrix: &'a Matrix<T>,
-    pub(crate) transposed: bool,
-}
-
-impl<'a, T> From<&'a Matrix<T>> for Operand<'a, T> {
-    fn from(matrix: &'a Matrix<T>) -> Self {
-        Self { matrix, transposed: false }
-    }
-}
-
-impl<'a, T: Scalar> Operand<'a, T> {
-    /// The storage of the matrix itself, even if this is its transpose.
-    pub(crate) fn data(&self) -> Result<&'a MatrixData<T>> {
-        Ok(self.matrix.data()?)
-    }
-
-    /// Its values mean nothing unless `reads_values`.
-    pub(crate) fn rows(&self, reads_values: bool) -> Result<Rows<'a, T>> {
-        self.data()?.oriented(self.transposed, reads_values)
-    }
-
-    pub(crate) fn backend(&self) -> &'a Backend {
-        self.matrix.backend()
-    }
-
-    pub(crate) fn count(&self) -> usize {
-        self.matrix.count() as usize
-    }
-
-    pub(crate) fn pattern(&self) -> Result<&'a Arc<Pattern>> {
-        let pattern = &self.data()?.pattern;
-        if self.transposed { pattern.transposed() } else { Ok(pattern) }
-    }
-
-    pub(crate) fn shape(&self) -> (usize, usize) {
-        let (rows, columns) = self.matrix.shape();
-        if self.transposed { (columns, rows) } else { (rows, columns) }
-    }
-
-    pub(crate) fn flipped(self) -> Self {
-        Self { transposed: !self.transposed, ..self }
-    }
 }
 
 impl<T: Scalar> Matrix<T> {
@@ -89,29 +47,73 @@ impl<T: Scalar> Matrix<T> {
         Self { storage: Storage::Whole(data.into()) }
     }
 
-    /// The storage, with every entry that was set.
+    pub(crate) fn of_blocks(blocks: Blocks<T>) -> Self {
+        Self { storage: Storage::Blocks(blocks.into()) }
+    }
+
+    /// The storage of a whole matrix, with every entry that was set.
     pub(crate) fn data(&self) -> Result<&Arc<MatrixData<T>>> {
         match &self.storage {
             Storage::Whole(data) => Ok(data),
-            Storage::Edited(edited) => edited.merged(),
+            Storage::Blocks(_) => Err(Error::NeedsWholeMatrix {
+                operation: "this operation",
+                obstacle: "is in blocks",
+            }),
+            Storage::Edited(edited) => edited.merged()?.data(),
         }
     }
 
-    /// The storage of a matrix that semira made and has kept to itself, such as a graph's.
-    pub(crate) fn own_data(&self) -> &MatrixData<T> {
-        self.data().expect("only a matrix that was edited can fail")
+    /// The same for a matrix in blocks, if it is one.
+    pub(crate) fn blocks(&self) -> Result<Option<&Blocks<T>>> {
+        match &self.storage {
+            Storage::Whole(_) => Ok(None),
+            Storage::Blocks(blocks) => Ok(Some(blocks)),
+            Storage::Edited(edited) => edited.merged()?.blocks(),
+        }
+    }
+
+    /// The storage of this process's blocks, or of the whole.
+    pub(crate) fn parts(&self) -> Result<&[Arc<MatrixData<T>>]> {
+        match self.blocks()? {
+            Some(blocks) => Ok(&blocks.parts),
+            None => self.data().map(std::slice::from_ref),
+        }
+    }
+
+    pub(crate) fn layout(&self) -> Result<Layout> {
+        match self.blocks()? {
+            Some(blocks) => Ok(blocks.layout),
+            None => Ok(self.data()?.layout),
+        }
+    }
+
+    /// Whether the transpose's structure costs nothing.
+    pub(crate) fn has_transpose(&self) -> Result<bool> {
+        match self.blocks()? {
+            Some(blocks) => Ok(blocks.structure.has_transpose()),
+            None => Ok(self.data()?.pattern.has_transpose()),
+        }
+    }
+
+    /// Checks that an operand with this back end and shape can stand beside this matrix.
+    pub(crate) fn check_like(&self, backend: &Backend, shape: (usize, usize)) -> Result<()> {
+        self.backend().check_is(backend)?;
+        check_shape("an operand's row count", self.rows(), shape.0)?;
+        check_shape("an operand's column count", self.columns(), shape.1)
     }
 
     pub(crate) fn backend(&self) -> &Backend {
         match &self.storage {
             Storage::Whole(data) => &data.pattern.backend,
+            Storage::Blocks(blocks) => &blocks.structure.backend,
             Storage::Edited(edited) => &edited.backend,
         }
     }
 
-    fn shape(&self) -> (usize, usize) {
+    pub(crate) fn shape(&self) -> (usize, usize) {
         match &self.storage {
             Storage::Whole(data) => (data.pattern.rows, data.pattern.columns),
+            Storage::Blocks(blocks) => blocks.structure.shape,
             Storage::Edited(edited) => edited.shape,
         }
     }
@@ -135,6 +137,7 @@ impl<T: Scalar> Matrix<T> {
     pub fn count(&self) -> u64 {
         match &self.storage {
             Storage::Whole(data) => data.pattern.entries as u64,
+            Storage::Blocks(blocks) => blocks.structure.count,
             Storage::Edited(edited) => edited.count,
         }
     }
@@ -144,6 +147,7 @@ impl<T: Scalar> Matrix<T> {
     pub fn is_known_symmetric(&self) -> bool {
         match &self.storage {
             Storage::Whole(data) => data.pattern.symmetric,
+            Storage::Blocks(blocks) => blocks.structure.symmetric,
             Storage::Edited(edited) => edited.is_known_symmetric,
         }
     }
@@ -155,6 +159,9 @@ impl<T: Scalar> Matrix<T> {
 
     /// The transpose. It is built once, and later products with `self` use it too.
     pub fn transpose(&self) -> Result<Self> {
+        if let Some(blocks) = self.blocks()? {
+            return blocks.transposed(true).cloned();
+        }
         let pattern = self.data()?.pattern.transposed()?.clone();
         let values = self.data()?.transposed_values()?.clone();
         Ok(Self::of_data(MatrixData::new(pattern, values, self.data()?.layout)))
@@ -162,15 +169,10 @@ impl<T: Scalar> Matrix<T> {
 
     /// A pattern matrix that shares this one's structure, with `value` at every entry.
     pub fn with_value<U: Scalar>(&self, value: U) -> Result<Matrix<U>> {
-        Matrix::uniform(&self.data()?.pattern, value)
-    }
-
-    pub(crate) fn with_values<U: Scalar>(
-        &self,
-        values: Cow<[U]>,
-        layout: Layout,
-    ) -> Result<Matrix<U>> {
-        Matrix::on(&self.data()?.pattern, values, layout)
+        match self.blocks()? {
+            Some(blocks) => blocks.structure.uniform(value),
+            None => Matrix::uniform(&self.data()?.pattern, value),
+        }
     }
 
     pub(crate) fn on(pattern: &Arc<Pattern>, values: Cow<[T]>, layout: Layout) -> Result<Self> {
@@ -183,6 +185,9 @@ impl<T: Scalar> Matrix<T> {
 
     /// The number of entries in each row, as a full vector.
     pub fn row_lengths(&self) -> Result<Vector<u32>> {
+        if let Some(blocks) = self.blocks()? {
+            return blocks.structure.row_lengths()?.copy();
+        }
         let pattern = &self.data()?.pattern;
         let lengths = dispatch!(pattern.backend, row_lengths(pattern))?;
         Ok(Vector { data: VectorData::full(&pattern.backend, pattern.rows, lengths)? })
@@ -190,22 +195,36 @@ impl<T: Scalar> Matrix<T> {
 
     /// The `(row, column, value)` entries, in that order, on the host.
     pub fn entries(&self) -> Result<Vec<(u32, u32, T)>> {
-        let host = self.to_context(&Context::cpu())?;
-        let matrix = host.data()?.rows().on_host();
-        let mut entries = zeroed("matrix entries", matrix.indices.len())?;
-        tasks::for_chunks(&mut entries, tasks::TASK, &|start, chunk| {
-            for_rows_in(matrix.offsets, start..start + chunk.len(), |row, span| {
-                span.for_each(|at| {
-                    chunk[at - start] = (row as u32, matrix.indices[at], matrix.value(at))
+        // A device may have no room to merge the entries that were set.
+        let source = if let Storage::Edited(_) = self.storage {
+            &self.to_context(&Context::cpu())?
+        } else {
+            self
+        };
+        let mut entries = zeroed("matrix entries", self.count() as usize)?;
+        let mut rest = &mut entries[..];
+        source.for_every_block(&mut |_, block| {
+            let host = block.data()?.to_back_end(&Backend::HOST)?;
+            let matrix = host.data()?.rows().on_host();
+            let own = rest.split_off_mut(..matrix.indices.len()).expect("they are counted");
+            tasks::for_chunks(own, tasks::TASK, &|start, chunk| {
+                for_rows_in(matrix.offsets, start..start + chunk.len(), |row, span| {
+                    span.for_each(|at| {
+                        chunk[at - start] = (row as u32, matrix.indices[at], matrix.value(at))
+                    });
                 });
             });
-        });
+            Ok(())
+        })?;
         Ok(entries)
     }
 
     /// The offsets, the column indices and a value for each entry, on the host.
     pub fn to_csr(&self) -> Result<(Vec<u64>, Vec<u32>, Vec<T>)> {
         let host = self.to_context(&Context::cpu())?;
+        if let Some(blocks) = host.blocks()? {
+            return blocks.to_csr(Layout::PerEntry);
+        }
         let matrix = host.data()?.rows().on_host();
         let offsets = matrix.offsets.iter().map(|&offset| offset.into()).collect();
         let values = (0..matrix.indices.len()).map(|at| matrix.value(at)).collect();
@@ -218,8 +237,13 @@ impl<T: Scalar> Matrix<T> {
             let parts = edited.parts();
             return match parts.entries.get(&(row, column)) {
                 Some(&value) => Ok(Some(value)),
-                None => Self::of_data(parts.base.clone()).get(row, column),
+                None => parts.base.get(row, column),
             };
+        }
+        if let Some(blocks) = self.blocks()? {
+            return Ok(blocks
+                .in_row(row, |block| block.get(row, column).map(Vec::from_iter))?
+                .pop());
         }
         let Rows { pattern, values, value_mask } = self.data()?.rows();
         check_index(row, pattern.rows)?;
@@ -235,25 +259,25 @@ impl<T: Scalar> Matrix<T> {
 
     /// Copies the matrix to a device, unless it is there already.
     pub fn to_context(&self, context: &Context) -> Result<Self> {
-        let from = self.backend();
-        let to = &context.backend;
-        if from.is(to) {
+        if self.backend().is(&context.backend) {
             return Ok(self.clone());
         }
-        if let Storage::Edited(edited) = &self.storage {
-            // The parts travel as they are, since this device may have no room to merge them.
-            let parts = edited.parts();
-            let base = Self::of_data(parts.base.clone()).to_context(context)?.data()?.clone();
-            let parts = Parts { base, entries: parts.entries.clone() };
-            return Ok(Self::edited(Arc::new(parts), edited.count));
+        match &self.storage {
+            Storage::Whole(data) => {
+                match block_count(&context.backend, self.count(), data.layout.width::<T>()) {
+                    1 => data.to_back_end(&context.backend),
+                    count => self.in_blocks_on(context, count),
+                }
+            }
+            Storage::Blocks(blocks) => blocks.copied_to(&context.backend),
+            Storage::Edited(edited) => {
+                // The parts travel as they are, since this device may have no room to merge them.
+                let parts = edited.parts();
+                let parts =
+                    Parts { base: parts.base.to_context(context)?, entries: parts.entries.clone() };
+                Ok(Self::edited(Arc::new(parts), edited.count))
+            }
         }
-        let old = &self.data()?.pattern;
-        let copy = |array, len| dispatch!(to, upload(dispatch!(from, download(array, 0..len))?));
-        let arrays = (copy(&old.offsets, old.rows + 1)?, copy(&old.indices, old.entries)?);
-        let pattern = Pattern::new(to, (old.rows, old.columns), old.entries, arrays, old.symmetric);
-        let stored = if self.data()?.layout == Layout::Uniform { 1 } else { old.entries };
-        let values = dispatch!(from, download(&self.data()?.values, 0..stored))?;
-        Ok(Self::of(pattern, dispatch!(to, upload(values))?, self.data()?.layout))
     }
 }
 

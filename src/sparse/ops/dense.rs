@@ -163,7 +163,7 @@ impl<T: Scalar> Dense<T> {
         right: &Dense<B>,
     ) -> Result<()> {
         let left = left.into();
-        let VectorData { support, values } = &mut self.values.data;
+        let support = &self.values.data.support;
         support.backend.check_is(left.backend())?;
         support.backend.check_is(&right.values.data.support.backend)?;
         check_shape("the right operand's row count", left.shape().1, right.rows)?;
@@ -173,14 +173,23 @@ impl<T: Scalar> Dense<T> {
             return Ok(());
         }
         let ring = Ring::of(semiring);
-        let product = DenseProduct {
-            ring,
-            left: left.rows(ring.reads_left())?,
-            right: &right.values.data.values,
-            width: right.columns,
-            chosen: None,
-        };
-        dispatch!(support.backend, multiply_dense(values, &product))
+        let width = right.columns;
+        let right = &right.values.data.values;
+        let product = |left| DenseProduct { ring, left, right, width, chosen: None };
+        let (blocks, spread) = left.rows_by_block(ring.reads_left())?;
+        for (number, block) in blocks.enumerate() {
+            if number == 0 {
+                let values = &mut self.values.data.values;
+                dispatch!(left.backend(), multiply_dense(values, &product(block)))?;
+                continue;
+            }
+            // A block writes every row, so all but the first work apart.
+            let mut own = Self::unspecified(&self.context(), (self.rows, width))?.values;
+            dispatch!(left.backend(), multiply_dense(&mut own.data.values, &product(block)))?;
+            let start = (block.pattern.occupied_rows().start * width) as u32;
+            self.assign(own.select_indexed(|_, index| index.ge(start)))?;
+        }
+        spread.map_or(Ok(()), |spread| spread.complete(&mut self.values.data, width))
     }
 
     /// The combined values of each row, as a full vector. Reals add in a fixed order.

@@ -3,11 +3,12 @@
 //! They sum whole numbers, so the order of adding cannot show, on any device.
 
 use super::KeyedOperator;
-use crate::algebra::{Scalar, Term, Var};
+use crate::algebra::{Scalar, Term, Var, op};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::operations::{Compacted, GroupSearch, Keys, NO_LABEL};
 use crate::backend::seam::{Layout, Pattern, VectorData};
 use crate::base::checks::{check_len, check_shape};
+use crate::sparse::matrix_data::MatrixData;
 use crate::{Error, Matrix, Result, Vector};
 
 /// A group for some of a matrix's rows, from [`Matrix::best_group`].
@@ -58,16 +59,16 @@ impl Matrix<u32> {
         if labels.count()? < self.rows() as u64 {
             return Err(Error::invalid("labels", "every column needs one"));
         }
-        let search = GroupSearch {
-            matrix: self.data()?.rows(),
-            labels: &labels.data.values,
-            keys: Keys { by_row: &row_keys.data, by_column: &label_keys.data },
-            score: score(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node(),
-        };
-        let mut best = VectorData::blank(backend, self.rows())?;
-        let mut scores = VectorData::blank(backend, self.rows())?;
-        dispatch!(backend, best_groups(&mut best, &mut scores, &search))?;
-        Ok(BestGroups { labels: Vector { data: best }, scores: Vector { data: scores } })
+        let keys = Keys { by_row: &row_keys.data, by_column: &label_keys.data };
+        let score = score(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node();
+        let (labels, scores) = self.two_by_row(&|matrix| {
+            let search = GroupSearch { matrix, labels: &labels.data.values, keys, score };
+            let mut best = VectorData::blank(backend, self.rows())?;
+            let mut scores = VectorData::blank(backend, self.rows())?;
+            dispatch!(backend, best_groups(&mut best, &mut scores, &search))?;
+            Ok((Vector { data: best }, Vector { data: scores }))
+        })?;
+        Ok(BestGroups { labels, scores })
     }
 
     /// Merges the indices that have the same label into one, and sums the entries between each two
@@ -94,15 +95,32 @@ impl Matrix<u32> {
         self.check_labels(labels)?;
         check_len("rows", count)?;
         labels.check_indices(count)?;
+        self.check_is_local("contract")?;
         let padded = labels.padded_with(NO_LABEL)?;
-        let Compacted { entries, offsets, indices, values } =
-            dispatch!(backend, contract(self.data()?.rows(), &padded, count))?;
         let is_symmetric = self.is_known_symmetric();
-        let pattern =
-            Pattern::new(backend, (count, count), entries, (offsets, indices), is_symmetric);
-        let has_symmetric_values = is_symmetric && self.data()?.layout != Layout::PerEntry;
+        let has_symmetric_values = is_symmetric && self.layout()? != Layout::PerEntry;
         let layout = if has_symmetric_values { Layout::Symmetric } else { Layout::PerEntry };
-        Ok(Self::of(pattern, values.expect("sums are values"), layout))
+        let contracted = |part: &MatrixData<u32>, is_symmetric, layout| {
+            let Compacted { entries, offsets, indices, values } =
+                dispatch!(backend, contract(part.rows(), &padded, count))?;
+            let pattern =
+                Pattern::new(backend, (count, count), entries, (offsets, indices), is_symmetric);
+            Result::Ok(Self::of(pattern, values.expect("sums are values"), layout))
+        };
+        let Some(blocks) = self.blocks()? else {
+            return contracted(self.data()?, is_symmetric, layout);
+        };
+
+        let mut sum = Self::new(&self.context(), (count, count))?;
+        for part in &blocks.parts {
+            sum.accumulate(op::plus).assign(&contracted(part, false, Layout::PerEntry)?)?;
+        }
+        // Only the sum is symmetric, and a pattern is told so as it is made.
+        let Pattern { entries, ref offsets, ref indices, .. } = *sum.data()?.pattern;
+        let offsets = dispatch!(backend, resized(offsets, count + 1))?;
+        let arrays = (offsets, dispatch!(backend, resized(indices, entries))?);
+        let pattern = Pattern::new(backend, (count, count), entries, arrays, is_symmetric);
+        Ok(Self::of(pattern, sum.entry_values()?.data.values, layout))
     }
 
     fn check_labels(&self, labels: &Vector<u32>) -> Result<()> {

@@ -72,16 +72,18 @@ impl<A: Scalar> Matrix<A> {
         other: &Matrix<B>,
         operator: impl FnOnce(Var<A, 0>, Var<B, 1>) -> E,
     ) -> Result<Matrix<T>> {
-        let a = &self.data()?.pattern;
+        let this = self.whole("kronecker")?;
+        let other = other.whole("kronecker")?;
+        let a = &this.data()?.pattern;
         let b = &other.data()?.pattern;
         let backend = &a.backend;
         backend.check_is(&b.backend)?;
         let shape = (a.rows.saturating_mul(b.rows), a.columns.saturating_mul(b.columns));
         check_len("rows", shape.0)?;
         check_len("columns", shape.1)?;
-        let entries = check_entries::<(T, [u32; 4])>(backend, self.count() * other.count())?;
+        let entries = check_entries::<(T, [u32; 4])>(backend, this.count() * other.count())?;
         if entries == 0 {
-            return Matrix::new(&self.context(), shape);
+            return Matrix::new(&this.context(), shape);
         }
         let (offsets, pairs) = pairs_by_row([a, b], entries)?;
         let pairs = Read::array(&pairs);
@@ -95,12 +97,12 @@ impl<A: Scalar> Matrix<A> {
             Pattern::new(backend, shape, entries, (offsets, indices), a.symmetric && b.symmetric);
 
         let operator = operator(Var::NEW, Var::NEW).node();
-        if self.data()?.layout == Layout::Uniform && other.data()?.layout == Layout::Uniform {
-            let left = Read::array(&self.data()?.values);
+        if this.data()?.layout == Layout::Uniform && other.data()?.layout == Layout::Uniform {
+            let left = Read::array(&this.data()?.values);
             let value = Pair::<_, _, _, false>(left, Read::array(&other.data()?.values), operator);
             return Ok(Matrix::of(pattern, array_of(backend, 1, value)?, Layout::Uniform));
         }
-        let left = self.on_positions_of(a)?;
+        let left = this.on_positions_of(a)?;
         let right = other.on_positions_of(b)?;
         let tables = ((&left.data.values, a.entries), (&right.data.values, b.entries));
         let values = array_of(backend, entries, combined(pairs, b.entries, tables, operator))?;

@@ -1,11 +1,13 @@
 //! Products that go through a matrix layer by layer, each from the layers before it.
 
-use super::product::check_product;
+use super::product::{Step, check_product};
+use crate::algebra::node::Node;
 use crate::algebra::{Max, Ring, Scalar, Semiring};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::operations::{Layering, Sweeping};
 use crate::backend::seam::{Backend, VectorData};
 use crate::base::checks::{check_index, check_shape};
+use crate::host::rows::span;
 use crate::{Elementwise, Operand, Result, Vector};
 use std::fmt;
 
@@ -44,6 +46,22 @@ impl Layers {
     /// The number of layers, which is one more than the greatest number.
     pub fn count(&self) -> usize {
         self.layering.starts.len() - 1
+    }
+
+    /// The entries of a vector for each layer.
+    fn members(&self, order: Sweep) -> Result<Vec<Vec<(u32, bool)>>> {
+        let starts = &self.layering.starts;
+        let indices = dispatch!(
+            self.backend,
+            download(&self.layering.order, 0..starts[self.count()] as usize)
+        )?;
+        let entries =
+            |layer| indices[span(starts, layer)].iter().map(|&index| (index, true)).collect();
+        let mut members: Vec<_> = (0..self.count()).map(entries).collect();
+        if order == Sweep::Backward {
+            members.reverse();
+        }
+        Ok(members)
     }
 }
 
@@ -91,6 +109,9 @@ impl<T: Scalar> Vector<T> {
         support.backend.check_is(&layers.backend)?;
         check_shape("the layers' dimension", support.len, layers.len)?;
         let ring = Ring::of(semiring);
+        if matrix.is_in_blocks()? {
+            return self.sweep_by_single_steps(layers, order, ring, matrix);
+        }
         let is_built = !matrix.transposed || matrix.data()?.pattern.has_transpose();
         let sweeping = Sweeping {
             ring,
@@ -103,5 +124,29 @@ impl<T: Scalar> Vector<T> {
         self.data.support.keep_only_bitmap();
         dispatch!(layers.backend, sweep(&mut self.data, &mut arrived, &sweeping))?;
         Ok(Self { data: arrived })
+    }
+
+    /// The defining loop.
+    fn sweep_by_single_steps<A: Scalar>(
+        &mut self,
+        layers: &Layers,
+        order: Sweep,
+        ring: Ring<impl Node<Out = T>, impl Node<Out = T>>,
+        matrix: Operand<A>,
+    ) -> Result<Self> {
+        let context = self.context();
+        let mut finished = Self::new(&context, layers.len)?;
+        let mut arriving = finished.copy()?;
+        let mut arrived = finished.copy()?;
+        for members in layers.members(order)? {
+            let layer = Vector::from_entries(&context, layers.len, &members)?;
+            let mask = layer.structure();
+            let step = Step { ring, vector: &finished.data, matrix, mask: Some(mask.0) };
+            step.overwrite_by_pulling(&mut arriving.data)?;
+            arrived.masked(mask).assign(&arriving)?;
+            self.masked(mask).accumulate_by(ring.add.combine).assign(&arriving)?;
+            finished.masked(mask).assign(&*self)?;
+        }
+        Ok(arrived)
     }
 }

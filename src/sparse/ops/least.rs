@@ -52,21 +52,21 @@ impl<T: Scalar> Matrix<T> {
                 return Err(Error::invalid("ties", "every column needs a number"));
             }
         }
-        let search = LeastSearch {
-            matrix: self.data()?.rows(),
-            keys,
-            predicate: predicate(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node(),
-            ties: ties.map(|ties| &ties.data.values),
-        };
+        let predicate = predicate(Var::NEW, Var::NEW, Var::NEW, Var::NEW, Var::NEW).node();
+        let ties = ties.map(|ties| &ties.data.values);
         let form =
             keys.by_row.support.listed().map_or(Form::Bitmap, |at_most| Form::List { at_most });
-        let mut columns = VectorData::empty(backend, self.rows())?;
-        let mut values = VectorData::empty(backend, self.rows())?;
-        columns.write_as(form, |columns| {
-            values.write_as(form, |values| {
-                dispatch!(backend, least_in_rows(columns, values, &search))
-            })
+        let (columns, values) = self.two_by_row(&|matrix| {
+            let search = LeastSearch { matrix, keys, predicate, ties };
+            let mut columns = VectorData::empty(backend, self.rows())?;
+            let mut values = VectorData::empty(backend, self.rows())?;
+            columns.write_as(form, |columns| {
+                values.write_as(form, |values| {
+                    dispatch!(backend, least_in_rows(columns, values, &search))
+                })
+            })?;
+            Ok((Vector { data: columns }, Vector { data: values }))
         })?;
-        Ok(LeastEntries { columns: Vector { data: columns }, values: Vector { data: values } })
+        Ok(LeastEntries { columns, values })
     }
 }

@@ -29,6 +29,7 @@ impl<T: Scalar> Matrix<T> {
         check_len("rows", rows.saturating_add(1))?;
         check_len("columns", columns)?;
         let kept = self.select(|row, column, _| row.lt(rows as u32) & column.lt(columns as u32))?;
+        let kept = kept.whole("resize")?;
         let old = &kept.data()?.pattern;
         let numbers = Vector::indices(&self.context(), rows + 1)?;
         let old_rows = numbers.map(|row| row.min(old.rows as u32)).formula();

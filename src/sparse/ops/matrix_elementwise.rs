@@ -8,6 +8,7 @@ use crate::algebra::{Scalar, Term, Var};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::operations::Compacted;
 use crate::backend::seam::{Layout, Pattern, Rows, VectorData};
+use crate::sparse::blocks::Cut;
 use crate::sparse::matrix_data::check_entries;
 use crate::{Elementwise, Matrix, Result, Vector};
 use std::sync::Arc;
@@ -110,14 +111,28 @@ impl<T: Scalar> Matrix<T> {
         other: &Matrix<B>,
         operator: impl FnOnce(Var<T, 0>, Var<B, 1>) -> E,
     ) -> Result<Matrix<U>> {
+        self.check_like(other.backend(), other.shape())?;
+        let term = operator(Var::NEW, Var::NEW);
+        match Cut::common([self.cut()?, other.cut()?])? {
+            Some(cut) => Matrix::by_block(cut, false, &mut |rows| {
+                self.piece(rows)?.intersect_whole(&other.piece(rows)?, term)
+            }),
+            None => self.intersect_whole(other, term),
+        }
+    }
+
+    fn intersect_whole<B: Scalar, U: Scalar>(
+        &self,
+        other: &Matrix<B>,
+        term: impl Term<U>,
+    ) -> Result<Matrix<U>> {
         let mine = &self.data()?.pattern;
         let theirs = &other.data()?.pattern;
-        theirs.check(mine)?;
         let fewer = if mine.entries <= theirs.entries { mine } else { theirs };
         let left = self.on_positions_of(fewer)?;
         let right = other.on_positions_of(fewer)?;
         let mut both = Vector::new(&self.context(), fewer.entries)?;
-        both.assign(left.intersect(&right, operator))?;
+        both.assign(left.intersect(&right, |_, _| term))?;
         both.into_entries_of(fewer)
     }
 }

@@ -7,7 +7,6 @@ use crate::backend::dispatch::dispatch;
 use crate::backend::seam::Layout;
 use crate::backend::seam::formula::{Map, Read};
 use crate::backend::seam::operations::{Keys, Side};
-use crate::sparse::matrix_data::MatrixData;
 use crate::{Matrix, Result, Vector};
 
 /// A closure of an entry's row, column and value, its row's key and its column's key, which gives
@@ -46,8 +45,14 @@ impl<T: Scalar> Matrix<T> {
         &self,
         predicate: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
     ) -> Result<Self> {
-        let predicate = predicate(Var::NEW, Var::NEW, Var::NEW).node();
-        if let Some(side) = const { side_chosen_by(E::Node::SHAPE) } {
+        self.selected(predicate(Var::NEW, Var::NEW, Var::NEW).node())
+    }
+
+    fn selected<N: Node<Out = bool>>(&self, predicate: N) -> Result<Self> {
+        if let Some(blocks) = self.blocks()? {
+            return blocks.filtered(&|block| block.selected(predicate));
+        }
+        if let Some(side) = const { side_chosen_by(N::SHAPE) } {
             let pattern = &self.data()?.pattern;
             let values = self.data()?.values_per_entry();
             if let Some(kept) = dispatch!(pattern.backend, keep_side(pattern, values, side))? {
@@ -82,6 +87,9 @@ impl<T: Scalar> Matrix<T> {
         keys: Option<Keys<K, L>>,
         predicate: impl Node<Out = bool>,
     ) -> Result<Self> {
+        if let Some(blocks) = self.blocks()? {
+            return blocks.filtered(&|block| block.keep(keys, predicate));
+        }
         let matrix = self.data()?.rows();
         let passed = dispatch!(matrix.pattern.backend, test_entries(matrix, keys, predicate))?;
         Ok(Self::of_data(self.data()?.keep(&passed)?))
@@ -92,10 +100,22 @@ impl<T: Scalar> Matrix<T> {
         &self,
         operator: impl FnOnce(Var<T, 0>) -> E,
     ) -> Result<Matrix<U>> {
-        let MatrixData { pattern, values, layout, .. } = &**self.data()?;
-        let len = if *layout == Layout::Uniform { 1 } else { pattern.entries };
-        let formula = Map(Read::array(values), operator(Var::NEW).node());
-        Ok(Matrix::of(pattern.clone(), array_of(&pattern.backend, len, formula)?, *layout))
+        self.with_mapped_values(operator(Var::NEW).node())
+    }
+
+    fn with_mapped_values<U: Scalar>(&self, operator: impl Node<Out = U>) -> Result<Matrix<U>> {
+        let layout = self.layout()?;
+        let roomy = if layout == Layout::Uniform { self } else { &*self.with_room_for::<U>()? };
+        let mapped = |whole: &Self| {
+            let data = whole.data()?;
+            let formula = Map(Read::array(&data.values), operator);
+            let values = array_of(whole.backend(), data.stored_values(), formula)?;
+            Ok(Matrix::of(data.pattern.clone(), values, data.layout))
+        };
+        match roomy.blocks()? {
+            Some(blocks) => blocks.mapped(layout, &mapped),
+            None => mapped(roomy),
+        }
     }
 
     /// Converts each value as [`Expr::cast`](crate::algebra::Expr::cast) does.
@@ -146,8 +166,15 @@ impl<T: Scalar> Matrix<T> {
         keys: Option<Keys<K, L>>,
         operator: impl Node<Out = U>,
     ) -> Result<Matrix<U>> {
-        let pattern = &self.data()?.pattern;
-        let values = dispatch!(pattern.backend, map_entries(self.data()?.rows(), keys, operator))?;
-        Ok(Matrix::of(pattern.clone(), values, Layout::PerEntry))
+        let mapped = |whole: &Self| {
+            let data = whole.data()?;
+            let values = dispatch!(whole.backend(), map_entries(data.rows(), keys, operator))?;
+            Ok(Matrix::of(data.pattern.clone(), values, Layout::PerEntry))
+        };
+        let roomy = self.with_room_for::<U>()?;
+        match roomy.blocks()? {
+            Some(blocks) => blocks.mapped(Layout::PerEntry, &mapped),
+            None => mapped(&roomy),
+        }
     }
 }

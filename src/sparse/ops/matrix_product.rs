@@ -1,5 +1,6 @@
 //! Matrix-matrix products that are stored, and the choice of how to make them.
 
+use super::block_products::Operands;
 use super::product::combines_in_place;
 use super::{Direction, bit_product, dense};
 use crate::algebra::node::Node;
@@ -51,11 +52,12 @@ impl<T: Scalar> Matrix<T> {
         let left = left.into();
         let right = right.into();
         check_operands(left, right)?;
-        product_outside(None, semiring, left, right)
+        let product = |part: Operands<A, B>| product_outside(None, semiring, part.left, part.right);
+        Operands { mask: None, left, right }.sum(Ring::of(semiring).add.combine, &product)
     }
 }
 
-/// The product of operands that have been checked, but for the `excluded` positions.
+/// The product of whole operands that have been checked, but for the `excluded` positions.
 pub(super) fn product_outside<A: Scalar, B: Scalar, T: Scalar>(
     excluded: Option<&Arc<Pattern>>,
     semiring: impl Semiring<A, B, T>,

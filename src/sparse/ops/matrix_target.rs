@@ -4,6 +4,7 @@ use super::matrix_elementwise::united;
 use super::{Accumulate, Direction, Overwrite, Target, WriteMode, mxm};
 use crate::algebra::{Scalar, Semiring, Term, Var};
 use crate::backend::seam::MaskData;
+use crate::sparse::blocks::Cut;
 use crate::{Matrix, MatrixMask, Operand, Result, Vector};
 use std::sync::Arc;
 
@@ -55,13 +56,34 @@ impl<'a, T: Scalar, W: WriteMode<T>> MatrixTarget<'a, T, W> {
     /// Writes a matrix.
     pub fn assign(self, source: &Matrix<T>) -> Result<()> {
         let Self { out, mask, replace, mode } = self;
-        source.data()?.pattern.check(&out.data()?.pattern)?;
-        mask.map_or(Ok(()), |mask| mask.pattern()?.check(&out.data()?.pattern))?;
-        let overwrites = mode.accumulator().is_none() && (mask.is_none() || replace);
-        if overwrites && mask.is_none() {
+        out.check_like(source.backend(), source.shape())?;
+        if let Some((backend, shape)) = mask.map(|mask| mask.outline()) {
+            out.check_like(backend, shape)?;
+        }
+        if mode.accumulator().is_none() && mask.is_none() {
             *out = source.clone();
             return Ok(());
         }
+        let mask_cut = mask.map_or(Ok(None), |mask| mask.cut())?;
+        let Some(cut) = Cut::common([out.cut()?, source.cut()?, mask_cut])? else {
+            return Self { out, mask, replace, mode }.assign_whole(source);
+        };
+        let marks = mask.map(|mask| mask.marks()).transpose()?;
+        let symmetric = mask.is_none() && out.is_known_symmetric() && source.is_known_symmetric();
+        *out = Matrix::by_block(cut, symmetric, &mut |rows| {
+            let mut block = out.piece(rows)?;
+            let marks = marks.as_ref().map(|marks| marks.piece(rows)).transpose()?;
+            let mask = mask.zip(marks.as_ref()).map(|(mask, marks)| mask.narrowed_to(marks));
+            MatrixTarget { out: &mut block, mask, replace, mode }
+                .assign_whole(&source.piece(rows)?)?;
+            Ok(block)
+        })?;
+        Ok(())
+    }
+
+    fn assign_whole(self, source: &Matrix<T>) -> Result<()> {
+        let Self { out, mask, replace, mode } = self;
+        let overwrites = mode.accumulator().is_none() && (mask.is_none() || replace);
         let new = &source.data()?.pattern;
         if let Some(operator) = mode.accumulator().filter(|_| mask.is_none())
             && !Arc::ptr_eq(new, &out.data()?.pattern)
@@ -89,7 +111,7 @@ impl<'a, T: Scalar, W: WriteMode<T>> MatrixTarget<'a, T, W> {
     /// Writes one value at every position that the mask allows.
     pub fn fill(self, value: T) -> Result<()> {
         let source = match self.mask.filter(|mask| !mask.complement) {
-            Some(mask) => Matrix::uniform(mask.pattern()?, value)?,
+            Some(mask) => mask.marks()?.with_value(value)?,
             None => {
                 Matrix::full(&self.out.context(), (self.out.rows(), self.out.columns()), value)?
             }

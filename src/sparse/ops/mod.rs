@@ -2,6 +2,7 @@
 
 mod assign;
 mod bit_product;
+mod block_products;
 mod dense;
 mod elementwise;
 mod fixpoint;
@@ -21,6 +22,7 @@ mod product;
 mod reduce;
 mod row_product;
 mod shapes;
+mod survey;
 mod target;
 mod trees;
 

@@ -1,7 +1,8 @@
 //! Matrix-matrix products under a mask.
 
+use super::block_products::Operands;
 use super::matrix_product::{check_operands, dots, product_outside};
-use crate::algebra::{Scalar, Semiring};
+use crate::algebra::{Ring, Scalar, Semiring, op};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::{Layout, Pattern, VectorData};
 use crate::base::checks::check_shape;
@@ -52,38 +53,51 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> MaskedProduct<'_, S,
             let monoid = self.semiring.monoid();
             return self.to_matrix()?.reduce(monoid);
         }
-        let mask = self.checked_mask()?;
-        let dots = dots(&mask, self.semiring, self.left, self.right)?;
-        Ok(dispatch!(mask.backend, reduce_dots(&dots))?.unwrap_or(dots.ring.add.identity))
+        let add = Ring::of(self.semiring).add;
+        let mut total = None;
+        let spread = checked(self.mask, self.left, self.right)?.for_each_part(&mut |part| {
+            let mask = marked(&part)?;
+            let dots = dots(&mask, self.semiring, part.left, part.right)?;
+            total = add.join(total, dispatch!(mask.backend, reduce_dots(&dots))?);
+            Ok(())
+        })?;
+        if let Some(spread) = spread {
+            total = add.join_all(spread.parts_of_total(total)?);
+        }
+        Ok(total.unwrap_or(add.identity))
     }
 
     /// Stores the product. A position at which no entries meet has none.
     pub fn to_matrix(self) -> Result<Matrix<T>> {
-        let mask = self.checked_mask()?;
-        if self.mask.complement {
-            return product_outside(Some(&mask), self.semiring, self.left, self.right);
-        }
-        let dots = dots(&mask, self.semiring, self.left, self.right)?;
-        let (values, found) = dispatch!(mask.backend, dots(&dots))?;
-        let everywhere = MatrixData::new(mask.clone(), Arc::new(values), Layout::PerEntry);
-        Ok(Matrix::of_data(everywhere.keep(&found)?))
-    }
-
-    fn checked_mask(&self) -> Result<Arc<Pattern>> {
-        check_mask(self.mask, self.left, self.right)
+        let add = Ring::of(self.semiring).add;
+        checked(self.mask, self.left, self.right)?.sum(add.combine, &|part| {
+            let mask = marked(&part)?;
+            if self.mask.complement {
+                return product_outside(Some(&mask), self.semiring, part.left, part.right);
+            }
+            let dots = dots(&mask, self.semiring, part.left, part.right)?;
+            let (values, found) = dispatch!(mask.backend, dots(&dots))?;
+            let everywhere = MatrixData::new(mask.clone(), Arc::new(values), Layout::PerEntry);
+            Ok(Matrix::of_data(everywhere.keep(&found)?))
+        })
     }
 }
 
-fn check_mask<A: Scalar, B: Scalar>(
-    mask: MatrixMask,
-    left: Operand<A>,
-    right: Operand<B>,
-) -> Result<Arc<Pattern>> {
-    mask.pattern()?.backend.check_is(left.backend())?;
+fn checked<'a, A: Scalar, B: Scalar>(
+    mask: MatrixMask<'a>,
+    left: Operand<'a, A>,
+    right: Operand<'a, B>,
+) -> Result<Operands<'a, A, B>> {
+    let (backend, (rows, columns)) = mask.outline();
+    backend.check_is(left.backend())?;
     check_operands(left, right)?;
-    check_shape("the mask's row count", left.shape().0, mask.pattern()?.rows)?;
-    check_shape("the mask's column count", right.shape().1, mask.pattern()?.columns)?;
-    mask.marked()
+    check_shape("the mask's row count", left.shape().0, rows)?;
+    check_shape("the mask's column count", right.shape().1, columns)?;
+    Ok(Operands { mask: Some(mask), left, right })
+}
+
+fn marked<A, B>(part: &Operands<A, B>) -> Result<Arc<Pattern>> {
+    part.mask.expect("each part of a masked product has a mask").marked()
 }
 
 /// How many terms `left[i, k] * right[k, j]` a masked product has at each `i`, each `j` and each
@@ -121,16 +135,27 @@ impl TermCounts {
     ) -> Result<Self> {
         let left = left.into();
         let right = right.into();
-        let mask = check_mask(mask.structure(), left, right)?;
-        let left = left.pattern()?;
-        let backend = &mask.backend;
-        let patterns = [&*mask, left, right.flipped().pattern()?];
-        let [by_row, by_column, by_inner] = dispatch!(backend, count_terms(patterns))?;
-        let full = |len, counts| VectorData::full(backend, len, counts).map(|data| Vector { data });
-        Ok(Self {
-            by_row: full(mask.rows, by_row)?,
-            by_column: full(mask.columns, by_column)?,
-            by_inner: full(left.columns, by_inner)?,
-        })
+        let backend = left.backend();
+        let lengths = [left.shape().0, right.shape().1, left.shape().1];
+        let mut totals: [Option<Vector<u64>>; 3] = Default::default();
+        let spread = checked(mask.structure(), left, right)?.for_each_part(&mut |part| {
+            let mask = marked(&part)?;
+            let patterns = [&*mask, part.left.pattern()?, part.right.flipped().pattern()?];
+            let counts = dispatch!(backend, count_terms(patterns))?;
+            for ((total, counts), len) in totals.iter_mut().zip(counts).zip(lengths) {
+                let counts = Vector { data: VectorData::full(backend, len, counts)? };
+                match total {
+                    Some(total) => total.accumulate(op::plus).assign(&counts)?,
+                    None => *total = Some(counts),
+                }
+            }
+            Ok(())
+        })?;
+        let mut complete = |which: usize| {
+            let zeros = || Vector::full(&mask.context(), lengths[which], 0);
+            let mut total = totals[which].take().map_or_else(zeros, Ok)?;
+            spread.iter().try_for_each(|spread| spread.add_up(&mut total.data)).map(|()| total)
+        };
+        Ok(Self { by_row: complete(0)?, by_column: complete(1)?, by_inner: complete(2)? })
     }
 }

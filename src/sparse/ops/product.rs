@@ -1,12 +1,13 @@
 //! Vector-matrix products, and the choice between pushing and pulling.
 
+use super::survey::Surveys;
 use super::{Target, WriteMode};
 use crate::algebra::node::{Argument, Node};
 use crate::algebra::{Fold, Monoid, MonoidKind, Ring, Scalar, Semiring};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::formula::Read;
-use crate::backend::seam::operations::{Onto, Product, Survey};
-use crate::backend::seam::{Costs, MaskData, Support, VectorData};
+use crate::backend::seam::operations::{Onto, Product};
+use crate::backend::seam::{Costs, MaskData, Rows, Support, VectorData};
 use crate::{Operand, Result, Vector};
 
 /// How a product walks the matrix. Only the order in which reals add, and the choice that `Any`
@@ -89,7 +90,7 @@ impl<T: Scalar> Vector<T> {
         let ring = Ring::of(semiring);
         let matrix = matrix.into();
         check_product(&self.data.support, &vector.data.support, matrix)?;
-        if vector.data.support.is_full() && !ring.add.exits_early() {
+        if vector.data.support.is_full() && !ring.add.exits_early() && !matrix.is_in_blocks()? {
             let step = Step { ring, vector: &vector.data, matrix, mask: None };
             step.pull(&mut self.data, Onto::<T, Argument<T, 1>>::Constant(start))?;
             return self.data.support.reset(true);
@@ -169,17 +170,9 @@ pub(super) struct Step<'a, C: Node, M, X, A> {
     pub mask: Option<MaskData<'a>>,
 }
 
-/// Measures the rows of a matrix that a vector selects.
-pub(super) fn survey<A: Scalar>(selected: &Support, matrix: Operand<A>) -> Result<Survey> {
-    let pattern = matrix.pattern()?;
-    let survey = dispatch!(pattern.backend, survey(selected, pattern))?;
-    selected.learn_count(survey.rows);
-    Ok(survey)
-}
-
 impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'_, C, M, X, A> {
-    fn survey(&self) -> Result<Survey> {
-        survey(&self.vector.support, self.matrix)
+    fn survey(&self) -> Result<Surveys> {
+        Surveys::of(&self.vector.support, self.matrix)
     }
 
     fn can_push(&self) -> bool {
@@ -187,7 +180,12 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
     }
 
     /// Hands the survey back if the product should push.
-    pub fn choose(&self, direction: Direction, survey: Survey, rest: Unexplored) -> Option<Survey> {
+    pub fn choose(
+        &self,
+        direction: Direction,
+        survey: Surveys,
+        rest: Unexplored,
+    ) -> Option<Surveys> {
         let costs = self.vector.support.backend.costs();
         let pushes = match direction {
             Direction::Auto => {
@@ -199,31 +197,47 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
         (pushes && self.can_push()).then_some(survey)
     }
 
-    fn operands(&self, transposed: bool) -> Result<Product<'_, C, M, X, A>> {
-        let matrix = self.matrix.data()?.oriented(transposed, self.ring.reads_right())?;
-        Ok(Product { ring: self.ring, vector: self.vector, matrix, mask: self.mask })
+    fn with<'s>(&'s self, matrix: Rows<'s, A>) -> Product<'s, C, M, X, A> {
+        Product { ring: self.ring, vector: self.vector, matrix, mask: self.mask }
     }
 
+    /// Each block of the transpose gives its own part of the result.
     fn pull(&self, out: &mut VectorData<T>, onto: Onto<T, impl Node<Out = T>>) -> Result<()> {
-        let product = self.operands(!self.matrix.transposed)?;
-        dispatch!(self.vector.support.backend, pull(out, &product, onto))
+        let (blocks, spread) = self.matrix.flipped().rows_by_block(self.ring.reads_right())?;
+        for matrix in blocks {
+            dispatch!(matrix.pattern.backend, pull(out, &self.with(matrix), onto))?;
+        }
+        match (spread, onto) {
+            (None, _) => Ok(()),
+            (Some(spread), Onto::Nothing) => spread.unite(out),
+            (Some(spread), _) => spread.complete(out, 1),
+        }
+    }
+
+    /// Any block may reach any index, so each adds to what the others have found.
+    fn push(&self, out: &mut VectorData<T>, surveys: &Surveys) -> Result<()> {
+        let (blocks, spread) = self.matrix.rows_by_block(self.ring.reads_right())?;
+        let form = out.support.form_for(surveys.each().map(|survey| survey.entries).sum());
+        let with_entries = blocks.zip(surveys.each()).filter(|(_, survey)| survey.entries > 0);
+        for (number, (matrix, survey)) in with_entries.enumerate() {
+            out.write_as(form, |out| {
+                dispatch!(matrix.pattern.backend, push(out, &self.with(matrix), survey, number > 0))
+            })?;
+        }
+        let add = self.ring.add.combine;
+        spread.map_or(Ok(()), |spread| spread.combine(out, &|a, b| add.apply(a, b)))
     }
 
     /// Makes `out` the masked product: pushed if there is a survey, and pulled otherwise.
-    pub fn overwrite(&self, out: &mut VectorData<T>, push: Option<Survey>) -> Result<()> {
+    pub fn overwrite(&self, out: &mut VectorData<T>, push: Option<Surveys>) -> Result<()> {
+        let Some(surveys) = push else { return self.overwrite_by_pulling(out) };
         out.support.reset(false)?;
-        match push {
-            Some(Survey { entries: 0, .. }) => Ok(()),
-            Some(survey) => {
-                let product = self.operands(self.matrix.transposed)?;
-                out.write_as(out.support.form_for(survey.entries), |out| {
-                    dispatch!(self.vector.support.backend, push(out, &product, &survey))
-                })
-            }
-            None => {
-                out.support.keep_only_bitmap();
-                self.pull(out, Onto::<T, C>::Nothing)
-            }
-        }
+        if surveys.entries == 0 { Ok(()) } else { self.push(out, &surveys) }
+    }
+
+    pub fn overwrite_by_pulling(&self, out: &mut VectorData<T>) -> Result<()> {
+        out.support.reset(false)?;
+        out.support.keep_only_bitmap();
+        self.pull(out, Onto::<T, C>::Nothing)
     }
 }

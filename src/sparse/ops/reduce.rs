@@ -5,21 +5,28 @@ use crate::algebra::{Fold, Monoid, Scalar, op, semiring};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::formula::{Everywhere, Read};
 use crate::backend::seam::{Layout, VectorData};
+use crate::sparse::matrix_data::MatrixData;
 use crate::{Matrix, Operand, Result, Vector};
 
 impl<T: Scalar> Matrix<T> {
     /// Combines all values into one; with no entries, gives the monoid's identity.
     pub fn reduce(&self, monoid: impl Monoid<T>) -> Result<T> {
-        let pattern = &self.data()?.pattern;
-        let values = &*self.data()?.values;
         let fold = Fold::of(monoid);
-        let total = if self.data()?.layout == Layout::Uniform {
-            let value = dispatch!(pattern.backend, download(values, 0..1))?[0];
-            dispatch!(pattern.backend, reduce(pattern.entries, &Everywhere(value), &fold))?
-        } else {
-            dispatch!(pattern.backend, reduce(pattern.entries, &Read::array(values), &fold))?
-        };
-        Ok(total()?.unwrap_or(fold.identity))
+        let mut total = None;
+        for part in self.parts()? {
+            let MatrixData { pattern, values, layout, .. } = &**part;
+            let later = if *layout == Layout::Uniform {
+                let value = dispatch!(pattern.backend, download(values, 0..1))?[0];
+                dispatch!(pattern.backend, reduce(pattern.entries, &Everywhere(value), &fold))?
+            } else {
+                dispatch!(pattern.backend, reduce(pattern.entries, &Read::array(values), &fold))?
+            };
+            total = fold.join(total, later()?);
+        }
+        if let Some(spread) = self.spread()? {
+            total = fold.join_all(spread.parts_of_total(total)?);
+        }
+        Ok(total.unwrap_or(fold.identity))
     }
 }
 
@@ -31,7 +38,7 @@ impl<T: Scalar, W: WriteMode<T>> Target<'_, T, W> {
 
     /// Writes the combined values of each column that has any. Reals add in a fixed order.
     pub fn reduce_columns(self, monoid: impl Monoid<T>, matrix: &Matrix<T>) -> Result<()> {
-        let pushes = Fold::of(monoid).is_order_free() && !matrix.data()?.pattern.has_transpose();
+        let pushes = Fold::of(monoid).is_order_free() && !matrix.has_transpose()?;
         let direction = if pushes { Direction::Push } else { Direction::Pull };
         self.direction(direction).reduce_down(monoid, matrix.into())
     }

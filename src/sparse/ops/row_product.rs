@@ -8,6 +8,7 @@ use crate::algebra::{AnyFirst, Fold, Max, Monoid, Plus, Ring, Scalar, Semiring, 
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::operations::{Compacted, Keys, RowSums};
 use crate::backend::seam::{Layout, Pattern, VectorData};
+use crate::sparse::blocks::Blocks;
 use crate::sparse::matrix_data::check_entries;
 use crate::{Elementwise, Matrix, Operand, Result, Vector};
 use std::marker::PhantomData;
@@ -51,7 +52,7 @@ pub struct RowProduct<'a, S, A, B, T> {
     result: PhantomData<T>,
 }
 
-impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A, B, T> {
+impl<'a, S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'a, S, A, B, T> {
     /// Scores each `(row, column, value)`, and combines the scores of each row that has any. It is
     /// [`Matrix::map_indexed`] and then [`Vector::reduce_rows`].
     pub fn reduce<U: Scalar, E: Term<U>>(
@@ -59,14 +60,34 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A,
         monoid: impl Monoid<U>,
         score: impl FnOnce(Var<u32, 0>, Var<u32, 1>, Var<T, 2>) -> E,
     ) -> Result<Vector<U>> {
+        let score = score(Var::NEW, Var::NEW, Var::NEW);
+        let (left, right) = self.blocks_and_right()?;
+        let Some(blocks) = left else { return Self { right, ..self }.reduce_whole(monoid, score) };
+        let reduced = |block| mxm_by_row(self.semiring, &block, right).reduce_whole(monoid, score);
+        blocks.cut().united(blocks.each().map(reduced))
+    }
+
+    /// Checks the operands. A row of the product may need any row on the right, so that is whole.
+    fn blocks_and_right(self) -> Result<(Option<&'a Blocks<A>>, Operand<'a, B>)> {
+        check_operands(self.left, self.right)?;
+        let matrix = self.right.matrix.whole("the right operand of mxm_by_row")?;
+        let left = self.left.blocks(Ring::of(self.semiring).reads_left())?;
+        Ok((left, Operand { matrix, ..self.right }))
+    }
+
+    fn reduce_whole<U: Scalar>(
+        self,
+        monoid: impl Monoid<U>,
+        score: impl Term<U>,
+    ) -> Result<Vector<U>> {
         let backend = self.left.backend();
         let mut out = Vector { data: VectorData::blank(backend, self.left.shape().0)? };
         if let Some(stored) = self.stored_if_too_wide()? {
-            out.reduce_rows(monoid, &stored.map_indexed(score)?)?;
+            out.reduce_rows(monoid, &stored.map_indexed(|_, _, _| score)?)?;
             return Ok(out);
         }
         let sizes = self.sizes()?;
-        let sums = self.sums(&sizes, score(Var::NEW, Var::NEW, Var::NEW).node())?;
+        let sums = self.sums(&sizes, score.node())?;
         dispatch!(backend, reduce_row_sums(&mut out.data, &sums, &Fold::of(monoid)))?;
         Ok(out)
     }
@@ -110,6 +131,22 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A,
         keys: Option<Keys<K, L>>,
         score: impl Node<Out = U>,
     ) -> Result<Matrix<U>> {
+        let (left, right) = self.blocks_and_right()?;
+        let Some(blocks) = left else {
+            return Self { right, ..self }.best_of_whole(count, keys, score);
+        };
+        let best =
+            |block| mxm_by_row(self.semiring, &block, right).best_of_whole(count, keys, score);
+        let best = blocks.each().map(best).collect::<Result<_>>()?;
+        Matrix::assembled(blocks.cut().clone(), best, false, Layout::PerEntry)
+    }
+
+    fn best_of_whole<K: Scalar, L: Scalar, U: Scalar>(
+        self,
+        count: usize,
+        keys: Option<Keys<K, L>>,
+        score: impl Node<Out = U>,
+    ) -> Result<Matrix<U>> {
         let Some(stored) = self.stored_if_too_wide()? else {
             return self.keep_best(count, keys, score);
         };
@@ -135,9 +172,8 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> RowProduct<'_, S, A,
         Ok(Matrix::of(pattern, values.expect("scores are values"), Layout::PerEntry))
     }
 
-    /// Checks the operands, and makes the product if the device cannot sum its type in place.
+    /// Makes the product if the device cannot sum its type in place.
     fn stored_if_too_wide(self) -> Result<Option<Matrix<T>>> {
-        check_operands(self.left, self.right)?;
         // A constant, so that a narrow type does not compile the product below.
         if const { size_of::<T>() > 4 } {
             let costs = self.left.backend().costs();

@@ -2,7 +2,7 @@
 
 use super::Target;
 use crate::algebra::node::Argument;
-use crate::algebra::{Max, Scalar, Term, Var};
+use crate::algebra::{Max, Scalar, Term, Var, op};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::formula::{Everywhere, Formula, Map, Pair, Read};
 use crate::backend::seam::{Array, Backend, Layout, Pattern, VectorData};
@@ -135,19 +135,21 @@ impl<T: Scalar> Matrix<T> {
     /// # Errors
     /// The vector's dimension is not the number of entries, or it is on another device.
     pub fn with_entry_values<U: Scalar>(&self, values: &Vector<U>) -> Result<Matrix<U>> {
+        let whole = self.whole("with_entry_values")?;
         values.data.support.check(
             "the values' dimension",
             self.backend(),
             self.count() as usize,
         )?;
-        values.spread_over(&self.data()?.pattern)
+        values.spread_over(&whole.data()?.pattern)
     }
 
     /// A full vector of the values, in the order of the [`entries`](Self::entries). A row's values
     /// start at the [prefix sum](Vector::prefix_sums) of the [`row_lengths`](Self::row_lengths).
     pub fn entry_values(&self) -> Result<Vector<T>> {
-        let Some(value) = self.uniform_value()? else {
-            return self.on_positions_of(&self.data()?.pattern);
+        let whole = self.whole("entry_values")?;
+        let Some(value) = whole.uniform_value()? else {
+            return whole.on_positions_of(&whole.data()?.pattern);
         };
         let mut values = Vector::new(&self.context(), self.count() as usize)?;
         values.fill(value)?;
@@ -157,7 +159,14 @@ impl<T: Scalar> Matrix<T> {
     /// The entries on the diagonal.
     pub fn diagonal(&self) -> Result<Vector<T>> {
         // A pattern with fewer rows is looked up in as many of this matrix's.
-        self.on_positions_of(&identity(self.backend(), self.rows().min(self.columns()))?)
+        let diagonal = identity(self.backend(), self.rows().min(self.columns()))?;
+        let Some(blocks) = self.blocks()? else { return self.on_positions_of(&diagonal) };
+        let mut all = Vector::new(&self.context(), diagonal.rows)?;
+        for block in blocks.each() {
+            all.accumulate(op::second).assign(&block.on_positions_of(&diagonal)?)?;
+        }
+        self.spread()?.map_or(Ok(()), |spread| spread.combine(&mut all.data, &|only, _| only))?;
+        Ok(all)
     }
 }
 

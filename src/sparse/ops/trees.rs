@@ -56,10 +56,23 @@ impl Trees {
     /// # Errors
     /// The matrix does not match in dimension or device.
     pub fn join<A: Scalar>(&mut self, matrix: &Matrix<A>) -> Result<()> {
-        let pattern = &matrix.data()?.pattern;
-        self.roots.data.support.check("the trees' dimension", &pattern.backend, pattern.rows)?;
-        check_shape("the matrix's column count", pattern.rows, pattern.columns)?;
-        dispatch!(pattern.backend, join_entries(&mut self.roots.data.values, pattern))
+        let backend = matrix.backend();
+        let len = matrix.rows();
+        self.roots.data.support.check("the trees' dimension", backend, len)?;
+        check_shape("the matrix's column count", len, matrix.columns())?;
+        for block in matrix.parts()? {
+            dispatch!(backend, join_entries(&mut self.roots.data.values, &block.pattern))?;
+        }
+        let Some(spread) = matrix.spread()? else { return Ok(()) };
+        let group = spread.group()?;
+        for process in 0..group.count {
+            let sent = 0..if process == group.own { len } else { 0 };
+            let own = dispatch!(backend, download(&self.roots.data.values, sent))?;
+            let roots =
+                Vector::from_values(&matrix.context(), &group.broadcast("trees", process, &own)?)?;
+            self.join_pairs(&roots)?;
+        }
+        Ok(())
     }
 
     /// Joins the tree of each `i` with that of `partners[i]`.

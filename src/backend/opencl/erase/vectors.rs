@@ -128,7 +128,11 @@ impl Passes for OpenCl {
 
 impl Products for OpenCl {
     fn survey(&self, selected: &Support, pattern: &Pattern) -> Result<Survey> {
-        self.survey_rows(selected, pattern)
+        Ok(self.survey_rows(selected, &[pattern])?.remove(0))
+    }
+
+    fn survey_each(&self, selected: &Support, patterns: &[&Pattern]) -> Result<Vec<Survey>> {
+        self.survey_rows(selected, patterns)
     }
 
     fn push<T: Scalar>(
@@ -136,8 +140,9 @@ impl Products for OpenCl {
         out: &mut VectorData<T>,
         product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
         survey: &Survey,
+        continues: bool,
     ) -> Result<()> {
-        self.push_rows(data::Vector::of(out), &product_of(product), survey)
+        self.push_rows(data::Vector::of(out), &product_of(product), survey, continues)
     }
 
     fn pull<T: Scalar>(

@@ -106,22 +106,29 @@ pub(crate) struct Survey {
 /// What a pull combines a row's sum with.
 #[derive(Clone, Copy)]
 pub(crate) enum Onto<T, N> {
-    /// The vector is empty, and in bitmap form.
+    /// The vector is in bitmap form, and has no entry at an occupied row.
     Nothing,
     /// The entry that a full vector has, by this accumulator.
     Old(N),
-    /// One value for all rows, by the monoid. There is no mask, and only values are written.
+    /// One value for all rows, by the monoid. There is no mask, the pattern is no block, and only
+    /// values are written.
     Constant(T),
 }
 
 pub(crate) trait Products {
+    /// It counts only the pattern's occupied rows.
     fn survey(&self, selected: &Support, pattern: &Pattern) -> Result<Survey>;
-    /// Scatters the surveyed rows into an empty vector, whose form is already the result's.
+    fn survey_each(&self, selected: &Support, patterns: &[&Pattern]) -> Result<Vec<Survey>> {
+        patterns.iter().map(|pattern| self.survey(selected, pattern)).collect()
+    }
+    /// Scatters the surveyed rows into a vector whose form is already the result's. It is empty,
+    /// unless the push `continues` one of another block.
     fn push<T: Scalar>(
         &self,
         out: &mut VectorData<T>,
         product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
         survey: &Survey,
+        continues: bool,
     ) -> Result<()>;
     /// Folds each row. A product that exits early goes only onto [`Onto::Nothing`].
     fn pull<T: Scalar>(

@@ -1,5 +1,6 @@
 //! Products repeated until the frontier is empty.
 
+mod block_sweep;
 mod peel;
 mod relax;
 mod visit;

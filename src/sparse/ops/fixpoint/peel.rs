@@ -1,10 +1,10 @@
 //! The fixpoint in which an index fires once its count has fallen to a threshold.
 
-use crate::algebra::Scalar;
+use crate::algebra::{PlusPair, Scalar};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::operations::Peeling;
 use crate::sparse::ops::product::check_product;
-use crate::{Operand, Result, Vector};
+use crate::{Elementwise, Operand, Result, Vector};
 
 /// A vector of labels and one of counts, about to be peeled along a square matrix. Each form gives
 /// the result of this loop, and may run many rounds without returning to the host:
@@ -77,9 +77,38 @@ impl Peel<'_> {
             labels.support.len,
         )?;
         check_product(&labels.support, &counts.support, matrix)?;
+        if matrix.is_in_blocks()? {
+            let edges = matrix.matrix.with_value(true)?;
+            let edges = Operand { matrix: &edges, transposed: matrix.transposed };
+            return self.run_by_single_steps(first_label, label_step, edges);
+        }
         let pattern = matrix.pattern()?;
         let peeling = Peeling { pattern, threshold: self.threshold, first_label, label_step };
         labels.support.keep_only_bitmap();
         dispatch!(pattern.backend, peel(labels, counts, &peeling))
+    }
+
+    /// The defining loop.
+    fn run_by_single_steps(
+        self,
+        mut label: u32,
+        label_step: u32,
+        edges: Operand<bool>,
+    ) -> Result<()> {
+        let Self { labels, counts, threshold } = self;
+        let nothing = Vector::new(&counts.context(), counts.dimension())?;
+        let mut hits = nothing.copy()?;
+        let mut lowered = nothing.copy()?;
+        let mut fired = counts.select(|count| count.le(threshold)).to_vector()?;
+        while !fired.is_empty()? {
+            labels.masked(fired.structure()).fill(label)?;
+            counts.masked(fired.structure()).assign(&nothing)?;
+            hits.masked(counts.structure()).replace().vxm(PlusPair, &fired, edges)?;
+            let lowering = counts.accumulate(|count, hits| count - hits.min(count));
+            lowering.assign_and_report(&hits, &mut lowered)?;
+            fired.assign(lowered.select(|count| count.le(threshold)))?;
+            label = label.saturating_add(label_step);
+        }
+        Ok(())
     }
 }

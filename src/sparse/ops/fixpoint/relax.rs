@@ -1,6 +1,7 @@
 //! The fixpoint that accumulates products until none improves a value.
 
 use super::Fixpoint;
+use super::block_sweep::BlockSweep;
 use crate::algebra::node::Node;
 use crate::algebra::{Fold, Monoid, MonoidKind, Ring, Scalar, Semiring, Term, Var};
 use crate::backend::dispatch::dispatch;
@@ -62,12 +63,11 @@ impl<T: Scalar> Fixpoint<'_, T> {
         if !(Fold::<C>::PICKS_THE_BETTER || is_declared) {
             return Err(Error::invalid("semiring", "relax needs a monoid of min, max or or"));
         }
-        // These are constants, so that the usual semirings do not compile the loop below.
-        if const { !Fold::<C>::PICKS_THE_BETTER || size_of::<T>() > 4 } {
-            let costs = self.out.data.support.backend.costs();
-            if !(Fold::<C>::PICKS_THE_BETTER && combines_in_place(&ring.add, &costs)) {
-                return self.relax_by_single_steps(bound, ring, matrix);
-            }
+        let costs = self.out.data.support.backend.costs();
+        let suits_back_end = Fold::<C>::PICKS_THE_BETTER && combines_in_place(&ring.add, &costs);
+        if !suits_back_end || matrix.is_in_blocks()? {
+            let may_sweep = suits_back_end && self.max_rounds.is_none();
+            return self.relax_by_single_steps(bound, ring, matrix, may_sweep);
         }
         let matrix = matrix.rows(ring.reads_right())?;
         let descending = ring.add.kind() != MonoidKind::Min;
@@ -92,13 +92,19 @@ impl<T: Scalar> Fixpoint<'_, T> {
         if max_rounds.is_some() { self.give_frontier_the_results() } else { Ok(()) }
     }
 
-    /// The defining loop, which is right for any monoid and on any device.
+    /// The defining loop, which is right for any monoid and on any device. If it `may_sweep`, it
+    /// leaves a large frontier to the back end, block by block.
     fn relax_by_single_steps<A: Scalar>(
         mut self,
         bound: T,
         ring: Ring<impl Node<Out = T>, impl Node<Out = T>>,
         matrix: Operand<A>,
+        may_sweep: bool,
     ) -> Result<()> {
+        // A sweep makes some passes over all indices, which cost about as much as a step from this
+        // share of them.
+        const INDICES_PER_ENTRY_TO_SWEEP: u64 = 1024;
+
         adding_to(self.out, ring.add).assign(&*self.frontier)?;
         self.give_frontier_the_results()?;
         let mut products = Vector::new(&self.out.context(), self.out.dimension())?;
@@ -106,6 +112,12 @@ impl<T: Scalar> Fixpoint<'_, T> {
         for _ in 0..self.max_rounds.unwrap_or(u64::MAX) {
             if self.frontier.is_empty()? {
                 break;
+            }
+            let is_large =
+                self.frontier.count()? * INDICES_PER_ENTRY_TO_SWEEP >= self.out.dimension() as u64;
+            if may_sweep && is_large {
+                self.relax_each_block(bound, ring, matrix)?;
+                continue;
             }
             products.target().multiply(ring, &self.frontier.data, matrix)?;
             // A product is no worse than the bound if the monoid prefers it to the bound.
@@ -118,6 +130,29 @@ impl<T: Scalar> Fixpoint<'_, T> {
                 .assign_and_report(&products, self.frontier)?;
         }
         Ok(())
+    }
+
+    /// Relaxes along each block in turn, until its rows have nothing more to offer. The frontier is
+    /// left with the rows that other blocks have improved since.
+    fn relax_each_block<A: Scalar>(
+        &mut self,
+        bound: T,
+        ring: Ring<impl Node<Out = T>, impl Node<Out = T>>,
+        matrix: Operand<A>,
+    ) -> Result<()> {
+        let (blocks, spread) = matrix.rows_by_block(ring.reads_right())?;
+        let descending = ring.add.kind() != MonoidKind::Min;
+        let mut sweep = BlockSweep::start(self.out, self.frontier, spread)?;
+        for matrix in blocks {
+            let relaxation =
+                Relaxation { ring, matrix, closed: None, descending, bound, max_rounds: None };
+            sweep.take(matrix.pattern.occupied_rows(), &mut |out, pending| {
+                dispatch!(matrix.pattern.backend, relax(out, pending, &relaxation))
+            })?;
+        }
+        let add = ring.add.combine;
+        sweep.finish(&|a, b| add.apply(a, b))?;
+        self.give_frontier_the_results()
     }
 
     fn give_frontier_the_results(&mut self) -> Result<()> {

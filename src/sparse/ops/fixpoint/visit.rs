@@ -7,7 +7,8 @@ use crate::backend::dispatch::dispatch;
 use crate::backend::seam::Costs;
 use crate::backend::seam::operations::{Round, Visit};
 use crate::host::tasks;
-use crate::sparse::ops::product::{Direction, Step, Unexplored, survey};
+use crate::sparse::ops::product::{Direction, Step, Unexplored};
+use crate::sparse::ops::survey::Surveys;
 use crate::{Operand, Result, Vector};
 use std::mem::{swap, take};
 use std::ops::ControlFlow;
@@ -91,7 +92,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
             let step = Step { ring, vector: &self.frontier.data, matrix, mask };
             let mut push = None;
             if !take(&mut pulls_again) {
-                let survey = survey(&self.frontier.data.support, matrix)?;
+                let survey = Surveys::of(&self.frontier.data.support, matrix)?;
                 if survey.rows == 0 {
                     break;
                 }
@@ -119,6 +120,9 @@ impl<T: Scalar> Fixpoint<'_, T> {
         progress: &mut Progress,
         stops: impl Fn(&Progress) -> bool,
     ) -> Result<()> {
+        if matrix.is_in_blocks()? {
+            return Ok(());
+        }
         // The last round's frontier must stay out of the result, so that round is left to the loop.
         let last_round = self.max_rounds.unwrap_or(u64::MAX) - 1;
         let goes_on = &mut |Round { rows, entries, cost }| {
@@ -160,7 +164,7 @@ impl Fixpoint<'_, u32> {
         matrix: impl Into<Operand<'m, A>>,
     ) -> Result<()> {
         let matrix = matrix.into();
-        let may_relax = self.max_rounds.is_none();
+        let may_relax = self.max_rounds.is_none() && !matrix.is_in_blocks()?;
         let should_relax = |progress: &Progress| may_relax && progress.favours_relaxing();
         self.visit_rounds(Ring::of::<u32, A>(AnyPair), matrix, |this, progress| {
             let number = first.saturating_add(progress.round as u32);

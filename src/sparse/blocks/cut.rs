@@ -1,0 +1,170 @@
+//! Where a matrix is cut into blocks, and which process has which rows.
+
+use crate::backend::seam::Backend;
+use crate::base::checks::MAX_LEN;
+use crate::processes::{Group, Run, part};
+use crate::{Error, Result};
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+
+/// A block leaves room for the union of two such, and of two of those.
+const MOST_ENTRIES_IN_A_BLOCK: u64 = 1 << 30;
+/// On a device it leaves room for a union, with the widest values.
+const BYTES_FOR_AN_ENTRY: u64 = 16;
+
+/// The blocks that even a small matrix is cut into, for tests and benchmarks.
+static FORCED_BLOCKS: LazyLock<u64> = LazyLock::new(|| {
+    let setting = std::env::var("SEMIRA_TEST_BLOCKS");
+    setting.map_or(1, |count| count.parse().expect("SEMIRA_TEST_BLOCKS is a number"))
+});
+
+/// Whether one array holds this many entries, with values of this width.
+pub fn fits_whole(backend: &Backend, entries: u64, width: usize) -> bool {
+    let width = width.max(size_of::<u32>()) as u64;
+    entries <= (MAX_LEN as u64).min(backend.costs().largest_array / width)
+}
+
+/// The blocks that this many entries need.
+pub fn needed_blocks(backend: &Backend, entries: u64, width: usize) -> usize {
+    let most = MOST_ENTRIES_IN_A_BLOCK.min(backend.costs().largest_array / BYTES_FOR_AN_ENTRY);
+    if fits_whole(backend, entries, width) { 1 } else { entries.div_ceil(most) as usize }
+}
+
+/// The blocks that a new matrix gets.
+pub fn block_count(backend: &Backend, entries: u64, width: usize) -> usize {
+    needed_blocks(backend, entries, width).max(entries.min(*FORCED_BLOCKS) as usize)
+}
+
+/// Where some rows' parts end, if each is to have about as much. `before` gives what precedes a row.
+pub fn ends_of_equal_parts(
+    rows: Range<usize>,
+    parts: usize,
+    before: &dyn Fn(usize) -> u64,
+) -> Vec<usize> {
+    let total = u128::from(before(rows.end) - before(rows.start));
+    let end = |part: usize| {
+        let goal = before(rows.start) + (total * part as u128 / parts as u128) as u64;
+        let mut left = rows.clone();
+        while !left.is_empty() {
+            let middle = left.start + left.len() / 2;
+            if before(middle) < goal { left.start = middle + 1 } else { left.end = middle }
+        }
+        left.start
+    };
+    (1..parts).map(end).chain([rows.end]).collect()
+}
+
+/// The rows that each process has.
+#[derive(Clone, PartialEq)]
+pub struct Spread {
+    run: Run,
+    own: usize,
+    pub ends: Arc<[usize]>,
+}
+
+impl Spread {
+    pub fn new(group: &Group, ends: Vec<usize>) -> Self {
+        Self { run: group.run, own: group.own, ends: ends.into() }
+    }
+
+    /// What processes have equal parts of. A row counts as an entry, since each product looks at it.
+    pub fn load(rows: usize, entries: u64) -> u64 {
+        entries + rows as u64
+    }
+
+    pub fn balanced(group: &Group, rows: usize, entries_before: &dyn Fn(usize) -> u64) -> Self {
+        let before = |row| Self::load(row, entries_before(row));
+        Self::new(group, ends_of_equal_parts(0..rows, group.count, &before))
+    }
+
+    pub fn group(&self) -> Result<Rc<Group>> {
+        self.run.group()
+    }
+
+    pub fn rows_of(&self, process: usize) -> Range<usize> {
+        part(&self.ends, process)
+    }
+
+    pub fn own_rows(&self) -> Range<usize> {
+        self.rows_of(self.own)
+    }
+
+    pub fn owner_of(&self, row: usize) -> usize {
+        self.ends.partition_point(|&end| end <= row)
+    }
+}
+
+/// The rows of this process's blocks. There is at least one range, and each follows the last.
+#[derive(Clone, PartialEq)]
+pub struct Cut {
+    pub ranges: Vec<Range<usize>>,
+    pub spread: Option<Spread>,
+}
+
+impl Cut {
+    pub fn whole(rows: usize) -> Self {
+        Self::at(0..rows, [].into_iter(), None)
+    }
+
+    /// Of some rows, at each of some ends within them.
+    pub fn at(
+        rows: Range<usize>,
+        ends: impl Iterator<Item = usize>,
+        spread: Option<Spread>,
+    ) -> Self {
+        let mut ends: Vec<_> = ends.filter(|&end| rows.start < end && end < rows.end).collect();
+        ends.sort_unstable();
+        ends.dedup();
+        ends.push(rows.end);
+        let mut start = rows.start;
+        let ranges = ends.into_iter().map(|end| std::mem::replace(&mut start, end)..end).collect();
+        Self { ranges, spread }
+    }
+
+    /// Of this process's rows, into blocks of about equal entries.
+    pub fn balanced(
+        backend: &Backend,
+        rows: usize,
+        spread: Option<Spread>,
+        before: &dyn Fn(usize) -> u64,
+    ) -> Self {
+        let own = spread.as_ref().map_or(0..rows, Spread::own_rows);
+        let blocks = block_count(backend, before(own.end) - before(own.start), size_of::<u64>());
+        Self::at(own.clone(), ends_of_equal_parts(own, blocks, before).into_iter(), spread)
+    }
+
+    /// One whose ranges each lie within a block of every operand, unless all are whole.
+    pub fn common<'a>(cuts: impl IntoIterator<Item = Option<&'a Self>>) -> Result<Option<Self>> {
+        let cuts: Vec<_> = cuts.into_iter().flatten().collect();
+        let Some(first) = cuts.first() else { return Ok(None) };
+        let mut spreads = cuts.iter().filter_map(|cut| cut.spread.as_ref());
+        let spread = spreads.next();
+        if spreads.any(|other| Some(other) != spread) {
+            return Err(Error::NeedsWholeMatrix {
+                operation: "combining the matrices of two graphs",
+                obstacle: SHARED,
+            });
+        }
+        let rows = spread.map_or(first.rows(), Spread::own_rows);
+        let ends = cuts.iter().flat_map(|cut| &cut.ranges).map(|range| range.end);
+        Ok(Some(Self::at(rows, ends, spread.cloned())))
+    }
+
+    pub fn rows(&self) -> Range<usize> {
+        self.ranges[0].start..self.ranges[self.ranges.len() - 1].end
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.ranges.len() == 1 && self.spread.is_none()
+    }
+
+    /// The block that has a row. For one beyond this process's rows, it is the nearest.
+    pub fn block_of(&self, row: usize) -> usize {
+        self.ranges.partition_point(|range| range.end <= row).min(self.ranges.len() - 1)
+    }
+}
+
+/// Why a matrix cannot be made whole.
+pub const SHARED: &str = "is shared among processes";
+pub const TOO_LARGE: &str = "has more than 2^32 entries";

@@ -1,0 +1,16 @@
+//! Matrices in blocks of rows, which may pass 2^32 entries, a device's largest buffer, or one process.
+//!
+//! A block is an ordinary matrix of the full shape that has entries only in its own rows. So the
+//! blocks add up to the matrix, an operator sees the true indices, and a back end knows of no blocks.
+//! That costs each block an offset for every row, which is little beside a billion entries.
+
+mod cut;
+mod data;
+mod host;
+mod pieces;
+mod sharing;
+mod transpose;
+
+pub use cut::{Cut, Spread, block_count, ends_of_equal_parts};
+pub use data::{Blocks, Structure};
+pub use host::{HostBlock, Slices, host_block};
