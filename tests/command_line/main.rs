@@ -1,6 +1,7 @@
 //! The `semira` command, as a user calls it.
 
 mod analyses;
+mod blocks;
 mod commands;
 mod downloads;
 mod folder;

@@ -4,6 +4,7 @@ use crate::queries::{assert_same, queries, ring_with_chords};
 use crate::shim::{Live, behind_shim, folder_with};
 use semira::algebra::Plus;
 use semira::algorithms::{PageRankOptions, pagerank_with, prepare_pagerank};
+use semira::analysis::Settings;
 use semira::{Context, Device, Error, Matrix, Vector, datasets, set_device_memory_limit};
 use serde_json::json;
 
@@ -70,6 +71,30 @@ fn the_pool_gives_way_and_counts_what_the_driver_holds() {
         assert_eq!(context.memory().unwrap().in_use, before);
         Ok(())
     });
+}
+
+#[test]
+fn a_graph_may_pass_the_largest_buffer() {
+    // The graph's 32,000 arcs take 4 bytes each, so the second holds them whole but for wide values.
+    for largest in ["100000", "200000"] {
+        behind_shim(&[("SHIM_LARGEST_BUFFER", largest)], |context| {
+            let graph = datasets::load("urand:10")?;
+            let run = |name, context: &Context| {
+                let algorithm = semira::algorithms::named(name).unwrap();
+                semira::analysis::run(algorithm, &graph, &Settings::default().device(context))
+            };
+            for name in ["bfs", "sssp", "triangles", "components", "cores"] {
+                let [found, right] = [run(name, context)?, run(name, &Context::cpu())?];
+                assert!(found.columns()[1].values() == right.columns()[1].values(), "{name}");
+            }
+            let wide = |context| graph.weights::<u32>(context)?.cast::<i64>()?.transpose();
+            assert_eq!(wide(context)?.entries()?, wide(&Context::cpu())?.entries()?);
+            assert_eq!(graph.weights::<i64>(context)?.entries()?, wide(context)?.entries()?);
+            let refusal = wide(context)?.entry_values().unwrap_err();
+            assert!(matches!(refusal, Error::OutOfDeviceMemory { what: "entry_values", .. }));
+            Ok(())
+        });
+    }
 }
 
 #[test]
