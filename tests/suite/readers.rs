@@ -200,7 +200,12 @@ fn a_malformed_line_is_named() {
         ("g.mtx", &format!("{MATRIX} pattern general\n2 2 1\n0 1\n"), 3, "from 1 to 2"),
         ("g.mtx", &format!("{MATRIX} real general\n2 2 1\n1 2 3 4\n"), 3, "\"4\""),
         ("g.mtx", &format!("{MATRIX} pattern general\n3 3 4000000000\n1 2\n"), 3, "4000000000"),
-        ("g.mtx", &format!("{MATRIX} pattern general\n3 3 5000000000\n1 2\n"), 3, "1 of the 5000000000"),
+        (
+            "g.mtx",
+            &format!("{MATRIX} pattern general\n3 3 5000000000\n1 2\n"),
+            3,
+            "1 of the 5000000000",
+        ),
         ("g.mtx", "%%MatrixMarket matrix array real general\n70000 70000\n", 2, "limit"),
     ] {
         assert_malformed(read(name, text), line, words);

@@ -174,7 +174,7 @@ fn skipped_weights_are_neither_read_nor_used() -> Outcome {
 fn a_graph_of_several_blocks_comes_back() -> Outcome {
     let graph = semira::datasets::load("road:1400")?;
     let bytes = written(&graph, "g.semira")?;
-    assert_eq!(word(&bytes, HEADER + 12), Some(2));
+    assert!(word(&bytes, HEADER + 12) > Some(100));
     let arrays = |graph: &Graph| graph.weights::<u32>(&Context::cpu())?.to_csr();
     for opened in both_ways(&bytes, &ReadOptions::default()) {
         assert!(arrays(&opened?)? == arrays(&graph)?);

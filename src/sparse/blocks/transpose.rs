@@ -1,5 +1,6 @@
 //! Transposing a matrix in blocks. Each new block has entries from every old one, so the host does it.
 
+use super::cut::fits_whole;
 use super::data::Structure;
 use super::{Blocks, Cut, HostBlock, Spread, host_block};
 use crate::algebra::Scalar;
@@ -104,7 +105,14 @@ impl Structure {
             let mut lengths = zeroed("rows", shape.0)?;
             scatter::count(&arcs, &mut lengths)?;
             let before = totals_before(&lengths)?;
-            let cut = Cut::balanced(&self.backend, shape.0, spread, &|row| before[row]);
+            // If it keeps the blocks too, then combining the two, again and again, cuts them no finer.
+            let fits = |rows: &Range<usize>| {
+                fits_whole(&self.backend, before[rows.end] - before[rows.start], size_of::<u64>())
+            };
+            let cut = match shape.0 == shape.1 && self.cut.ranges.iter().all(fits) {
+                true => self.cut.clone(),
+                false => Cut::balanced(&self.backend, shape.0, spread, &|row| before[row]),
+            };
             drop((lengths, before));
 
             let block = |rows: &Range<usize>| {
