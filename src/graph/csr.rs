@@ -116,9 +116,9 @@ impl Edges {
         if let Some(spread) = &self.spread {
             let group = spread.group()?;
             let Self { ends, mirrored, .. } = &self;
+            let has_row = spread.has_row();
             let is_wanted_by = |process, at: usize| {
-                let [source, target] =
-                    ends[at].map(|end| spread.rows_of(process).contains(&(end as usize)));
+                let [source, target] = ends[at].map(|end| has_row(process, end));
                 source | (target & mirrored)
             };
             weights = weights.map(|own| group.deal("weights", &own, &is_wanted_by)).transpose()?;

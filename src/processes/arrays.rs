@@ -72,7 +72,7 @@ impl Group {
         Ok(Some(String::from_utf8_lossy(&bytes).into()))
     }
 
-    /// Each process has one part of an array right, and gets the other parts.
+    /// The parts of an array belong to the processes in turn. Each has its own right, and gets the others.
     pub fn complete<T: Plain>(
         &self,
         step: &'static str,
@@ -80,9 +80,10 @@ impl Group {
         ends: &[usize],
     ) -> Result<()> {
         self.check_same("shares of an array", ends)?;
-        let mut parts: Vec<_> = tasks::cut(array, ends.iter().copied()).enumerate().collect();
-        let own = &*parts.remove(self.own).1;
-        self.exchange(step, self.others().map(|to| (to, own)), parts)
+        let parts = (0..self.count).cycle().zip(tasks::cut(array, ends.iter().copied()));
+        let (own, theirs): (Vec<_>, _) = parts.partition(|&(process, _)| process == self.own);
+        let sent = own.iter().flat_map(|(_, part)| self.others().map(move |to| (to, &**part)));
+        self.exchange(step, sent, theirs)
     }
 
     /// Combines the arrays of all, element by element, in an order that must not matter. Only one

@@ -233,9 +233,10 @@ fn each_process_holds_about_its_share() {
         whole.write(&snapshot)?;
         run(world, |_| {
             for spec in ["kron:14", &snapshot] {
+                // A process has four blocks of this graph, each with an offset for every row.
                 let offsets = 4 * (whole.vertex_count() as u64 + 1);
-                let share = (datasets::load(spec)?.device_bytes() - offsets) as f64
-                    / (whole.device_bytes() - offsets) as f64;
+                let own = datasets::load(spec)?.device_bytes() - 4 * offsets;
+                let share = own as f64 / (whole.device_bytes() - offsets) as f64;
                 assert!((0.25..0.42).contains(&share), "{share} of {spec}");
             }
             Ok(())

@@ -57,6 +57,15 @@ impl Fixpoints for Cpu {
         pending: &mut Support,
         relaxation: &Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>,
     ) -> Result<()> {
-        relax::relax(out, pending, relaxation)
+        relax::relax(out, pending, std::slice::from_ref(relaxation))
+    }
+
+    fn relax_blocks<T: Scalar, A: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        pending: &mut Support,
+        blocks: &[Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>],
+    ) -> Result<bool> {
+        relax::relax(out, pending, blocks).map(|()| true)
     }
 }

@@ -54,6 +54,7 @@ pub fn pull<T: Scalar>(
         let (gather, out) = (gather, out);
         let in_batches = gather.works_in_batches();
         if let (Onto::Constant(start), false) = (onto, in_batches) {
+            let rows = rows.start.max(occupied.start)..rows.end;
             return accelerated(
                 #[inline(always)]
                 move || gather.sum_onto(start, rows, out.values),
@@ -62,6 +63,9 @@ pub fn pull<T: Scalar>(
         let mut allowed = Vec::with_capacity(rows.len());
         for word in rows.start / 32..words_for(rows.end) {
             list_ones(&mut allowed, word, mask.word(word, len));
+        }
+        if occupied.len() < len && matches!(onto, Onto::Constant(_)) {
+            allowed.retain(|&row| occupied.contains(&(row as usize)));
         }
         let ready = if in_batches { gather.fold_rows_in_batches(&allowed) } else { Vec::new() };
         for (slot, row) in allowed.iter().map(|&row| row as usize).enumerate() {

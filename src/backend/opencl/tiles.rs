@@ -10,10 +10,11 @@ use super::program::family;
 use crate::Result;
 use crate::backend::seam::{Opaque, Pattern, cached};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A pattern cut up as `kernels/tiles.cl` describes.
 pub struct Tiles<'a> {
-    notes: &'a Notes,
+    notes: Arc<Notes>,
     pattern: &'a Pattern,
     pub count: usize,
 }
@@ -47,19 +48,25 @@ impl Argument for Tiles<'_> {
 
 impl OpenCl {
     pub(super) fn tiles<'a>(&self, pattern: &'a Pattern) -> Result<Tiles<'a>> {
-        let notes = cached(&pattern.notes, || {
-            let rows = pattern.occupied_rows();
-            let count = (rows.len() + pattern.entries).div_ceil(self.sizes.tile);
-            let first_rows = self.words(count + 1)?;
-            self.plain_program(family!("pattern"))?.launch(
-                "cut_tiles",
-                self.over(count + 1).times(SEARCH),
-                &[&pattern.offsets, &rows.start, &rows.end, &count, &first_rows],
-            )?;
-            Ok(Opaque::new(Notes { first_rows, rows }))
-        })?;
-        let notes: &Notes = notes.get();
-        Ok(Tiles { notes, pattern, count: notes.first_rows.len - 1 })
+        let kept = cached(&pattern.notes, || self.cut_tiles(pattern).map(Opaque::new))?;
+        let mut notes = kept.get::<Arc<Notes>>().clone();
+        // It may have become a block since.
+        if notes.rows != pattern.occupied_rows() {
+            notes = self.cut_tiles(pattern)?;
+        }
+        Ok(Tiles { count: notes.first_rows.len - 1, notes, pattern })
+    }
+
+    fn cut_tiles(&self, pattern: &Pattern) -> Result<Arc<Notes>> {
+        let rows = pattern.occupied_rows();
+        let count = (rows.len() + pattern.entries).div_ceil(self.sizes.tile);
+        let first_rows = self.words(count + 1)?;
+        self.plain_program(family!("pattern"))?.launch(
+            "cut_tiles",
+            self.over(count + 1).times(SEARCH),
+            &[&pattern.offsets, &rows.start, &rows.end, &count, &first_rows],
+        )?;
+        Ok(Arc::new(Notes { first_rows, rows }))
     }
 
     /// The work of a kernel in which each entry of `outer` walks the row of `by_column` that its

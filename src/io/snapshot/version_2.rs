@@ -10,8 +10,8 @@ use crate::graph::{Ranged, SortedIds, Weights};
 use crate::host::memory::zeroed;
 use crate::host::scatter::SortedArcs;
 use crate::host::tasks;
-use crate::processes::{Group, part};
-use crate::sparse::blocks::{Cut, Spread, block_count, ends_of_equal_parts};
+use crate::processes::Group;
+use crate::sparse::blocks::{Cut, Spread, balanced_ends, block_count, equal_parts};
 use crate::{Context, Graph, Result};
 use bytemuck::Pod;
 use std::fs::File;
@@ -77,20 +77,26 @@ impl Contents {
 
     /// The runs of the file's blocks that each become one of this process's.
     fn runs(&self, group: Option<&Group>) -> (Vec<Range<usize>>, Cut) {
-        let mut own = 0..self.row_ends.len();
-        let mut spread = None;
-        if let Some(group) = group {
-            let before = |block| Spread::load(self.rows_before(block), self.arcs_before(block));
-            let ends = ends_of_equal_parts(own, group.count, &before);
-            spread =
-                Some(Spread::new(group, ends.iter().map(|&end| self.rows_before(end)).collect()));
-            own = part(&ends, group.own);
-        }
-        let count = block_count(&Context::cpu().backend, self.arcs_in(&own) as u64, 0);
-        let ends = ends_of_equal_parts(own.clone(), count.min(own.len()), &|block| {
-            self.arcs_before(block)
-        });
-        let runs = Cut::at(own, ends.into_iter(), None).ranges;
+        let blocks = self.row_ends.len();
+        let arcs_before = &|block| self.arcs_before(block);
+        let split = |own: Range<usize>| {
+            let count = block_count(&Context::cpu().backend, self.arcs_in(&own) as u64, 0);
+            equal_parts(own.clone(), count.min(own.len()), arcs_before)
+        };
+        let (runs, spread) = match group {
+            None => (split(0..blocks), None),
+            Some(group) => {
+                let ends = balanced_ends(
+                    group.count,
+                    blocks,
+                    &|block| self.rows_before(block) as u64,
+                    arcs_before,
+                );
+                let row_ends = ends.iter().map(|&end| self.rows_before(end)).collect();
+                let own = Spread::new(group, ends).own_rows().flat_map(split).collect();
+                (own, Some(Spread::new(group, row_ends)))
+            }
+        };
         let ranges = runs.iter().map(|run| self.rows_in(run)).collect();
         (runs, Cut { ranges, spread })
     }

@@ -18,7 +18,8 @@ use std::ops::Range;
 /// columns, so that a reader of some rows reads little else.
 const MOST_ARCS_IN_A_BLOCK: u64 = 1 << 22;
 /// A smaller graph gets smaller blocks, down to a page of columns, so that processes can share it evenly.
-const WANTED_BLOCKS: u64 = 128;
+/// The same bounds hold for the rows.
+const WANTED_BLOCKS: u64 = 256;
 const FEWEST_ARCS_IN_A_BLOCK: u64 = 1 << 10;
 
 fn little_endian<T: Pod>(elements: &[T]) -> Cow<'_, [u8]> {
@@ -59,14 +60,16 @@ impl Block<'_> {
 }
 
 fn blocks_of(matrix: &Matrix<bool>) -> Vec<Block<'_>> {
-    let most =
-        (matrix.count() / WANTED_BLOCKS).clamp(FEWEST_ARCS_IN_A_BLOCK, MOST_ARCS_IN_A_BLOCK) as u32;
+    let share_of =
+        |all: u64| (all / WANTED_BLOCKS).clamp(FEWEST_ARCS_IN_A_BLOCK, MOST_ARCS_IN_A_BLOCK);
+    let most = share_of(matrix.count()) as u32;
+    let most_rows = share_of(matrix.rows() as u64) as usize;
     let mut blocks = Vec::new();
     for (number, HostBlock { mut rows, matrix: within, .. }) in matrix.host_blocks().enumerate() {
         while !rows.is_empty() {
             let offsets = &within.offsets[rows.start..=rows.end];
-            let end =
-                rows.start + offsets[1..].partition_point(|end| end - offsets[0] <= most).max(1);
+            let end = rows.start
+                + offsets[1..].partition_point(|end| end - offsets[0] <= most).clamp(1, most_rows);
             blocks.push(Block { rows: rows.start..end, within, number });
             rows.start = end;
         }

@@ -1,12 +1,11 @@
-//! Where a matrix is cut into blocks, and which process has which rows.
+//! Where a matrix is cut into blocks.
 
+use super::Spread;
 use crate::backend::seam::Backend;
 use crate::base::checks::MAX_LEN;
-use crate::processes::{Group, Run, part};
 use crate::{Error, Result};
 use std::ops::Range;
-use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 /// A block leaves room for the union of two such, and of two of those.
 const MOST_ENTRIES_IN_A_BLOCK: u64 = 1 << 30;
@@ -55,89 +54,69 @@ pub fn ends_of_equal_parts(
     (1..parts).map(end).chain([rows.end]).collect()
 }
 
-/// The rows that each process has.
-#[derive(Clone, PartialEq)]
-pub struct Spread {
-    run: Run,
-    own: usize,
-    pub ends: Arc<[usize]>,
-}
-
-impl Spread {
-    pub fn new(group: &Group, ends: Vec<usize>) -> Self {
-        Self { run: group.run, own: group.own, ends: ends.into() }
-    }
-
-    /// What processes have equal parts of. A row counts as an entry, since each product looks at it.
-    pub fn load(rows: usize, entries: u64) -> u64 {
-        entries + rows as u64
-    }
-
-    pub fn balanced(group: &Group, rows: usize, entries_before: &dyn Fn(usize) -> u64) -> Self {
-        let before = |row| Self::load(row, entries_before(row));
-        Self::new(group, ends_of_equal_parts(0..rows, group.count, &before))
-    }
-
-    pub fn group(&self) -> Result<Rc<Group>> {
-        self.run.group()
-    }
-
-    pub fn rows_of(&self, process: usize) -> Range<usize> {
-        part(&self.ends, process)
-    }
-
-    pub fn own_rows(&self) -> Range<usize> {
-        self.rows_of(self.own)
-    }
-
-    pub fn owner_of(&self, row: usize) -> usize {
-        self.ends.partition_point(|&end| end <= row)
-    }
-}
-
-/// The rows of this process's blocks. There is at least one range, and each follows the last.
+/// The rows of this process's blocks. There is at least one range, and they ascend.
 #[derive(Clone, PartialEq)]
 pub struct Cut {
     pub ranges: Vec<Range<usize>>,
     pub spread: Option<Spread>,
 }
 
+/// Some rows in parts, which end at those of `ends` that lie within them.
+pub fn parts_of(rows: Range<usize>, ends: &[usize]) -> Vec<Range<usize>> {
+    let mut ends: Vec<_> =
+        ends.iter().copied().filter(|&end| rows.start < end && end < rows.end).collect();
+    ends.sort_unstable();
+    ends.dedup();
+    ends.push(rows.end);
+    let mut start = rows.start;
+    ends.into_iter().map(|end| std::mem::replace(&mut start, end)..end).collect()
+}
+
+/// The same, in up to `count` parts that each have about as much.
+pub fn equal_parts(
+    rows: Range<usize>,
+    count: usize,
+    before: &dyn Fn(usize) -> u64,
+) -> Vec<Range<usize>> {
+    parts_of(rows.clone(), &ends_of_equal_parts(rows, count, before))
+}
+
 impl Cut {
     pub fn whole(rows: usize) -> Self {
-        Self::at(0..rows, [].into_iter(), None)
+        Self::of(rows, None, |all| vec![all])
     }
 
-    /// Of some rows, at each of some ends within them.
-    pub fn at(
-        rows: Range<usize>,
-        ends: impl Iterator<Item = usize>,
+    /// `split` cuts each range of this process's rows.
+    fn of(
+        rows: usize,
         spread: Option<Spread>,
+        split: impl Fn(Range<usize>) -> Vec<Range<usize>>,
     ) -> Self {
-        let mut ends: Vec<_> = ends.filter(|&end| rows.start < end && end < rows.end).collect();
-        ends.sort_unstable();
-        ends.dedup();
-        ends.push(rows.end);
-        let mut start = rows.start;
-        let ranges = ends.into_iter().map(|end| std::mem::replace(&mut start, end)..end).collect();
+        let ranges = match &spread {
+            Some(spread) => spread.own_rows().flat_map(split).collect(),
+            None => split(0..rows),
+        };
         Self { ranges, spread }
     }
 
-    /// Of this process's rows, into blocks of about equal entries.
+    /// Into as many blocks as the entries need. `before` gives those that precede a row.
     pub fn balanced(
         backend: &Backend,
         rows: usize,
         spread: Option<Spread>,
         before: &dyn Fn(usize) -> u64,
     ) -> Self {
-        let own = spread.as_ref().map_or(0..rows, Spread::own_rows);
-        let blocks = block_count(backend, before(own.end) - before(own.start), size_of::<u64>());
-        Self::at(own.clone(), ends_of_equal_parts(own, blocks, before).into_iter(), spread)
+        Self::of(rows, spread, |own| {
+            let count = block_count(backend, before(own.end) - before(own.start), size_of::<u64>());
+            equal_parts(own, count, before)
+        })
     }
 
     /// One whose ranges each lie within a block of every operand, unless all are whole.
     pub fn common<'a>(cuts: impl IntoIterator<Item = Option<&'a Self>>) -> Result<Option<Self>> {
         let cuts: Vec<_> = cuts.into_iter().flatten().collect();
-        let Some(first) = cuts.first() else { return Ok(None) };
+        let ends: Vec<_> = cuts.iter().flat_map(|cut| &cut.ranges).map(|range| range.end).collect();
+        let Some(&rows) = ends.iter().max() else { return Ok(None) };
         let mut spreads = cuts.iter().filter_map(|cut| cut.spread.as_ref());
         let spread = spreads.next();
         if spreads.any(|other| Some(other) != spread) {
@@ -146,13 +125,7 @@ impl Cut {
                 obstacle: SHARED,
             });
         }
-        let rows = spread.map_or(first.rows(), Spread::own_rows);
-        let ends = cuts.iter().flat_map(|cut| &cut.ranges).map(|range| range.end);
-        Ok(Some(Self::at(rows, ends, spread.cloned())))
-    }
-
-    pub fn rows(&self) -> Range<usize> {
-        self.ranges[0].start..self.ranges[self.ranges.len() - 1].end
+        Ok(Some(Self::of(rows, spread.cloned(), |own| parts_of(own, &ends))))
     }
 
     pub fn is_whole(&self) -> bool {

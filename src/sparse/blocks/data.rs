@@ -1,6 +1,7 @@
 //! The storage of a matrix in blocks, and what is known of it as a whole.
 
-use super::cut::{Cut, SHARED, Spread, TOO_LARGE, fits_whole};
+use super::Spread;
+use super::cut::{Cut, SHARED, TOO_LARGE, fits_whole};
 use crate::algebra::{Scalar, op};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::{Array, Backend, Layout, Pattern, VectorData, cached};

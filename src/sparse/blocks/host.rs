@@ -1,6 +1,6 @@
 //! Making blocks from arrays on the host, and reading them there.
 
-use super::cut::{ends_of_equal_parts, needed_blocks};
+use super::cut::{equal_parts, needed_blocks};
 use super::{Blocks, Cut};
 use crate::algebra::Scalar;
 use crate::backend::dispatch::dispatch;
@@ -60,8 +60,7 @@ impl<T: Scalar> Slices<'_, T> {
         rows: Range<usize>,
         count: usize,
     ) -> Result<(Cut, Vec<Matrix<T>>)> {
-        let ends = ends_of_equal_parts(rows.clone(), count, self.before);
-        let cut = Cut::at(rows, ends.into_iter(), None);
+        let cut = Cut { ranges: equal_parts(rows, count, self.before), spread: None };
         let blocks =
             cut.ranges.iter().map(|rows| self.block_on(to, rows)).collect::<Result<_>>()?;
         Ok((cut, blocks))

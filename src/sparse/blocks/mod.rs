@@ -9,8 +9,10 @@ mod data;
 mod host;
 mod pieces;
 mod sharing;
+mod spread;
 mod transpose;
 
-pub use cut::{Cut, Spread, block_count, ends_of_equal_parts};
+pub use cut::{Cut, block_count, equal_parts};
 pub use data::{Blocks, Structure};
 pub use host::{HostBlock, Slices, host_block};
+pub use spread::{Spread, balanced_ends};

@@ -73,15 +73,16 @@ impl<T: Scalar> Matrix<T> {
                 .try_for_each(|(block, rows)| visit(rows.clone(), &block));
         };
         let group = spread.group()?;
-        let ends = group.gather("blocks", ranges.iter().map(|rows| rows.end).collect())?;
-        let mut start = 0;
-        for (process, ends) in ends.into_iter().enumerate() {
-            for (number, end) in ends.into_iter().enumerate() {
-                let own = &blocks.parts[if process == group.own { number } else { 0 }];
-                let received = broadcast(&group, process, own)?;
-                let block = received.unwrap_or_else(|| Self::of_data(own.clone()));
-                visit(std::mem::replace(&mut start, end)..end, &block)?;
-            }
+        let own = ranges
+            .iter()
+            .enumerate()
+            .map(|(number, rows)| [rows.start, rows.end, group.own, number]);
+        let mut all = group.gather("blocks", own.collect())?.concat();
+        all.sort_unstable();
+        for [start, end, process, number] in all {
+            let own = &blocks.parts[if process == group.own { number } else { 0 }];
+            let received = broadcast(&group, process, own)?;
+            visit(start..end, &received.unwrap_or_else(|| Self::of_data(own.clone())))?;
         }
         Ok(())
     }

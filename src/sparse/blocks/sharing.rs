@@ -9,6 +9,7 @@ use crate::host::bits::{self, ones, words_for};
 use crate::host::memory::zeroed;
 use crate::host::shared::Shared;
 use crate::host::tasks::{self, TASK, WORDS_PER_TASK};
+use std::iter::once;
 use std::ops::Range;
 
 /// Some entries of a vector, as they travel.
@@ -25,37 +26,59 @@ const LISTED: u32 = u32::MAX;
 type Operator<'a, T> = &'a (dyn Fn(T, T) -> T + Sync);
 
 impl<T: Scalar> Packet<T> {
-    /// The vector has no entry outside `rows`.
-    fn of(vector: &VectorData<T>, rows: Range<usize>) -> Result<Self> {
-        let VectorData { support, values } = vector;
-        let backend = &support.backend;
-        let (mut places, mut values, form): (Vec<u32>, Vec<T>, u32) = if support.listed().is_some()
-        {
-            let entries = dispatch!(backend, extract(vector, support.count()?))?;
-            let (indices, values) = entries.into_iter().unzip();
-            (indices, values, LISTED)
-        } else {
-            let first = rows.start / 32;
-            let words = dispatch!(backend, download(&support.bits, first..words_for(rows.end)))?;
-            let values = dispatch!(backend, download(values, 32 * first..rows.end))?;
-            let indices = |part: Range<usize>| part.flat_map(|word| ones(word, words[word]));
-            let present = tasks::map_ranges(words.len(), WORDS_PER_TASK, &|part| {
-                indices(part).map(|index| values[index]).collect::<Vec<_>>()
-            });
-            let present = present.concat();
-            match present.len() < words.len() {
-                true => {
-                    let all = indices(0..words.len()).map(|index| (32 * first + index) as u32);
-                    (all.collect(), present, LISTED)
-                }
-                false => (words.into_owned(), present, first as u32),
-            }
-        };
+    fn new(mut places: Vec<u32>, mut values: Vec<T>, form: u32) -> Self {
         if values.iter().all(|value| value.to_word() == values[0].to_word()) {
             values.truncate(1);
         }
         places.push(form);
-        Ok(Self { places, values })
+        Self { places, values }
+    }
+
+    /// The vector has no entry outside the ranges. One near the end of a range may be sent twice.
+    fn all_of(
+        vector: &VectorData<T>,
+        ranges: &mut dyn Iterator<Item = Range<usize>>,
+    ) -> Result<Vec<Self>> {
+        let support = &vector.support;
+        if support.listed().is_none() {
+            return ranges
+                .map(|rows| Self::of_words(vector, rows.start / 32..words_for(rows.end)))
+                .collect();
+        }
+        let entries = dispatch!(support.backend, extract(vector, support.count()?))?;
+        let (indices, values) = entries.into_iter().unzip();
+        Ok(vec![Self::new(indices, values, LISTED)])
+    }
+
+    fn of_words(
+        VectorData { support, values }: &VectorData<T>,
+        words: Range<usize>,
+    ) -> Result<Self> {
+        let first = 32 * words.start;
+        let values =
+            dispatch!(support.backend, download(values, first..support.len.min(32 * words.end)))?;
+        let words = dispatch!(support.backend, download(&support.bits, words))?;
+        let indices = |part: Range<usize>| part.flat_map(|word| ones(word, words[word]));
+        let count = bits::count(&words);
+        // Looking for a value that differs is far quicker than gathering them.
+        let one = indices(0..words.len()).next().map(|index| values[index]);
+        let differs = |index: usize| Some(values[index].to_word()) != one.map(T::to_word);
+        let present = match tasks::map_ranges(words.len(), WORDS_PER_TASK, &|part| {
+            indices(part).any(differs)
+        })
+        .contains(&true)
+        {
+            true => tasks::map_ranges(words.len(), WORDS_PER_TASK, &|part| {
+                indices(part).map(|index| values[index]).collect::<Vec<_>>()
+            })
+            .concat(),
+            false => Vec::from_iter(one),
+        };
+        if count < words.len() {
+            let indices = indices(0..words.len()).map(|index| (first + index) as u32);
+            return Ok(Self::new(indices.collect(), present, LISTED));
+        }
+        Ok(Self::new(words.into_owned(), present, (first / 32) as u32))
     }
 
     fn listed(&self) -> Option<&[u32]> {
@@ -109,7 +132,7 @@ impl<T: Scalar> Packet<T> {
 impl Spread {
     /// Gives a vector that has entries only at this process's rows those of the others too.
     pub fn unite<T: Scalar>(&self, vector: &mut VectorData<T>) -> Result<()> {
-        self.merge(vector, self.own_rows(), &|first, _| first)
+        self.merge(vector, &mut self.own_rows(), &|first, _| first)
     }
 
     /// Makes a vector the union of every process's. Values that meet are combined in the order of
@@ -119,25 +142,28 @@ impl Spread {
         vector: &mut VectorData<T>,
         combine: Operator<T>,
     ) -> Result<()> {
-        self.merge(vector, 0..vector.support.len, combine)
+        self.merge(vector, &mut once(0..vector.support.len), combine)
     }
 
     fn merge<T: Scalar>(
         &self,
         vector: &mut VectorData<T>,
-        rows: Range<usize>,
+        ranges: &mut dyn Iterator<Item = Range<usize>>,
         combine: Operator<T>,
     ) -> Result<()> {
         let group = self.group()?;
         let len = vector.support.len;
-        let Packet { places, values } = Packet::of(vector, rows)?;
-        let places = group.gather("a vector's indices", places)?;
-        let values = group.gather("a vector's values", values)?;
-        let packets: Vec<_> = places
-            .into_iter()
-            .zip(values)
-            .map(|(places, values)| Packet { places, values })
-            .collect();
+        let mut own = Packet::all_of(vector, ranges)?.into_iter();
+        let mut packets = Vec::new();
+        while group.any("more packets", own.len() > 0)? {
+            let Packet { places, values } =
+                own.next().unwrap_or_else(|| Packet::new(Vec::new(), Vec::new(), LISTED));
+            let places = group.gather("a vector's indices", places)?;
+            let values = group.gather("a vector's values", values)?;
+            packets.extend(
+                places.into_iter().zip(values).map(|(places, values)| Packet { places, values }),
+            );
+        }
 
         let mut merged = VectorData::empty(&Backend::HOST, len)?;
         let listed: Option<usize> = packets.iter().map(|packet| Some(packet.listed()?.len())).sum();
@@ -160,9 +186,11 @@ impl Spread {
             return group.complete(STEP, values, &ends);
         }
         let backend = &vector.support.backend;
-        let own = self.own_rows().start * width..self.own_rows().end * width;
         let mut values = zeroed("values", vector.support.len)?;
-        values[own.clone()].copy_from_slice(&dispatch!(backend, download(&vector.values, own))?);
+        for own in self.own_rows().map(|rows| rows.start * width..rows.end * width) {
+            values[own.clone()]
+                .copy_from_slice(&dispatch!(backend, download(&vector.values, own))?);
+        }
         group.complete(STEP, &mut values, &ends)?;
         vector.values = dispatch!(backend, upload(values.into()))?;
         Ok(())

@@ -72,8 +72,8 @@ impl<'a, T: Scalar> Reversed<'a, T> {
         tasks::tabulate(&mut values, |entry| host.host_value(entry));
 
         let group = spread.group()?;
-        let is_wanted_by =
-            |process, at: usize| spread.rows_of(process).contains(&(ends[at][0] as usize));
+        let has_row = spread.has_row();
+        let is_wanted_by = |process, at: usize| has_row(process, ends[at][0]);
         let values = group.deal("a transpose's values", &values, &is_wanted_by)?;
         Ok(Self::Received {
             ends: group.deal("a transpose's entries", &ends, &is_wanted_by)?,

@@ -90,7 +90,7 @@ impl<T: Scalar> Vector<T> {
         let ring = Ring::of(semiring);
         let matrix = matrix.into();
         check_product(&self.data.support, &vector.data.support, matrix)?;
-        if vector.data.support.is_full() && !ring.add.exits_early() && !matrix.is_in_blocks()? {
+        if vector.data.support.is_full() && !ring.add.exits_early() {
             let step = Step { ring, vector: &vector.data, matrix, mask: None };
             step.pull(&mut self.data, Onto::<T, Argument<T, 1>>::Constant(start))?;
             return self.data.support.reset(true);

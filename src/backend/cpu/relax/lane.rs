@@ -24,7 +24,7 @@ const BYTES_TO_PREFETCH: usize = 2 << 20;
 /// Some entries of a row, and that row's value.
 #[derive(Clone, Copy)]
 pub struct Piece<T> {
-    row: u32,
+    pub row: u32,
     start: u32,
     end: u32,
     value: T,
@@ -84,11 +84,29 @@ pub trait Follow<T>: Sync {
     fn piece(&self, lane: &mut Lane<T>, step: &Step, piece: Piece<T>);
 }
 
+/// The entries in any row, whichever block has it.
+pub trait RowLengths: Sync {
+    fn length_of(&self, row: u32) -> usize;
+}
+
+/// It follows the rows of one block.
 pub struct Follower<'a, C: Node, M, A> {
-    pub out: SharedVector<'a, C::Out>,
-    pub matrix: HostRows<'a, A>,
-    pub quads: Quads<'a, A>,
-    pub relaxation: &'a Relaxation<'a, C, M, A>,
+    out: SharedVector<'a, C::Out>,
+    matrix: HostRows<'a, A>,
+    quads: Quads<'a, A>,
+    relaxation: &'a Relaxation<'a, C, M, A>,
+    lengths: &'a dyn RowLengths,
+}
+
+impl<'a, C: Node, M, A: Scalar> Follower<'a, C, M, A> {
+    pub fn new(
+        out: SharedVector<'a, C::Out>,
+        relaxation: &'a Relaxation<'a, C, M, A>,
+        lengths: &'a dyn RowLengths,
+    ) -> Self {
+        let matrix = relaxation.matrix.on_host();
+        Self { out, matrix, quads: matrix.quads(), relaxation, lengths }
+    }
 }
 
 impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follow<T> for Follower<'_, C, M, A> {
@@ -240,7 +258,7 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, A: Scalar> Follower<'_, C, M
             };
             match replaced {
                 Some(old) if scale.key(old) < end_of_bucket => {
-                    lane.tally.redone += 1 + self.matrix.span(index).len();
+                    lane.tally.redone += 1 + self.lengths.length_of(row);
                 }
                 Some(_) => {}
                 // An offer of the identity changes no value, but it does make an entry.

@@ -1,5 +1,6 @@
 //! Relaxation, best values first.
 
+mod blocks;
 mod buckets;
 mod few;
 mod lane;
@@ -16,19 +17,22 @@ use crate::backend::seam::{Support, VectorData};
 use crate::base::processor::accelerated;
 use crate::host::bits::{bit, ones, within};
 use crate::host::tasks::{self, STREAM_TASK};
+use blocks::{BlockRows, ByBlock};
 use buckets::Waiting;
-use lane::Follower;
+use lane::{Follow, Follower};
 use schedule::Schedule;
 
 /// With at most this many entries in the mean row, a matrix is taken to be like a road network,
 /// whose neighbouring rows share columns.
 const SHORT_ROW: usize = 8;
 
+/// The blocks differ only in their matrices, whose rows ascend. A whole matrix is one.
 pub fn relax<T: Scalar, A: Scalar>(
     out: &mut VectorData<T>,
     pending: &mut Support,
-    relaxation: &Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>,
+    blocks: &[Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>],
 ) -> Result<()> {
+    let relaxation = &blocks[0];
     let identity = relaxation.ring.add.identity;
     fill_absent(out, identity);
     let closed = relaxation.closed.map(present_indices).unwrap_or_default();
@@ -42,14 +46,18 @@ pub fn relax<T: Scalar, A: Scalar>(
     let words = pending.bits.host_mut();
     words.fill(0);
 
-    let matrix = relaxation.matrix.on_host();
-    let follower =
-        Follower { out: SharedVector::new(out), matrix, quads: matrix.quads(), relaxation };
-    let mut schedule = Schedule::new(&follower, &seeds, relaxation.descending);
+    let len = out.support.len;
+    let entries: usize = blocks.iter().map(|block| block.matrix.pattern.entries).sum();
+    let shared = SharedVector::new(out);
+    let rows = &BlockRows::of(blocks.iter().map(|block| block.matrix.pattern));
+    let follower = |relaxation| Follower::new(shared, relaxation, rows);
+    let followers: Vec<_> = blocks.iter().map(follower).collect();
+    let by_block =
+        ByBlock { rows, followers: followers.iter().map(|one| one as &dyn Follow<T>).collect() };
+    let follow = if let [whole] = by_block.followers[..] { whole } else { &by_block };
+    let mut schedule = Schedule::new(follow, &seeds, relaxation.descending);
     match relaxation.max_rounds {
-        None => {
-            schedule.run_to_the_end(matrix.indices.len() <= SHORT_ROW * matrix.offsets.len())?
-        }
+        None => schedule.run_to_the_end(entries <= SHORT_ROW * (len + 1))?,
         Some(rounds) => {
             let remaining = schedule.run_rounds(rounds)?.into_iter().map(|w| w.row as usize);
             remaining.for_each(|row| words[row / 32] |= bit(row));

@@ -118,6 +118,17 @@ pub(crate) trait Fixpoints {
         Ok(())
     }
 
+    /// Like [`relax`](Self::relax), along the sum of some blocks whose rows ascend. By default it does
+    /// nothing, and says so.
+    fn relax_blocks<T: Scalar, A: Scalar>(
+        &self,
+        _out: &mut VectorData<T>,
+        _pending: &mut Support,
+        _blocks: &[Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>],
+    ) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Both vectors are in bitmap form, and `out` has a value at each pending index.
     fn relax<T: Scalar, A: Scalar>(
         &self,

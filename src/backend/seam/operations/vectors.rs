@@ -110,8 +110,7 @@ pub(crate) enum Onto<T, N> {
     Nothing,
     /// The entry that a full vector has, by this accumulator.
     Old(N),
-    /// One value for all rows, by the monoid. There is no mask, the pattern is no block, and only
-    /// values are written.
+    /// One value for all occupied rows, by the monoid. There is no mask, and only values are written.
     Constant(T),
 }
 

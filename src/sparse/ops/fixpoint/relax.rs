@@ -142,13 +142,20 @@ impl<T: Scalar> Fixpoint<'_, T> {
     ) -> Result<()> {
         let (blocks, spread) = matrix.rows_by_block(ring.reads_right())?;
         let descending = ring.add.kind() != MonoidKind::Min;
+        let relaxation =
+            |matrix| Relaxation { ring, matrix, closed: None, descending, bound, max_rounds: None };
+        let blocks: Vec<_> = blocks.map(relaxation).collect();
+        let backend = matrix.backend();
         let mut sweep = BlockSweep::start(self.out, self.frontier, spread)?;
-        for matrix in blocks {
-            let relaxation =
-                Relaxation { ring, matrix, closed: None, descending, bound, max_rounds: None };
-            sweep.take(matrix.pattern.occupied_rows(), &mut |out, pending| {
-                dispatch!(matrix.pattern.backend, relax(out, pending, &relaxation))
-            })?;
+        if !sweep
+            .take_all(&mut |out, pending| dispatch!(backend, relax_blocks(out, pending, &blocks)))?
+        {
+            for block in &blocks {
+                let relax = &mut |out: &mut _, pending: &mut _| {
+                    dispatch!(backend, relax(out, pending, block))
+                };
+                sweep.take(block.matrix.pattern.occupied_rows(), relax)?;
+            }
         }
         let add = ring.add.combine;
         sweep.finish(&|a, b| add.apply(a, b))?;
