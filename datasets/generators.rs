@@ -12,7 +12,7 @@ use std::ops::Range;
 pub const MAX_SCALE: u32 = 31;
 pub const MAX_SIDE: u32 = 65_000;
 
-const EDGES_PER_VERTEX: usize = 16;
+const EDGES_PER_VERTEX: u64 = 16;
 
 /// SplitMix64 (Steele, Lea and Flood, 2014).
 struct Random(u64);
@@ -51,13 +51,13 @@ fn draw<T: Send + Zeroable>(
 }
 
 /// The numbers of the edges that this process draws, if it has the memory for them.
-fn share_of(candidates: usize) -> Result<Range<usize>> {
+fn share_of(candidates: u64) -> Result<Range<usize>> {
     // An edge's ends and weight, and then its two arcs.
     const BYTES_PER_EDGE: u64 = 20;
 
     let (own, count) = processes::several().map_or((0, 1), |group| (group.own, group.count));
-    let share = candidates * own / count..candidates * (own + 1) / count;
-    check_host_memory("edges", share.len() as u64, BYTES_PER_EDGE).map(|()| share)
+    let [start, end] = [own, own + 1].map(|process| candidates * process as u64 / count as u64);
+    check_host_memory("edges", end - start, BYTES_PER_EDGE).map(|()| start as usize..end as usize)
 }
 
 /// Draws the edges with some numbers, and drops the loops among them.
@@ -113,7 +113,7 @@ pub fn uniform(scale: u32) -> Result<EdgeList> {
 /// Each vertex may link to its right and downwards. An edge that is left out is drawn as a loop.
 pub fn road(side: u32) -> Result<EdgeList> {
     let vertices = side as usize * side as usize;
-    generate(vertices, share_of(2 * vertices)?, |number, random| {
+    generate(vertices, share_of(2 * vertices as u64)?, |number, random| {
         let vertex = (number / 2) as u32;
         let (coordinate, step) =
             if number % 2 == 0 { (vertex % side, 1) } else { (vertex / side, side) };

@@ -72,15 +72,16 @@ impl Group {
         Ok(Some(String::from_utf8_lossy(&bytes).into()))
     }
 
-    /// The parts of an array belong to the processes in turn. Each has its own right, and gets the others.
+    /// Each process has its own parts of an array right, and gets the others.
     pub fn complete<T: Plain>(
         &self,
         step: &'static str,
         array: &mut [T],
         ends: &[usize],
+        owner_of: &dyn Fn(usize) -> usize,
     ) -> Result<()> {
         self.check_same("shares of an array", ends)?;
-        let parts = (0..self.count).cycle().zip(tasks::cut(array, ends.iter().copied()));
+        let parts = (0..).map(owner_of).zip(tasks::cut(array, ends.iter().copied()));
         let (own, theirs): (Vec<_>, _) = parts.partition(|&(process, _)| process == self.own);
         let sent = own.iter().flat_map(|(_, part)| self.others().map(move |to| (to, &**part)));
         self.exchange(step, sent, theirs)
@@ -105,7 +106,7 @@ impl Group {
                 chunk.iter_mut().zip(&theirs[start..]).for_each(|(a, &b)| *a = operator(*a, b));
             });
         }
-        self.complete(step, own, &ends)
+        self.complete(step, own, &ends, &|part| part)
     }
 
     /// Whom to send to and whom to receive from, in rounds in which each does both once.

@@ -36,6 +36,13 @@ fn with_deep_ones(mut graphs: Vec<Graph>) -> Result<Vec<Graph>> {
     let ring = (0..150).map(|from| (from, (from + 1) % 150, 2));
     graphs.push(Graph::from_weighted_edges(Undirected, ring)?);
     graphs.push(datasets::load("road:12")?);
+    // A pivot bounds only its own cycle of this chain. Some edges pass over a few.
+    let rng = &mut Rng::with_seed(5);
+    let cycle = |a: u64| {
+        [(a, a + 1), (a + 1, a + 2), (a + 2, a), (a + a % 2, a + 3), (a + 2, a + 3 + a % 7)]
+    };
+    let chain = (0..300).step_by(3).flat_map(cycle).map(|(from, to)| (from, to, rng.u32(..9)));
+    graphs.push(Graph::from_weighted_edges(Directed, chain)?);
     Ok(graphs)
 }
 

@@ -86,7 +86,6 @@ fn for_each_dot<T: Scalar, S: Default + Send>(
     let watch = Watch::current();
     let per_task = if sieve.is_some() { ENTRIES_PER_TASK } else { long_dots_per_task(dots.mask) };
     let states = tasks::map_ranges(dots.mask.entries, per_task, &|positions| {
-        watch.check()?;
         spare_marks.with(no_marks, |marks| {
             let mut state = S::default();
             let mut marked = 0..0;

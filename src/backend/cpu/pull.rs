@@ -46,7 +46,13 @@ pub fn pull<T: Scalar>(
     let (offsets, indices) = gather.matrix.structure();
     let out = SharedVector::new(out);
     let work_per_row = if gather.ring.add.exits_early() { ENTRIES_PER_ROW_THAT_EXITS } else { 1 };
-    let occupied = product.matrix.pattern.occupied_rows();
+    let mut occupied = product.matrix.pattern.occupied_rows();
+    if !matches!(onto, Onto::Constant(_)) {
+        // A graph's rows without entries come last, and may be half of all.
+        let entries = indices.len() as u32;
+        occupied.end =
+            occupied.start + offsets[occupied.clone()].partition_point(|&start| start < entries);
+    }
     let first = occupied.start / 32 * 32;
     tasks::map_costly_rows(&offsets[first..=occupied.end], work_per_row, &|rows| {
         let rows = first + rows.start..first + rows.end;

@@ -182,8 +182,9 @@ impl Spread {
 
         let group = self.group()?;
         let ends: Vec<_> = self.ends.iter().map(|end| end * width).collect();
+        let owner_of = &|range| self.owner_of_range(range);
         if let Store::Host(values) = &mut vector.values {
-            return group.complete(STEP, values, &ends);
+            return group.complete(STEP, values, &ends, owner_of);
         }
         let backend = &vector.support.backend;
         let mut values = zeroed("values", vector.support.len)?;
@@ -191,7 +192,7 @@ impl Spread {
             values[own.clone()]
                 .copy_from_slice(&dispatch!(backend, download(&vector.values, own))?);
         }
-        group.complete(STEP, &mut values, &ends)?;
+        group.complete(STEP, &mut values, &ends, owner_of)?;
         vector.values = dispatch!(backend, upload(values.into()))?;
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// The rows are cut into bands, and each band into a range for each process, in their order.
+/// The rows are cut into bands, and each band into a range for each process.
 #[derive(Clone, PartialEq)]
 pub struct Spread {
     run: Run,
@@ -60,9 +60,16 @@ impl Spread {
         self.run.group()
     }
 
+    /// Within a band the later ranges have more rows, so the processes take them back and forth.
+    pub fn owner_of_range(&self, range: usize) -> usize {
+        let place = range % self.processes;
+        if (range / self.processes).is_multiple_of(2) { place } else { self.processes - 1 - place }
+    }
+
     /// A range in each band.
-    pub fn rows_of(&self, process: usize) -> impl Iterator<Item = Range<usize>> {
-        (process..self.ends.len()).step_by(self.processes).map(|range| part(&self.ends, range))
+    fn rows_of(&self, process: usize) -> impl Iterator<Item = Range<usize>> {
+        let own = (0..self.ends.len()).filter(move |&range| self.owner_of_range(range) == process);
+        own.map(|range| part(&self.ends, range))
     }
 
     pub fn own_rows(&self) -> impl Iterator<Item = Range<usize>> {
@@ -81,6 +88,6 @@ impl Spread {
     }
 
     pub fn owner_of(&self, row: usize) -> usize {
-        self.ends.partition_point(|&end| end <= row) % self.processes
+        self.owner_of_range(self.ends.partition_point(|&end| end <= row))
     }
 }
