@@ -3,7 +3,7 @@
 use super::compiled::{ProductKind, Sum, SumKind};
 use super::kinds::Stored;
 use crate::with_semiring;
-use semira::algebra::{BitOrFirst, RuntimeExpr};
+use semira::algebra::{AnyPair, BitOrFirst, RuntimeExpr, ScalarKind};
 use semira::{Dense, Mask, Matrix, MatrixMask, Operand, Result, Vector};
 use std::any::Any;
 
@@ -13,7 +13,34 @@ pub struct Ring<'a, T> {
     pub multiply: &'a RuntimeExpr,
 }
 
+fn operand<T: Stored>(matrix: &Matrix<T>, is_transposed: bool) -> Operand<'_, T> {
+    if is_transposed { matrix.t() } else { matrix.into() }
+}
+
+fn target<'a, T: Stored>(out: &'a mut Vector<T>, mask: Option<Mask<'a>>) -> semira::Target<'a, T> {
+    mask.into_iter().fold(out.target(), |target, mask| target.masked(mask).replace())
+}
+
+/// The product on `AnyPair`. It reads no value, so a vector of any type need not be converted.
+pub fn reached_from<X: Stored>(
+    vector: &Vector<X>,
+    edges: &Matrix<bool>,
+    is_transposed: bool,
+    mask: Option<Mask>,
+) -> Result<Vector<bool>> {
+    let len = if is_transposed { edges.rows() } else { edges.columns() };
+    let mut out = Vector::new(&vector.context(), len)?;
+    target(&mut out, mask).vxm(AnyPair, vector, operand(edges, is_transposed))?;
+    Ok(out)
+}
+
 impl<T: Stored> Ring<'_, T> {
+    /// Whether it is `AnyPair`, and gives `bool`.
+    pub fn only_reaches(&self) -> bool {
+        let kinds = (T::OWN_KIND, self.sum.kind, ProductKind::of::<T>(self.multiply));
+        kinds == (ScalarKind::Bool, SumKind::Any, ProductKind::One)
+    }
+
     pub fn vxm(
         &self,
         vector: &Vector<T>,
@@ -21,15 +48,6 @@ impl<T: Stored> Ring<'_, T> {
         is_transposed: bool,
         mask: Option<Mask>,
     ) -> Result<Vector<T>> {
-        fn operand<T: Stored>(matrix: &Matrix<T>, is_transposed: bool) -> Operand<'_, T> {
-            if is_transposed { matrix.t() } else { matrix.into() }
-        }
-        fn target<'a, T: Stored>(
-            out: &'a mut Vector<T>,
-            mask: Option<Mask<'a>>,
-        ) -> semira::Target<'a, T> {
-            mask.into_iter().fold(out.target(), |target, mask| target.masked(mask).replace())
-        }
         let Self { sum, multiply } = self;
         let len = if is_transposed { matrix.rows() } else { matrix.columns() };
         let mut out = Vector::new(&vector.context(), len)?;
@@ -58,7 +76,6 @@ impl<T: Stored> Ring<'_, T> {
                 Max First for Bool | U32 | I64 | U64 | F64;
                 Max Min for I64 | F64;
                 Max Times for Bool | F64;
-                Any One for Bool;
                 Any First for U32 | I64;
                 Any Index for U32;
                 Min Index for U32;

@@ -5,7 +5,7 @@ use super::compiled::SumKind;
 use super::expr::{Operand, scalar};
 use super::kinds::{self, Dtype, Stored, array_of, dtype_of, elements, promoted};
 use super::mask::{Held, Mask};
-use super::products::Ring;
+use super::products::{Ring, reached_from};
 use super::semiring::{Monoid, Semiring};
 use super::trace::Argument::{self, Index, Value};
 use super::trace::{IN_ORDER, Traced};
@@ -149,8 +149,14 @@ impl Vector {
         with_type!(multiply.expr.kind(), T => {
             let ring = Ring { sum: semiring.add.get().on::<T>(py)?, multiply: &multiply.expr };
             call_on(py, matrix.count().max(self.size() as u64), || {
+                let is_transposed = matrix.is_transposed != is_on_the_right;
+                if ring.only_reaches() {
+                    let edges = matrix.factor(false)?;
+                    let reached = with_type!(self.kind, X => reached_from(self.own::<X>(), &edges, is_transposed, mask)?);
+                    return Self::from(reached).into_kind(multiply.result);
+                }
                 let operand = matrix.factor(multiply.expr.reads(1))?;
-                let product = ring.vxm(&*self.cast_to()?, &operand, matrix.is_transposed != is_on_the_right, mask)?;
+                let product = ring.vxm(&*self.cast_to()?, &operand, is_transposed, mask)?;
                 Self::from(product).into_kind(multiply.result)
             })
         })
