@@ -87,7 +87,8 @@ fn a_graph_may_pass_the_largest_buffer() {
                 let [found, right] = [run(name, context)?, run(name, &Context::cpu())?];
                 assert!(found.columns()[1].values() == right.columns()[1].values(), "{name}");
             }
-            let wide = |context| graph.weights::<u32>(context)?.cast::<i64>()?.transpose();
+            let wide =
+                |context: &Context| graph.weights::<u32>(context)?.cast::<i64>()?.transpose();
             assert_eq!(wide(context)?.entries()?, wide(&Context::cpu())?.entries()?);
             assert_eq!(graph.weights::<i64>(context)?.entries()?, wide(context)?.entries()?);
             let refusal = wide(context)?.entry_values().unwrap_err();

@@ -206,7 +206,12 @@ fn a_malformed_line_is_named() {
             3,
             "1 of the 5000000000",
         ),
-        ("g.mtx", "%%MatrixMarket matrix array real general\n70000 70000\n", 2, "limit"),
+        (
+            "g.mtx",
+            "%%MatrixMarket matrix array real general\n70000 70000\n",
+            2,
+            "0 of the 4900000000",
+        ),
     ] {
         assert_malformed(read(name, text), line, words);
     }

@@ -35,6 +35,15 @@ pub fn block_count(backend: &Backend, entries: u64, width: usize) -> usize {
     needed_blocks(backend, entries, width).max(entries.min(*FORCED_BLOCKS) as usize)
 }
 
+/// The first of some rows that has at least `goal` before it, or else their end.
+pub fn first_to_reach(mut rows: Range<usize>, goal: u64, before: &dyn Fn(usize) -> u64) -> usize {
+    while !rows.is_empty() {
+        let middle = rows.start + rows.len() / 2;
+        if before(middle) < goal { rows.start = middle + 1 } else { rows.end = middle }
+    }
+    rows.start
+}
+
 /// Where some rows' parts end, if each is to have about as much. `before` gives what precedes a row.
 pub fn ends_of_equal_parts(
     rows: Range<usize>,
@@ -44,12 +53,7 @@ pub fn ends_of_equal_parts(
     let total = u128::from(before(rows.end) - before(rows.start));
     let end = |part: usize| {
         let goal = before(rows.start) + (total * part as u128 / parts as u128) as u64;
-        let mut left = rows.clone();
-        while !left.is_empty() {
-            let middle = left.start + left.len() / 2;
-            if before(middle) < goal { left.start = middle + 1 } else { left.end = middle }
-        }
-        left.start
+        first_to_reach(rows.clone(), goal, before)
     };
     (1..parts).map(end).chain([rows.end]).collect()
 }

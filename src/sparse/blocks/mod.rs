@@ -7,6 +7,7 @@
 mod cut;
 mod data;
 mod host;
+mod packet;
 mod pieces;
 mod sharing;
 mod spread;

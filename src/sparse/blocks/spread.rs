@@ -1,6 +1,6 @@
 //! Which process has which rows.
 
-use super::cut::ends_of_equal_parts;
+use super::cut::{ends_of_equal_parts, first_to_reach};
 use crate::Result;
 use crate::processes::{Group, Run, part};
 use std::ops::Range;
@@ -17,34 +17,59 @@ pub struct Spread {
     pub ends: Arc<[usize]>,
 }
 
-/// Where the ranges end among some units of rows, so that each process has about as many rows, and
-/// as many entries. The functions give what precedes a unit.
+/// Within a band the earlier rows are the longer, so the processes take its ranges back and forth.
+fn owner_of_range(range: usize, processes: usize) -> usize {
+    let place = range % processes;
+    if (range / processes).is_multiple_of(2) { place } else { processes - 1 - place }
+}
+
+/// Where the ranges end among some units of rows, so that each process has about as many entries, and
+/// as many rows. The functions give what precedes a unit.
 pub fn balanced_ends(
     processes: usize,
     units: usize,
     rows_before: &dyn Fn(usize) -> u64,
     entries_before: &dyn Fn(usize) -> u64,
 ) -> Vec<usize> {
-    // A graph's hubs come first, so with one band the last process would have nearly all rows, and
-    // nearly all the work of a search. Degrees differ far less within bands that end at these shares.
-    const BANDS_END_AT_ONE_IN: [usize; 4] = [64, 8, 2, 1];
+    // Of the rows that have entries. The first band must have most entries, as it does of a skewed graph.
+    const BANDS_END_AT_ONE_IN: [u64; 3] = [16, 4, 1];
 
-    // A row counts as an entry, since each product looks at it.
-    let load_before = |unit| entries_before(unit) + rows_before(unit);
-    let in_one_band = ends_of_equal_parts(0..units, processes, &load_before);
-    let rows_in = |process| {
-        let units = part(&in_one_band, process);
-        rows_before(units.end) - rows_before(units.start)
+    let in_one_band = ends_of_equal_parts(0..units, processes, entries_before);
+    let amount = |before: &dyn Fn(usize) -> u64, units: Range<usize>| {
+        before(units.end) - before(units.start)
     };
     let half_more_than_even = 3 * rows_before(units) / (2 * processes as u64);
-    if (0..processes).all(|process| rows_in(process) <= half_more_than_even) {
+    if (0..processes)
+        .all(|process| amount(rows_before, part(&in_one_band, process)) <= half_more_than_even)
+    {
         return in_one_band;
     }
+
+    // Hubs come first, so in one band the last process would have nearly all rows, and nearly all the
+    // work of a search. So each later band is shared by its rows, and the first evens out the entries.
+    let rows_in_use = rows_before(first_to_reach(0..units, entries_before(units), entries_before));
     let bands =
-        BANDS_END_AT_ONE_IN.map(|parts| ends_of_equal_parts(0..units, parts, rows_before)[0]);
-    (0..bands.len())
-        .flat_map(|band| ends_of_equal_parts(part(&bands, band), processes, &load_before))
-        .collect()
+        BANDS_END_AT_ONE_IN.map(|share| first_to_reach(0..units, rows_in_use / share, rows_before));
+    let hubs = 0..bands[0];
+    let later = bands
+        .into_iter()
+        .zip(bands[1..].iter().copied().chain([units]))
+        .filter(|(start, end)| start < end);
+    let mut ends = vec![hubs.end; processes];
+    ends.extend(
+        later.flat_map(|(start, end)| ends_of_equal_parts(start..end, processes, rows_before)),
+    );
+    let mut wanted = vec![entries_before(units) / processes as u64; processes];
+    for range in processes..ends.len() {
+        let wanted = &mut wanted[owner_of_range(range, processes)];
+        *wanted = wanted.saturating_sub(amount(entries_before, part(&ends, range)));
+    }
+    let mut goal = 0;
+    for (end, wanted) in ends[..processes - 1].iter_mut().zip(wanted) {
+        goal += wanted;
+        *end = first_to_reach(hubs.clone(), goal, entries_before);
+    }
+    ends
 }
 
 impl Spread {
@@ -60,10 +85,8 @@ impl Spread {
         self.run.group()
     }
 
-    /// Within a band the later ranges have more rows, so the processes take them back and forth.
     pub fn owner_of_range(&self, range: usize) -> usize {
-        let place = range % self.processes;
-        if (range / self.processes).is_multiple_of(2) { place } else { self.processes - 1 - place }
+        owner_of_range(range, self.processes)
     }
 
     /// A range in each band.

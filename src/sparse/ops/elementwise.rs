@@ -138,7 +138,7 @@ pub trait Elementwise: Copy + Sealed {
     fn to_vector(self) -> Result<Vector<Self::Value>> {
         let formula = self.formula();
         let first = first_input(&formula);
-        let mut vector = Vector { data: VectorData::blank(&first.backend, first.len)? };
+        let mut vector = Vector { data: VectorData::empty(&first.backend, first.len)? };
         vector.assign(self)?;
         Ok(vector)
     }

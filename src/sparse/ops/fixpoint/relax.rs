@@ -147,9 +147,10 @@ impl<T: Scalar> Fixpoint<'_, T> {
         let blocks: Vec<_> = blocks.map(relaxation).collect();
         let backend = matrix.backend();
         let mut sweep = BlockSweep::start(self.out, self.frontier, spread)?;
-        if !sweep
-            .take_all(&mut |out, pending| dispatch!(backend, relax_blocks(out, pending, &blocks)))?
-        {
+        let relax_all = &mut |out: &mut _, pending: &mut _| {
+            dispatch!(backend, relax_blocks(out, pending, &blocks))
+        };
+        if !sweep.take_all(relax_all)? {
             for block in &blocks {
                 let relax = &mut |out: &mut _, pending: &mut _| {
                     dispatch!(backend, relax(out, pending, block))
