@@ -77,6 +77,10 @@ impl Undirected {
     pub fn modularity(&self, labels: &Vector<u32>, resolution: f64) -> Result<f64> {
         match self {
             Self::Weighted(edges) => modularity_of_labels(edges, labels, resolution),
+            // The degrees may then sum to more than a `u32` holds.
+            Self::Unweighted(edges) if edges.count() + edges.rows() as u64 > u32::MAX.into() => {
+                modularity_of_labels(&edges.with_value(1.0)?, labels, resolution)
+            }
             Self::Unweighted(edges) => {
                 let inside = edges_inside(edges, labels)?;
                 modularity_from::<u32, u64>(

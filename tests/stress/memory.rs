@@ -2,7 +2,7 @@
 
 use crate::queries::{assert_same, queries, ring_with_chords};
 use crate::shim::{Live, behind_shim, folder_with};
-use semira::algebra::Plus;
+use semira::algebra::{Plus, op};
 use semira::algorithms::{PageRankOptions, pagerank_with, prepare_pagerank};
 use semira::analysis::Settings;
 use semira::{Context, Device, Error, Matrix, Vector, datasets, set_device_memory_limit};
@@ -93,6 +93,11 @@ fn a_graph_may_pass_the_largest_buffer() {
             assert_eq!(graph.weights::<i64>(context)?.entries()?, wide(context)?.entries()?);
             let refusal = wide(context)?.entry_values().unwrap_err();
             assert!(matches!(refusal, Error::OutOfDeviceMemory { what: "entry_values", .. }));
+
+            // The second holds either triangle whole, but not both.
+            let above = (0..300).flat_map(|row| (0..row).map(move |column| (column, row, 1u32)));
+            let above = Matrix::from_entries(context, (300, 300), &Vec::from_iter(above))?;
+            assert_eq!(above.union(&above.transpose()?, op::plus)?.reduce(Plus)?, 300 * 299);
             Ok(())
         });
     }

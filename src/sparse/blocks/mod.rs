@@ -13,7 +13,7 @@ mod sharing;
 mod spread;
 mod transpose;
 
-pub use cut::{Cut, block_count, equal_parts};
+pub use cut::{Cut, block_count, equal_parts, needed_blocks};
 pub use data::{Blocks, Structure};
 pub use host::{HostBlock, Slices, host_block};
 pub use spread::{Spread, balanced_ends};

@@ -4,7 +4,7 @@ use super::matrix_elementwise::united;
 use super::{Accumulate, Direction, Overwrite, Target, WriteMode, mxm};
 use crate::algebra::{Scalar, Semiring, Term, Var};
 use crate::backend::seam::MaskData;
-use crate::sparse::blocks::Cut;
+use crate::sparse::blocks::{Cut, needed_blocks};
 use crate::{Matrix, MatrixMask, Operand, Result, Vector};
 use std::sync::Arc;
 
@@ -63,6 +63,15 @@ impl<'a, T: Scalar, W: WriteMode<T>> MatrixTarget<'a, T, W> {
         if mode.accumulator().is_none() && mask.is_none() {
             *out = source.clone();
             return Ok(());
+        }
+        // Each may fit one array, while their union does not.
+        let count = needed_blocks(out.backend(), out.count() + source.count(), size_of::<T>());
+        let mut source = source;
+        let source_in_blocks;
+        if count > 1 && out.cut()?.is_none() && source.cut()?.is_none() {
+            source_in_blocks = source.in_blocks_on(&source.context(), count)?;
+            source = &source_in_blocks;
+            *out = out.in_blocks_on(&out.context(), count)?;
         }
         let mask_cut = mask.map_or(Ok(None), |mask| mask.cut())?;
         let Some(cut) = Cut::common([out.cut()?, source.cut()?, mask_cut])? else {
