@@ -113,6 +113,7 @@ pub fn read_on_first(
     let snapshot = if let Contents::Graph(graph) = &contents { Some(graph) } else { None };
     let is_snapshot = group.any("a snapshot", snapshot.is_some())?;
     let is_directed = group.any("directions", snapshot.is_some_and(Graph::is_directed))?;
+    let merged = group.meet("merged edges", snapshot.map_or(0, Graph::merged_count))?[0];
     let (edges, report) = match contents {
         Contents::Edges(edges, report) => (dealt.unwrap_or(edges), report),
         Contents::Graph(graph) => (graph.edge_list(|_| true)?, graph.read_report().cloned()),
@@ -122,6 +123,7 @@ pub fn read_on_first(
     }
     let orientation = if is_directed { Orientation::Directed } else { Orientation::Undirected };
     let graph = options.clone().orientation(orientation).repeats(Repeats::Least).build(edges)?;
+    let graph = graph.with_merged_count(merged);
     Ok(match report {
         Some(report) => graph.with_report(report),
         None => graph,

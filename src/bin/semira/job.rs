@@ -162,7 +162,11 @@ impl<'p> Job<'p> {
         let warms_up = run.repeat.get() > 1 && !first_context.is_cpu();
         if warms_up {
             name_the_device();
-            prepare += runs.warm_up()?;
+            prepare += match self.processes {
+                // Each must make as many runs as the others, however long its own first one took.
+                Some(_) => timed(|| query.compute())?.1,
+                None => runs.warm_up()?,
+            };
         }
         let early_cause = query.fallback_cause().inspect(|cause| self.note_fallback(cause));
         name_the_device();

@@ -68,9 +68,10 @@ impl<T: Scalar> Packet<T> {
         Ok(Self::new(words.into_owned(), present, (span.start / 32) as u32))
     }
 
-    /// Those of all processes, in the same order on each.
-    pub fn gather(group: &Group, own: Vec<Self>) -> Result<Vec<Self>> {
-        let rounds = group.meet("packets", own.len() as u64)?.into_iter().fold(0, u64::max);
+    /// Those of all processes, in the same order on each, for a vector of this dimension.
+    pub fn gather(group: &Group, own: Vec<Self>, dimension: usize) -> Result<Vec<Self>> {
+        let counts = group.meet(("packets", dimension), own.len() as u64)?;
+        let rounds = counts.into_iter().fold(0, u64::max);
         let mut own = own.into_iter();
         let mut all = Vec::new();
         for _ in 0..rounds {

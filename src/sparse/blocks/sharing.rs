@@ -33,7 +33,7 @@ impl Spread {
         combine: Operator<T>,
     ) -> Result<()> {
         let len = vector.support.len;
-        let packets = Packet::gather(&*self.group()?, Packet::all_of(vector, ranges)?)?;
+        let packets = Packet::gather(&*self.group()?, Packet::all_of(vector, ranges)?, len)?;
         let mut merged = VectorData::empty(&Backend::HOST, len)?;
         let listed: Option<usize> = packets.iter().map(|packet| Some(packet.listed()?.len())).sum();
         let form = listed.map_or(Form::Bitmap, |count| merged.support.form_for(count));
