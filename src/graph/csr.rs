@@ -140,11 +140,7 @@ impl Edges {
     }
 
     fn layout<W>(&self, weights: &Option<W>) -> Layout {
-        match weights {
-            None => Layout::Uniform,
-            Some(_) if self.mirrored => Layout::Symmetric,
-            Some(_) => Layout::PerEntry,
-        }
+        Layout::of(weights.is_some(), self.mirrored)
     }
 
     fn into_whole<W: Scalar>(self, weights: Option<Vec<W>>, merge: Merge<W>) -> Result<Matrix<W>> {

@@ -105,11 +105,7 @@ pub fn spliced<W: Scalar>(
     added: Option<&[W]>,
     symmetric: bool,
 ) -> Result<Matrix<W>> {
-    let layout = match added {
-        None => Layout::Uniform,
-        Some(_) if symmetric => Layout::Symmetric,
-        Some(_) => Layout::PerEntry,
-    };
+    let layout = Layout::of(added.is_some(), symmetric);
     let Some(cut) = old.cut()? else {
         return spliced_block(
             old.data()?.rows().on_host(),

@@ -113,6 +113,14 @@ pub enum Layout {
 }
 
 impl Layout {
+    pub fn of(has_values: bool, is_symmetric: bool) -> Self {
+        match has_values {
+            false => Self::Uniform,
+            true if is_symmetric => Self::Symmetric,
+            true => Self::PerEntry,
+        }
+    }
+
     /// The bytes that a value adds to an entry.
     pub fn width<T>(self) -> usize {
         if self == Self::Uniform { 0 } else { size_of::<T>() }

@@ -133,11 +133,7 @@ impl Header {
 
         let shape = (self.vertices as usize, self.vertices as usize);
         let has_values = has_values && self.arcs > 0;
-        let layout = |is_symmetric| match has_values {
-            true if is_symmetric => Layout::Symmetric,
-            true => Layout::PerEntry,
-            false => Layout::Uniform,
-        };
+        let layout = |is_symmetric| Layout::of(has_values, is_symmetric);
         let is_symmetric = is_mirrored && cut.is_whole();
         let matrix_of = |SortedArcs { offsets, columns, values }| {
             let entries = columns.len();

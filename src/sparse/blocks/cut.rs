@@ -144,4 +144,4 @@ impl Cut {
 
 /// Why a matrix cannot be made whole.
 pub const SHARED: &str = "is shared among processes";
-pub const TOO_LARGE: &str = "has more than 2^32 entries";
+pub const TOO_LARGE: &str = "has over 4,278,190,079 entries";
