@@ -120,7 +120,7 @@ fn a_flaw_in_any_share_ends_all_with_its_one_message() {
     for (call, words) in [
         ("bfs id.txt", "id.txt, line 901: the target \"x\""),
         ("sssp weight.txt", "weight.txt, line 901: the weight \"heavy\""),
-        ("sssp damaged.semira", "process 2: damaged.semira is not a usable snapshot"),
+        ("sssp damaged.semira", "process 1: damaged.semira is not a usable snapshot"),
         ("bfs missing.txt", "cannot read missing.txt"),
         ("bfs g.csv --device gpu", "no such device"),
         ("leiden missing.txt", "leiden does not run with --distributed"),

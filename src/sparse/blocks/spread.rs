@@ -110,7 +110,11 @@ impl Spread {
         }
     }
 
+    pub fn range_of(&self, row: usize) -> usize {
+        self.ends.partition_point(|&end| end <= row)
+    }
+
     pub fn owner_of(&self, row: usize) -> usize {
-        self.owner_of_range(self.ends.partition_point(|&end| end <= row))
+        self.owner_of_range(self.range_of(row))
     }
 }

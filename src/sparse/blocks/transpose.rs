@@ -75,11 +75,34 @@ impl<'a, T: Scalar> Reversed<'a, T> {
         let has_row = spread.has_row();
         let is_wanted_by = |process, at: usize| has_row(process, ends[at][0]);
         let values = group.deal("a transpose's values", &values, &is_wanted_by)?;
-        Ok(Self::Received {
-            ends: group.deal("a transpose's entries", &ends, &is_wanted_by)?,
-            values,
-        })
+        let ends = group.deal("a transpose's entries", &ends, &is_wanted_by)?;
+        let senders = host.cut()?.and_then(|cut| cut.spread.as_ref()).expect("it is shared");
+        let runs = runs_by_old_row(&ends, senders);
+        Ok(Self::Received { ends: in_order(ends, &runs), values: in_order(values, &runs) })
     }
+}
+
+/// Entries arrive process by process, but the processes' ranges of rows interleave. This gives the places
+/// of each range's entries, in the order of the rows, which the transpose's columns must have.
+fn runs_by_old_row(ends: &[[u32; 2]], senders: &Spread) -> Vec<Range<usize>> {
+    let range_of = |&[_, old_row]: &[u32; 2]| senders.range_of(old_row as usize);
+    let mut runs = Vec::new();
+    let mut start = 0;
+    while let Some(range) = ends.get(start).map(range_of) {
+        let end = start + ends[start..].partition_point(|entry| range_of(entry) == range);
+        runs.push(start..end);
+        start = end;
+    }
+    runs.sort_by_key(|run| range_of(&ends[run.start]));
+    runs
+}
+
+/// Values that were left out stay so.
+fn in_order<T: Copy>(items: Vec<T>, runs: &[Range<usize>]) -> Vec<T> {
+    if items.is_empty() {
+        return items;
+    }
+    Vec::from_iter(runs.iter().map(|run| &items[run.clone()])).concat()
 }
 
 impl Structure {
