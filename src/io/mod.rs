@@ -256,7 +256,8 @@ fn build(edges: EdgeList, report: Option<ReadReport>, options: &ReadOptions) -> 
         let has_own = edges.ends.iter().any(|[source, target]| leads(source, target));
         processes::several().map_or(Ok(has_own), |group| group.any("directions", has_own))
     };
-    let all_ascend = !has_edge_that(u32::gt)? && has_edge_that(u32::lt)?;
+    let looks_undirected =
+        options.orientation.is_none() && !has_edge_that(u32::gt)? && has_edge_that(u32::lt)?;
     let leads_one_way = edges.both_ways == BothWays::None;
     let graph = options.build(edges)?;
     let Some(mut report) = report else { return Ok(graph) };
@@ -264,12 +265,7 @@ fn build(edges: EdgeList, report: Option<ReadReport>, options: &ReadOptions) -> 
     let is_hinted = report.hints.iter().any(|hint| matches!(hint, Hint::SaysUndirected { .. }));
     let says_its_direction = matches!(report.format, Format::Graphml | Format::Gml | Format::Pajek)
         || options.is_bipartite;
-    if options.orientation.is_none()
-        && !is_hinted
-        && !says_its_direction
-        && leads_one_way
-        && all_ascend
-    {
+    if looks_undirected && !is_hinted && !says_its_direction && leads_one_way {
         report.hints.push(Hint::MayBeUndirected);
     }
     let listed = graph.edge_count() + graph.merged_count();
