@@ -120,7 +120,7 @@ pub fn spliced<W: Scalar>(
     cut.ranges.last_mut().expect("a cut has a block").end = rows;
     let block = |(block, own): (HostBlock<W>, &Range<usize>)| {
         let before = |row| changes.partition_point(|change| (change.row as usize) < row);
-        let layout = if layout == Layout::Uniform { layout } else { Layout::PerEntry };
+        let layout = layout.of_a_part();
         spliced_block(
             block.matrix,
             rows,

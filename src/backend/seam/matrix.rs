@@ -121,6 +121,11 @@ impl Layout {
         }
     }
 
+    /// That of a part of the matrix, which need not be symmetric if the whole is.
+    pub fn of_a_part(self) -> Self {
+        if self == Self::Uniform { self } else { Self::PerEntry }
+    }
+
     /// The bytes that a value adds to an entry.
     pub fn width<T>(self) -> usize {
         if self == Self::Uniform { 0 } else { size_of::<T>() }

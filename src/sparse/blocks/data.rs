@@ -91,7 +91,7 @@ impl Structure {
         layout: Layout,
         make: &mut dyn FnMut(usize) -> Result<Arc<Array<T>>>,
     ) -> Result<Matrix<T>> {
-        let own_layout = if layout == Layout::Uniform { layout } else { Layout::PerEntry };
+        let own_layout = layout.of_a_part();
         let part = |(number, pattern): (usize, &Arc<Pattern>)| {
             Ok(Arc::new(MatrixData::new(pattern.clone(), make(number)?, own_layout)))
         };

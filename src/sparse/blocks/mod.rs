@@ -1,7 +1,7 @@
 //! Matrices in blocks of rows, which may pass 2^32 entries, a device's largest buffer, or one process.
 //!
 //! A block is an ordinary matrix of the full shape that has entries only in its own rows. So the
-//! blocks add up to the matrix, an operator sees the true indices, and a back end knows of no blocks.
+//! blocks add up to the matrix, and an operator sees the true indices.
 //! That costs each block an offset for every row, which is little beside a billion entries.
 
 mod cut;

@@ -117,9 +117,8 @@ fn broadcast<T: Scalar>(
 impl<T: Scalar> Blocks<T> {
     /// Keeps some entries of each block.
     pub fn filtered(&self, keep: &dyn Fn(&Matrix<T>) -> Result<Matrix<T>>) -> Result<Matrix<T>> {
-        let layout = if self.layout == Layout::Uniform { self.layout } else { Layout::PerEntry };
         let kept = self.each().map(|block| keep(&block)).collect::<Result<_>>()?;
-        Matrix::assembled(self.cut().clone(), kept, false, layout)
+        Matrix::assembled(self.cut().clone(), kept, false, self.layout.of_a_part())
     }
 
     /// Gives each block new values. `map` must keep its pattern, and have the layout.

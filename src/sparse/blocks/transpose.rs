@@ -76,7 +76,7 @@ impl<'a, T: Scalar> Reversed<'a, T> {
         let is_wanted_by = |process, at: usize| has_row(process, ends[at][0]);
         let values = group.deal("a transpose's values", &values, &is_wanted_by)?;
         let ends = group.deal("a transpose's entries", &ends, &is_wanted_by)?;
-        let senders = host.cut()?.and_then(|cut| cut.spread.as_ref()).expect("it is shared");
+        let senders = host.spread()?.expect("it is shared");
         let runs = runs_by_old_row(&ends, senders);
         Ok(Self::Received { ends: in_order(ends, &runs), values: in_order(values, &runs) })
     }
