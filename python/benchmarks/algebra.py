@@ -71,18 +71,18 @@ def main(twin: str, name: str, device: str) -> None:
     with subprocess.Popen([twin, name, device], stdin=pipe, stdout=pipe, text=True) as rust:
         for title, program in programs(graph, device).items():
             pairs = []
-            # The first round compiles.
-            while len(pairs) <= ROUNDS or sum(ours for ours, _ in pairs[1:]) < SECONDS:
-                print(title, file=rust.stdin, flush=True)
-                seconds, expected = map(float, rust.stdout.readline().split())
-                start = time.perf_counter()
-                found = program()
+            while len(pairs) < ROUNDS or sum(ours for ours, _ in pairs) < SECONDS:
+                # Only the second of two runs counts. The first pays for the switch from the other process.
+                for _ in range(2):
+                    print(title, file=rust.stdin, flush=True)
+                    seconds, expected = map(float, rust.stdout.readline().split())
+                for _ in range(2):
+                    start = time.perf_counter()
+                    found = program()
                 pairs.append((time.perf_counter() - start, seconds))
                 if not math.isclose(found, expected, rel_tol=1e-9):
                     sys.exit(f"{title}: Python has {found}, and Rust {expected}")
-            ours, theirs = (
-                statistics.median(times) * 1000 for times in zip(*pairs[1:], strict=True)
-            )
+            ours, theirs = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
             print(f"| {title} | {ours:.3g} | {theirs:.3g} | {ours / theirs:.2f} |", flush=True)
 
 

@@ -166,6 +166,27 @@ def test_narrow_searches_stay_with_networkx():
     assert "few nodes" in backend.should_run("all_pairs_shortest_path", (graph,), {})
 
 
+def test_dijkstra_from_every_node_runs_where_it_reaches_much():
+    def verdict(graph):
+        return backend.should_run("all_pairs_dijkstra_path", (graph,), {})
+
+    assert verdict(nx.path_graph(200)) is True
+    assert "small" in verdict(nx.path_graph(20))
+    assert "reach little" in verdict(nx.balanced_tree(2, 8, nx.DiGraph))
+
+
+def test_dijkstra_from_every_node_keeps_the_order_over_several_batches():
+    graph = nx.gnm_random_graph(300, 1200, seed=1, directed=True)
+    for number, (_, _, data) in enumerate(graph.edges(data=True)):
+        data["weight"] = number % 3
+
+    def in_order(name):
+        found = nx.all_pairs_dijkstra_path(graph, backend=name)
+        return [(source, list(paths.items())) for source, paths in found]
+
+    assert in_order("semira") == in_order("networkx")
+
+
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_should_run_answers_for_any_function(name):
     graph = nx.gnm_random_graph(2500, 5000, seed=1)

@@ -30,6 +30,10 @@ MIN_SEARCHES = 16
 # With this many searches to come, a probe of NetworkX's costs under a twentieth of them.
 SEARCHES_FOR_A_PROBE = 64
 MAX_PROBES = 4
+# Dijkstra's searches in a batch have a fixed cost of what NetworkX takes to settle this many nodes.
+MIN_SETTLED_IN_A_BATCH = 3000
+# A batch pays for the nodes that a search does not reach too, about a quarter as much for each.
+MIN_SHARE_REACHED = 1 / 4
 
 _SMALL = "the graph is small"
 _NARROW = "the searches reach too few nodes in a step"
@@ -42,6 +46,16 @@ def _arc_count(graph: Any) -> int:
 
 def _converts_slowly(graph: Any) -> bool:
     return is_view(graph) or graph.is_multigraph()
+
+
+def _probes(graph: Any, searches: int) -> list[list[int]]:
+    """The sizes of the levels of a few searches, which stand for so many."""
+    count = min(max(searches // SEARCHES_FOR_A_PROBE, 1), MAX_PROBES)
+    sources = islice(graph, len(graph) // (2 * count), None, len(graph) // count)
+    return [
+        [len(layer) for layer in nx.bfs_layers(graph, [source], backend="networkx")]
+        for source in sources
+    ]
 
 
 def never(call: Call) -> str | None:
@@ -85,14 +99,20 @@ def wide_searches(call: Call, count: int | None = None, width: int = MIN_LEVEL_W
         return _SMALL
     if count < MIN_SEARCHES:
         return _UNCONVERTED
-    probes = min(max(count // SEARCHES_FOR_A_PROBE, 1), MAX_PROBES)
-    sources = islice(graph, size // (2 * probes), None, size // probes)
-    sizes = [
-        len(layer)
-        for source in sources
-        for layer in nx.bfs_layers(graph, [source], backend="networkx")
-    ]
+    sizes = [size for levels in _probes(graph, count) for size in levels]
     return _NARROW if sum(sizes) < width * len(sizes) else None
+
+
+def batched_searches(call: Call) -> str | None:
+    """The engine finds the distances from every node to every node."""
+    size = len(call.graph)
+    if size * size < MIN_SETTLED_IN_A_BATCH:
+        return _SMALL
+    probes = _probes(call.graph, size)
+    reached = sum(map(sum, probes)) / len(probes)
+    if reached < MIN_SHARE_REACHED * size:
+        return "the searches reach little of the graph"
+    return _SMALL if reached * size < MIN_SETTLED_IN_A_BATCH else None
 
 
 def one_search(parameter: str, *, backward: bool = False, is_ordered: bool = True) -> Cost:

@@ -5,15 +5,16 @@ from typing import Any
 
 import networkx as nx
 
+from semira.nx._all_pairs import from_every_node
 from semira.nx._converted import Converted, Node
-from semira.nx._costs import never, one_search, unless_given, wide_searches
+from semira.nx._costs import batched_searches, never, one_search, unless_given
 from semira.nx._dijkstra_order import nearest_first
 from semira.nx._dispatch import implements
 from semira.nx._searches import Tree, not_negative
 from semira.nx._unweighted import check_ends, check_node
 
 _FROM_SOURCE = unless_given("cutoff", one_search("source"))
-_ALL_PAIRS = unless_given("cutoff", wide_searches)
+_ALL_PAIRS = unless_given("cutoff", batched_searches)
 _OPTIONS: dict[str, Any] = {"weight": "weight", "multigraphs": "least", "needs": not_negative}
 
 
@@ -109,8 +110,7 @@ def path_between(G: Converted, source: Node, target: Node) -> list[Node]:
 def all_pairs_dijkstra(
     G: Converted, cutoff: Any = None, weight: Any = "weight"
 ) -> Iterator[tuple[Node, tuple[Any, Any]]]:
-    for source in G.places:
-        tree = nearest_first(G, [source], cutoff)
+    for source, tree in from_every_node(G, cutoff):
         yield source, (tree.lengths(), tree.paths())
 
 
@@ -118,13 +118,13 @@ def all_pairs_dijkstra(
 def all_pairs_dijkstra_path(
     G: Converted, cutoff: Any = None, weight: Any = "weight"
 ) -> Iterator[tuple[Node, dict[Node, list[Node]]]]:
-    for source in G.places:
-        yield source, nearest_first(G, [source], cutoff).paths()
+    for source, tree in from_every_node(G, cutoff):
+        yield source, tree.paths()
 
 
 @implements(_ALL_PAIRS, is_ordered=True, **_OPTIONS)
 def all_pairs_dijkstra_path_length(
     G: Converted, cutoff: Any = None, weight: Any = "weight"
 ) -> Iterator[tuple[Node, dict[Node, Any]]]:
-    for source in G.places:
-        yield source, nearest_first(G, [source], cutoff).lengths()
+    for source, tree in from_every_node(G, cutoff):
+        yield source, tree.lengths()

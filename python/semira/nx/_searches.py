@@ -34,7 +34,7 @@ def not_negative(graph: Converted) -> str | None:
 
 @dataclass
 class Tree:
-    """Nodes in the order of a search, each with its distance and its parent's index, or -1."""
+    """Nodes in the order of a search, each with its distance and its parent's index, or less than 0."""
 
     nodes: list[Node]
     distances: list[Any]
@@ -63,7 +63,7 @@ class Tree:
     def with_own_types(self, graph: Converted, backward: bool) -> "Tree":
         """Gives a root the integer 0, and a path of integers among floats an integer."""
         if not graph.mixes_types:
-            for root in np.flatnonzero(self.parents < 0).tolist():
+            for root in (self.parents < 0).nonzero()[0].tolist():
                 self.distances[root] = 0
             return self
         for index, parent in enumerate(self.parents.tolist()):
