@@ -10,8 +10,8 @@
 
 #define OPERANDS                                                                              \
     global const uint *restrict m_offsets, global const uint *restrict m_indices, ROWS(A, a), \
-        ROWS(B, b)
-#define pass_operands m_offsets, m_indices, pass_rows(a), pass_rows(b)
+        BANK(B, b)
+#define pass_operands m_offsets, m_indices, pass_rows(a), pass_bank(b)
 
 HELPER bool is_filtered(OPERANDS, uint row) {
     uint length = a_offsets[row + 1] - a_offsets[row], uses = m_offsets[row + 1] - m_offsets[row];
@@ -21,13 +21,16 @@ HELPER bool is_filtered(OPERANDS, uint row) {
 // Where the two rows of a dot product begin and end.
 HELPER uint4 spans_of(OPERANDS, uint row, uint at) {
     uint column = m_indices[at];
+    global const uint* b_offsets = offsets_for(b, column);
     return (uint4)(a_offsets[row], a_offsets[row + 1], b_offsets[column], b_offsets[column + 1]);
 }
 
 HELPER uint shorter_length(uint4 spans) { return min(spans.y - spans.x, spans.w - spans.z); }
 
-// One member's part of a dot product that a team shares.
-HELPER Partial search(Constants k, OPERANDS, Partial total, uint4 spans, uint member, uint team) {
+// One member's part of a dot product that a team shares. `entry` is its place in the mask.
+HELPER Partial search(Constants k, OPERANDS, Partial total, uint entry, uint4 spans, uint member,
+                      uint team) {
+    ROWS_FOR(B, b, m_indices[entry]);
     bool a_leads = spans.y - spans.x < spans.w - spans.z;
     global const uint *few = a_leads ? a_indices : b_indices,
                       *many = a_leads ? b_indices : a_indices;
@@ -57,7 +60,7 @@ HELPER Partial search_in_teams(Constants k, OPERANDS, RESULTS, Partial total,
     for (uint turn = 0; turn < turns; turn++) {
         uint slot = turn * (GROUP / team) + ITEM / team, length = shorter_length(spans[slot]);
         if (length > least && length <= most)
-            total = search(k, pass_operands, total, spans[slot], ITEM % team, team);
+            total = search(k, pass_operands, total, base + slot, spans[slot], ITEM % team, team);
 #if STORES
         parts[ITEM] = total;
         SYNC();
@@ -90,7 +93,8 @@ KERNEL search_dots(Constants k, TILES, OPERANDS, RESULTS, global ulong2* totals)
                 if (!is_filtered(pass_operands, row)) mine = spans_of(pass_operands, row, at);
             }
             uint length = shorter_length(mine);
-            if (length <= ITEM_LENGTH) total = search(k, pass_operands, total, mine, 0, 1);
+            if (length > 0 && length <= ITEM_LENGTH)
+                total = search(k, pass_operands, total, at, mine, 0, 1);
 #if STORES
             store(values, found, at, total);
             total = NOTHING;
@@ -114,7 +118,9 @@ KERNEL search_dots(Constants k, TILES, OPERANDS, RESULTS, global ulong2* totals)
 #if !STORES
 
 // One member's part of a dot product whose left row is in the filter.
-HELPER Partial scan(Constants k, OPERANDS, Partial total, local const uint* filter, uint4 spans) {
+HELPER Partial scan(Constants k, OPERANDS, Partial total, local const uint* filter, uint entry,
+                    uint4 spans) {
+    ROWS_FOR(B, b, m_indices[entry]);
     for (uint first = spans.z + ITEM % SCAN_TEAM; first < spans.w; first += BATCH * SCAN_TEAM) {
         uint indices[BATCH];
         FOR_BATCH(b) indices[b] = b_indices[min(first + b * SCAN_TEAM, spans.w - 1)];
@@ -154,9 +160,10 @@ KERNEL filter_dots(Constants k, TILES, OPERANDS, global ulong2* totals) {
             uint begin = max(m_offsets[row], tile.begin), end = min(m_offsets[row + 1], tile.end);
             for (uint at = begin + ITEM / SCAN_TEAM; at < end; at += GROUP / SCAN_TEAM) {
                 uint4 spans = spans_of(pass_operands, row, at);
+                uint member = ITEM % SCAN_TEAM;
                 total = (spans.w - spans.z) / 32 > length
-                            ? search(k, pass_operands, total, spans, ITEM % SCAN_TEAM, SCAN_TEAM)
-                            : scan(k, pass_operands, total, filter, spans);
+                            ? search(k, pass_operands, total, at, spans, member, SCAN_TEAM)
+                            : scan(k, pass_operands, total, filter, at, spans);
             }
             SYNC();
             FOR_EACH_IN_GROUP(i, length) atomic_and(filter + filter_bit(marked[i]) / 32, 0);

@@ -105,9 +105,8 @@ HELPER float next_width(global const uint* last, float best) {
 
 // With a `snapshot`, rounds are strict: every row is taken, with the value that it has now.
 KERNEL split(Constants k, global const T* restrict values, global T* restrict snapshot,
-             global const uint* restrict offsets, global uint* pending,
-             global const uint* restrict listed, global uint* waiting,
-             global uint2* restrict ranges, COUNTERS(last), COUNTERS(next)) {
+             BANK_OFFSETS(a), global uint* pending, global const uint* restrict listed,
+             global uint* waiting, global uint2* restrict ranges, COUNTERS(last), COUNTERS(next)) {
     local Outbox box;
     local uint scratch[2];
     global uint *last = counters(last), *next = counters(next);
@@ -130,8 +129,8 @@ KERNEL split(Constants k, global const T* restrict values, global T* restrict sn
             if (key_of(value) <= limit) {
                 clear_bit(pending, row);
                 if (snapshot) snapshot[row] = value;
-                begin = offsets[row];
-                end = offsets[row + 1];
+                begin = offsets_for(a, row)[row];
+                end = offsets_for(a, row)[row + 1];
             } else {
                 post(&box, waiting, next, row);
                 note_key(&notes, key_of(value));
@@ -178,7 +177,7 @@ HELPER void offer(Constants k, OUTBOX, Notes* notes, local Queue* queue, uint ro
 }
 
 KERNEL expand(Constants k, global T* values, global uint* bits, global const T* snapshot,
-              ROWS(A, a), global uint* pending, global uint* waiting,
+              BANK(A, a), global uint* pending, global uint* waiting,
               global const uint2* restrict ranges, COUNTERS(next)) {
     local Outbox box;
     local Queue queue;
@@ -193,6 +192,7 @@ KERNEL expand(Constants k, global T* values, global uint* bits, global const T* 
     uint first = (ITEM >> shift) * GROUPS + THIS_GROUP;
     for (uint r = first; r < count; r += ALL_ITEMS >> shift) {
         uint2 range = ranges[r];
+        ROWS_FOR(A, a, range.x);
         uint end = range_end(a_offsets, range);
         T value = snapshot ? snapshot[range.x] : peek(values + range.x);
         for (uint at = range.y + (ITEM & (team - 1)); at < end; at += team)
@@ -206,8 +206,9 @@ KERNEL expand(Constants k, global T* values, global uint* bits, global const T* 
     for (uint round = 0; queued > 0; round++) {
         if (ITEM == 0) queue.counts[(round + 2) % 3] = 0;
         for (uint slot = ITEM / team; slot < queued; slot += GROUP / team) {
-            uint row = queue.rows[round % 2][slot], begin = a_offsets[row],
-                 end = a_offsets[row + 1];
+            uint row = queue.rows[round % 2][slot];
+            ROWS_FOR(A, a, row);
+            uint begin = a_offsets[row], end = a_offsets[row + 1];
             T value = queue.values[round % 2][slot];
             // Whoever improved the row again sees to it.
             if (is_better(peek(values + row), value)) continue;

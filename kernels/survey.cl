@@ -8,13 +8,13 @@
 // An item takes one index of the list or, without a list, SLICE bits of the bitmap. Only the rows
 // from `first_row` up to `end_row` count.
 KERNEL survey(Constants k, global const uint* restrict bits, uint slices, LIST(selected),
-              uint first_row, uint end_row, global const uint* restrict offsets,
-              global uint2* restrict ranges, COUNTERS(totals)) {
+              uint first_row, uint end_row, BANK_OFFSETS(a), global uint2* restrict ranges,
+              COUNTERS(totals)) {
     local uint scratch[2], long_count;
     local uint2 long_rows[MOST_LONG_ROWS];
     uint count = selected ? *counters(selected) : slices, rows = 0, entries = 0;
     FOR_EACH_TOGETHER(item, count) {
-        uint item = item_base + ITEM, mine = 0, needed = 0, bounds[SLICE + 1];
+        uint item = item_base + ITEM, mine = 0, needed = 0, begins[SLICE + 1], ends[SLICE];
         uint first = (first_row / SLICE + item) * SLICE;
         if (item < count) {
             first = selected ? selected[item] : first;
@@ -24,10 +24,13 @@ KERNEL survey(Constants k, global const uint* restrict bits, uint slices, LIST(s
         }
 #pragma unroll
         for (uint i = 0; i <= SLICE; i++)
-            bounds[i] = (mine | mine << 1) >> i & 1 ? offsets[first + i] : 0;
+            begins[i] = (mine | mine << 1) >> i & 1 ? offsets_for(a, first + i)[first + i] : 0;
 #pragma unroll
         for (uint i = 0; i < SLICE; i++) {
-            uint length = mine >> i & 1 ? bounds[i + 1] - bounds[i] : 0;
+            // The next row may lie in another block, where it does not begin at this one's end.
+            ends[i] = BLOCKS > 1 && mine >> i & 1 ? offsets_for(a, first + i)[first + i + 1]
+                                                  : begins[i + 1];
+            uint length = mine >> i & 1 ? ends[i] - begins[i] : 0;
             needed += ranges_in(length);
             entries += length;
         }
@@ -37,15 +40,17 @@ KERNEL survey(Constants k, global const uint* restrict bits, uint slices, LIST(s
 #pragma unroll
         for (uint i = 0; i < SLICE; i++) {
             if (!(mine >> i & 1)) continue;
-            uint own = ranges_in(bounds[i + 1] - bounds[i]);
+            uint own = ranges_in(ends[i] - begins[i]);
             uint noted = own > MOST_RANGES_FOR_AN_ITEM ? atomic_inc(&long_count) : MOST_LONG_ROWS;
             if (noted < MOST_LONG_ROWS) long_rows[noted] = (uint2)(first + i, slot);
-            else store_ranges(ranges, slot, first + i, bounds[i], bounds[i + 1]);
+            else store_ranges(ranges, slot, first + i, begins[i], ends[i]);
             slot += own;
         }
         SYNC();
         for (uint noted = 0; noted < min(long_count, (uint)MOST_LONG_ROWS); noted++) {
-            uint row = long_rows[noted].x, start = long_rows[noted].y, begin = offsets[row];
+            uint row = long_rows[noted].x, start = long_rows[noted].y;
+            global const uint* offsets = offsets_for(a, row);
+            uint begin = offsets[row];
             FOR_EACH_IN_GROUP(i, ranges_in(offsets[row + 1] - begin))
                 ranges[start + i] = (uint2)(row, begin + i * RANGE);
         }

@@ -144,10 +144,13 @@ impl DotProducts for Cpu {
 
     fn reduce_dots<T: Scalar>(
         &self,
-        dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+        blocks: &[Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>],
     ) -> Result<Option<T>> {
-        let add = dots.ring.add;
-        Ok(add.join_all(for_each_dot(dots, |total, _, dot| *total = add.join(*total, Some(dot)))?))
+        blocks.iter().try_fold(None, |total, dots| {
+            let add = dots.ring.add;
+            let parts = for_each_dot(dots, |part, _, dot| *part = add.join(*part, Some(dot)))?;
+            Ok(add.join(total, add.join_all(parts)))
+        })
     }
 
     fn count_terms(&self, patterns: [&Pattern; 3]) -> Result<[Array<u64>; 3]> {

@@ -50,6 +50,7 @@ pub const COSTS: Costs = Costs {
     fewest_threads_to_relax: 6,
     widest_atomic: 8,
     adds_row_products_in_order: true,
+    reduces_dots_across_blocks: false,
     bytes_to_build_an_entry: 4,
     largest_array: u64::MAX,
 };

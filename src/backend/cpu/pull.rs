@@ -5,8 +5,8 @@ use super::masks::HostMask;
 use super::vectors::SharedVector;
 use crate::algebra::node::Node;
 use crate::algebra::{Ring, Scalar};
-use crate::backend::seam::VectorData;
 use crate::backend::seam::operations::{Onto, Product};
+use crate::backend::seam::{Rows, VectorData};
 use crate::base::processor::accelerated;
 use crate::host::bits::{bit, is_set, list_ones, words_for};
 use crate::host::memory::prefetch;
@@ -29,24 +29,25 @@ const ENTRIES_PER_ROW_THAT_EXITS: u64 = 64;
 
 pub fn pull<T: Scalar>(
     out: &mut VectorData<T>,
-    product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+    product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar>,
+    block: Rows<impl Scalar>,
     onto: Onto<T, impl Node<Out = T>>,
 ) {
     let gather = Gather {
         ring: product.ring,
-        matrix: product.matrix.on_host(),
-        quads: product.matrix.on_host().quads(),
+        matrix: block.on_host(),
+        quads: block.on_host().quads(),
         values: product.vector.values.host(),
         bits: product.vector.support.bits.host(),
         is_plain_sum: product.vector.support.is_full() && !product.ring.add.exits_early(),
     };
-    assert_eq!(gather.values.len(), product.matrix.pattern.columns);
+    assert_eq!(gather.values.len(), block.pattern.columns);
     let len = out.support.len;
     let mask = HostMask::new(product.mask);
     let (offsets, indices) = gather.matrix.structure();
     let out = SharedVector::new(out);
     let work_per_row = if gather.ring.add.exits_early() { ENTRIES_PER_ROW_THAT_EXITS } else { 1 };
-    let mut occupied = product.matrix.pattern.occupied_rows();
+    let mut occupied = block.pattern.occupied_rows();
     if !matches!(onto, Onto::Constant(_)) {
         // A graph's rows without entries come last, and may be half of all.
         let entries = indices.len() as u32;

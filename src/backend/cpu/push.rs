@@ -8,7 +8,7 @@ use crate::Result;
 use crate::algebra::node::Node;
 use crate::algebra::{MonoidKind, Scalar};
 use crate::backend::seam::operations::{Onto, Product, Products, Survey};
-use crate::backend::seam::{Pattern, Support, VectorData, list_capacity};
+use crate::backend::seam::{Pattern, Rows, Support, VectorData, list_capacity};
 use crate::host::bits::{bit, ones, words_for};
 use crate::host::rows::span;
 use crate::host::tasks::{self, STREAM_TASK, TASK, WORDS_PER_TASK};
@@ -47,76 +47,83 @@ impl Products for Cpu {
         Ok(Survey { rows, entries, work: None })
     }
 
-    fn push<T: Scalar>(
+    fn push<'m, T: Scalar, A: Scalar>(
         &self,
         out: &mut VectorData<T>,
-        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-        survey: &Survey,
-        _continues: bool,
+        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar>,
+        blocks: impl Iterator<Item = Rows<'m, A>>,
+        surveys: &[Survey],
     ) -> Result<()> {
-        let ring = product.ring;
-        let matrix = product.matrix.on_host();
-        let rows =
-            present_indices_in(&product.vector.support, product.matrix.pattern.occupied_rows());
-        let selected = (&*rows, survey.entries);
-        let mask = HostMask::new(product.mask);
-        let vector = &product.vector.values.host()[..];
-        let first_wins = ring.add.kind() == MonoidKind::Any;
-        let lists = out.support.listed().is_some();
-        let term = |slot: usize, at| {
-            let row = selected.0[slot] as usize;
-            ring.product(|| vector[row], || matrix.value(at), row)
-        };
-        if first_wins
-            && !lists
-            && survey.entries > list_capacity(out.support.len)
-            && ring.is_constant()
-        {
-            let reached = reach(selected, matrix.structure(), out.support.len);
-            fill_reached(out, &reached, mask, term(0, 0));
-            return Ok(());
+        for (block, survey) in blocks.zip(surveys).filter(|(_, survey)| survey.entries > 0) {
+            push(out, product, block, survey);
         }
-
-        // An absent value is garbage, so whoever claims an index starts it before anyone adds.
-        let target = SharedVector::new(out);
-        let claimed =
-            tasks::spread(selected, matrix.structure(), Vec::new, |claimed, slot, span| {
-                for (at, column) in matrix.columns(span) {
-                    if mask.allows(column) && target.bits.claim_bit(column) {
-                        let start = if first_wins { term(slot, at) } else { ring.add.identity };
-                        target.values.set(column, start);
-                        claimed.extend(lists.then_some(column as u32));
-                    }
-                }
-            });
-        if !first_wins {
-            tasks::spread(
-                selected,
-                matrix.structure(),
-                || (),
-                |(), slot, span| {
-                    for (at, column) in
-                        matrix.columns(span).filter(|&(_, column)| mask.allows(column))
-                    {
-                        let term = term(slot, at);
-                        target.values.update(column, |total| ring.add.combine.apply(total, term));
-                    }
-                },
-            );
-        }
-        list_new_indices(&mut out.support, claimed.into_iter().flatten());
         Ok(())
     }
 
-    fn pull<T: Scalar>(
+    fn pull<'m, T: Scalar, A: Scalar>(
         &self,
         out: &mut VectorData<T>,
-        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar>,
+        blocks: impl Iterator<Item = Rows<'m, A>>,
         onto: Onto<T, impl Node<Out = T>>,
     ) -> Result<()> {
-        pull(out, product, onto);
+        blocks.for_each(|block| pull(out, product, block, onto));
         Ok(())
     }
+}
+
+/// Any block may reach any index, so each adds to what the others have found.
+fn push<T: Scalar>(
+    out: &mut VectorData<T>,
+    product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar>,
+    block: Rows<impl Scalar>,
+    survey: &Survey,
+) {
+    let ring = product.ring;
+    let matrix = block.on_host();
+    let rows = present_indices_in(&product.vector.support, block.pattern.occupied_rows());
+    let selected = (&*rows, survey.entries);
+    let mask = HostMask::new(product.mask);
+    let vector = &product.vector.values.host()[..];
+    let first_wins = ring.add.kind() == MonoidKind::Any;
+    let lists = out.support.listed().is_some();
+    let term = |slot: usize, at| {
+        let row = selected.0[slot] as usize;
+        ring.product(|| vector[row], || matrix.value(at), row)
+    };
+    if first_wins && !lists && survey.entries > list_capacity(out.support.len) && ring.is_constant()
+    {
+        let reached = reach(selected, matrix.structure(), out.support.len);
+        fill_reached(out, &reached, mask, term(0, 0));
+        return;
+    }
+
+    // An absent value is garbage, so whoever claims an index starts it before anyone adds.
+    let target = SharedVector::new(out);
+    let claimed = tasks::spread(selected, matrix.structure(), Vec::new, |claimed, slot, span| {
+        for (at, column) in matrix.columns(span) {
+            if mask.allows(column) && target.bits.claim_bit(column) {
+                let start = if first_wins { term(slot, at) } else { ring.add.identity };
+                target.values.set(column, start);
+                claimed.extend(lists.then_some(column as u32));
+            }
+        }
+    });
+    if !first_wins {
+        tasks::spread(
+            selected,
+            matrix.structure(),
+            || (),
+            |(), slot, span| {
+                for (at, column) in matrix.columns(span).filter(|&(_, column)| mask.allows(column))
+                {
+                    let term = term(slot, at);
+                    target.values.update(column, |total| ring.add.combine.apply(total, term));
+                }
+            },
+        );
+    }
+    list_new_indices(&mut out.support, claimed.into_iter().flatten());
 }
 
 /// The columns of some rows, in a bitmap for each thread, so that none needs an atomic.

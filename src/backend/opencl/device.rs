@@ -59,6 +59,7 @@ pub fn costs(device: &OpenCl) -> Costs {
         fewest_threads_to_relax: 0,
         widest_atomic: if device.description.supports_64_bit_atomics { 8 } else { 4 },
         adds_row_products_in_order: false,
+        reduces_dots_across_blocks: true,
         // Its index, and the sort's keys and payloads, coming and going.
         bytes_to_build_an_entry: 20,
         largest_array: device.description.largest_buffer,

@@ -1,11 +1,12 @@
 //! Dot products of rows, at the entries of a mask.
 
 use super::arguments::NO_BUFFER;
+use super::banks::{Bank, MOST_BLOCKS};
 use super::buffer::Buffer;
 use super::device::OpenCl;
 use super::grid::{Grid, SEARCH};
 use super::launch::Program;
-use super::operands::Dots;
+use super::operands::{Dots, Rows};
 use super::print::Header;
 use super::program::family;
 use super::tiles::Tiles;
@@ -20,14 +21,19 @@ enum Outcome {
 }
 
 impl OpenCl {
-    fn dot_program(&self, dots: &Dots, outcome: Outcome) -> Result<Program<'_>> {
+    fn dot_program(
+        &self,
+        dots: &Dots,
+        right: &Bank<Rows>,
+        outcome: Outcome,
+    ) -> Result<Program<'_>> {
         let mut header = Header::default();
         header.ring(&dots.ring, dots.operand_types());
         header
             .flag("STORES", outcome == Outcome::Stored)
             .flag("READS_LEFT", dots.ring.reads_left());
-        header.define("FILTER_WORDS", self.sizes.filter_words);
-        self.program(family!("dots", "filter", "fold", "tiles"), header)
+        right.declare_in(header.define("FILTER_WORDS", self.sizes.filter_words));
+        self.program(family!("dots", "banks", "filter", "fold", "tiles"), header)
     }
 
     /// A dot product walks the shorter of its rows, with `per_step` accesses for each entry.
@@ -50,20 +56,31 @@ impl OpenCl {
         let tiles = self.tiles(mask)?;
         let values = self.buffer(ring.add.scalar(), mask.entries)?;
         let found = self.zeros(words_for(mask.entries))?;
-        self.dot_program(dots, Outcome::Stored)?.launch(
+        let bank = Bank::of(std::slice::from_ref(right));
+        self.dot_program(dots, &bank, Outcome::Stored)?.launch(
             "search_dots",
             self.dot_grid([mask, left.pattern, right.pattern], &tiles, SEARCH)?,
-            &[&tiles, &mask.offsets, &mask.indices, left, right, &values, &found, &NO_BUFFER],
+            &[&tiles, &mask.offsets, &mask.indices, left, &bank, &values, &found, &NO_BUFFER],
         )?;
         Ok((values, found))
     }
 
-    /// The partial sums of each of the two kernels, as `kernels/fold.cl` packs them.
-    pub(super) fn sum_dots(&self, dots: &Dots) -> Result<[Vec<u64>; 2]> {
-        let Dots { mask, left, right, .. } = dots;
+    /// Partial sums, as `kernels/fold.cl` packs them, with these blocks on the right.
+    pub(super) fn sum_dots(&self, dots: &Dots, rights: &[Rows]) -> Result<Vec<u64>> {
+        let mut sums = Vec::new();
+        for blocks in rights.chunks(MOST_BLOCKS) {
+            sums.extend(self.sum_dots_with(dots, &Bank::of(blocks))?.concat());
+        }
+        Ok(sums)
+    }
+
+    /// Those of each of the two kernels.
+    fn sum_dots_with(&self, dots: &Dots, right: &Bank<Rows>) -> Result<[Vec<u64>; 2]> {
+        let Dots { mask, left, .. } = dots;
         let tiles = self.tiles(mask)?;
-        let program = self.dot_program(dots, Outcome::Reduced)?;
-        let grid = self.dot_grid([mask, left.pattern, right.pattern], &tiles, 1)?;
+        let program = self.dot_program(dots, right, Outcome::Reduced)?;
+        let work_with = |block| Ok(self.dot_grid([mask, left.pattern, block], &tiles, 1)?.work);
+        let grid = tiles.grid().with_work(right.patterns().map(work_with).sum::<Result<_>>()?);
         let searched = self.partials(grid.groups)?;
         let filtered = self.partials(grid.groups)?;
         program.launch(

@@ -7,6 +7,7 @@
 mod adopt;
 mod align;
 mod arguments;
+mod banks;
 mod bit_rows;
 mod buffer;
 mod contract;

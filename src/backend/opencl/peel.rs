@@ -28,7 +28,7 @@ impl OpenCl {
         let mut header = Header::default();
         header.define("BATCH", BATCH);
         let program = self.program(family!("peel", "ranges"), header)?;
-        let queue = self.room_for_ranges(pattern.rows, pattern)?;
+        let queue = self.room_for_ranges(pattern.rows, pattern.entries)?;
         let state: [&dyn Argument; _] = [
             threshold,
             &pattern.offsets,

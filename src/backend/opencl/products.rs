@@ -1,5 +1,6 @@
 //! Vector-matrix products, pushed and pulled.
 
+use super::banks::Bank;
 use super::buffer::Buffer;
 use super::counters::Counters;
 use super::device::OpenCl;
@@ -7,9 +8,9 @@ use super::grid::Grid;
 use super::operands::{Function, Ring, Rows, Vector, list_of};
 use super::print::Header;
 use super::program::family;
-use super::sizes::RANGE;
 use crate::Result;
 use crate::algebra::MonoidKind;
+use crate::algebra::scalar::ScalarKind;
 use crate::backend::seam::operations::{Onto, Survey};
 use crate::backend::seam::{MaskData, Opaque, Pattern, Support};
 
@@ -31,25 +32,19 @@ struct Ranges {
 pub struct Product<'a> {
     pub ring: Ring,
     pub vector: Vector<'a>,
-    pub matrix: Rows<'a>,
     pub mask: Option<MaskData<'a>>,
 }
 
 impl Product<'_> {
-    fn header(&self) -> Header<'static> {
+    fn header(&self, matrix: ScalarKind) -> Header<'static> {
         let mut header = Header::default();
-        header.ring(&self.ring, [("X", self.vector.values.kind), ("A", self.matrix.values.kind)]);
+        header.ring(&self.ring, [("X", self.vector.values.kind), ("A", matrix)]);
         header
     }
 }
 
 impl OpenCl {
-    /// Room for the ranges of up to `rows` rows of a pattern.
-    pub(super) fn room_for_ranges(&self, rows: usize, pattern: &Pattern) -> Result<Buffer> {
-        self.words(2 * (rows + pattern.entries / RANGE))
-    }
-
-    /// It waits only once for many patterns.
+    /// A survey for each bank. It waits only once for many of them.
     pub(super) fn survey_rows(
         &self,
         selected: &Support,
@@ -58,16 +53,17 @@ impl OpenCl {
         // Their counters fit one slab.
         const MOST_AT_ONCE: usize = 1024;
 
-        let mut header = Header::default();
-        header.define("SLICE", SLICE);
-        let program = self.program(family!("survey", "ranges"), header)?;
+        let banks: Vec<_> = self.banks(patterns).collect();
         let mut surveys = Vec::new();
-        for patterns in patterns.chunks(MOST_AT_ONCE) {
-            let Counters { slab, slot: first_slot } = self.counters(3 * patterns.len())?;
+        for banks in banks.chunks(MOST_AT_ONCE) {
+            let Counters { slab, slot: first_slot } = self.counters(3 * banks.len())?;
             let mut all_pairs = Vec::new();
-            for (pattern, slot) in patterns.iter().zip((first_slot..).step_by(3)) {
-                let rows = pattern.occupied_rows();
-                let pairs = self.room_for_ranges(rows.len(), pattern)?;
+            for (bank, slot) in banks.iter().zip((first_slot..).step_by(3)) {
+                let mut header = Header::default();
+                bank.declare_in(header.define("SLICE", SLICE));
+                let program = self.program(family!("survey", "banks", "ranges"), header)?;
+                let rows = bank.rows();
+                let pairs = self.room_for_ranges(rows.len(), bank.entries())?;
                 let totals = Counters { slab: slab.clone(), slot };
                 let slices = rows.end.div_ceil(SLICE) - rows.start / SLICE;
                 let grid = selected
@@ -82,7 +78,7 @@ impl OpenCl {
                         &list_of(selected),
                         &rows.start,
                         &rows.end,
-                        &pattern.offsets,
+                        &bank.offsets(),
                         &pairs,
                         &totals,
                     ],
@@ -90,7 +86,7 @@ impl OpenCl {
                 all_pairs.push(pairs);
             }
             let totals =
-                self.staging.read::<u32>(&slab, first_slot..first_slot + 3 * patterns.len())?;
+                self.staging.read::<u32>(&slab, first_slot..first_slot + 3 * banks.len())?;
             for (pairs, totals) in all_pairs.into_iter().zip(totals.as_chunks().0) {
                 let [count, rows, entries] = totals.map(|total| total as usize);
                 surveys.push(Survey {
@@ -107,16 +103,28 @@ impl OpenCl {
         &self,
         out: Vector,
         product: &Product,
-        survey: &Survey,
-        continues: bool,
+        blocks: &[Rows],
+        surveys: &[Survey],
     ) -> Result<()> {
-        let Product { ring, vector, matrix, mask } = product;
-        let mut header = product.header();
-        header.atomics(&ring.add);
-        let program = self.program(family!("push", "atomic_fold", "ranges"), header)?;
-        if ring.add.kind != MonoidKind::Any && !continues {
-            self.fill(out.values, ring.add.identity)?;
+        if product.ring.add.kind != MonoidKind::Any {
+            self.fill(out.values, product.ring.add.identity)?;
         }
+        let mut with_entries =
+            self.banks(blocks).zip(surveys).filter(|(_, survey)| survey.entries > 0);
+        with_entries.try_for_each(|(bank, survey)| self.push_bank(out, product, &bank, survey))
+    }
+
+    fn push_bank(
+        &self,
+        out: Vector,
+        product: &Product,
+        matrix: &Bank<Rows>,
+        survey: &Survey,
+    ) -> Result<()> {
+        let Product { ring, vector, mask } = product;
+        let mut header = product.header(matrix.kind());
+        matrix.declare_in(header.atomics(&ring.add));
+        let program = self.program(family!("push", "atomic_fold", "banks", "ranges"), header)?;
         let Ranges { pairs, count } = survey.work.as_ref().expect("a survey has its ranges").get();
         // An entry claims a bit, and then adds to a value.
         let grid = self.over(count * LARGEST_TEAM).with_work(2 * survey.entries as u64);
@@ -142,13 +150,25 @@ impl OpenCl {
         &self,
         out: Vector,
         product: &Product,
+        blocks: &[Rows],
         onto: Onto<u64, Function>,
     ) -> Result<()> {
-        let Product { ring, vector, matrix, mask } = product;
-        if ring.add.exits_early {
-            return self.probe(out, product);
+        if product.ring.add.exits_early {
+            return self.banks(blocks).try_for_each(|bank| self.probe(out, product, &bank));
         }
-        let mut header = product.header();
+        blocks.iter().try_for_each(|block| self.fold_rows(out, product, block, &onto))
+    }
+
+    /// Pulls a product that reads every entry.
+    fn fold_rows(
+        &self,
+        out: Vector,
+        product: &Product,
+        matrix: &Rows,
+        onto: &Onto<u64, Function>,
+    ) -> Result<()> {
+        let Product { ring, vector, mask } = product;
+        let mut header = product.header(matrix.values.kind);
         if ring.add.gathers_bits && matches!(onto, Onto::Nothing) {
             let teams =
                 self.teams(family!("gather_bits", "fold"; "teams"), header, matrix.pattern)?;
@@ -161,9 +181,9 @@ impl OpenCl {
         }
         match onto {
             Onto::Nothing => &mut header,
-            Onto::Old(accumulate) => header.accumulator(Some(&accumulate)),
+            Onto::Old(accumulate) => header.accumulator(Some(accumulate)),
             Onto::Constant(start) => {
-                header.flag("STARTS_FROM_CONSTANT", true).constant("START", out.values.kind, start)
+                header.flag("STARTS_FROM_CONSTANT", true).constant("START", out.values.kind, *start)
             }
         };
         let program = self.program(family!("pull", "fold", "tiles"), header)?;
@@ -193,21 +213,22 @@ impl OpenCl {
     }
 
     /// Pulls a product that exits early.
-    fn probe(&self, out: Vector, product: &Product) -> Result<()> {
+    fn probe(&self, out: Vector, product: &Product, matrix: &Bank<Rows>) -> Result<()> {
         // Rows differ much in cost, so there is an item for each, up to this many groups.
         const MOST_GROUPS: usize = 1 << 15;
 
-        let Product { ring, vector, matrix, mask } = product;
-        let mut header = product.header();
-        header.atomics(&ring.add).define("PROBES", PROBES);
+        let Product { ring, vector, mask } = product;
+        let mut header = product.header(matrix.kind());
+        matrix.declare_in(header.atomics(&ring.add).define("PROBES", PROBES));
         header.constant("TERMINAL", out.values.kind, ring.add.terminal.unwrap_or(0));
-        let program = self.program(family!("probe", "fold", "atomic_fold", "ranges"), header)?;
+        let program =
+            self.program(family!("probe", "fold", "atomic_fold", "banks", "ranges"), header)?;
 
-        let occupied = matrix.pattern.occupied_rows();
+        let occupied = matrix.rows();
         let rows = occupied.len();
-        let entries = matrix.pattern.entries;
+        let entries = matrix.entries();
         let deferred = self.counters(1)?;
-        let ranges = self.room_for_ranges(entries / PROBES, matrix.pattern)?;
+        let ranges = self.room_for_ranges(entries / PROBES, entries)?;
         let x_bits = vector.bits_unless_full();
         program.launch(
             "probe",

@@ -43,7 +43,7 @@ pub fn kernels_checksum() -> u32 {
         family!("operators", "pattern", "peel", "probe", "product_pattern", "product_values"),
         family!("pull", "push", "ranges", "reduce", "relax", "row_sums", "scan", "scatter"),
         family!("storage", "survey", "teams", "terms", "tiles", "transpose", "trees"),
-        family!("chunks", "contract", "update_rows", "write"),
+        family!("banks", "chunks", "contract", "update_rows", "write"),
     ];
     crc32fast::hash(families.map(|family| family.files.concat()).concat().as_bytes())
 }

@@ -1,5 +1,6 @@
 //! Queuing the steps of a relaxation.
 
+use super::banks::{Bank, MOST_BLOCKS};
 use super::device::OpenCl;
 use super::operands::{Ring, Rows, Vector, buffer_of};
 use super::print::Header;
@@ -18,7 +19,7 @@ const MOST_STEPS_QUEUED: u64 = 16;
 /// As the seam has it.
 pub struct Relaxation<'a> {
     pub ring: Ring,
-    pub matrix: Rows<'a>,
+    pub blocks: Vec<Rows<'a>>,
     pub closed: Option<&'a Support>,
     pub descending: bool,
     pub bound: u64,
@@ -27,31 +28,38 @@ pub struct Relaxation<'a> {
 }
 
 impl OpenCl {
+    /// Whether one launch can follow the rows of all these blocks.
+    pub(super) fn relaxes_together(&self, blocks: &[Rows]) -> bool {
+        blocks.len() <= MOST_BLOCKS
+            && self.has_room_for_ranges(blocks[0].pattern.rows, Bank::of(blocks).entries())
+    }
+
     pub(super) fn relax_in_steps(
         &self,
         out: Vector,
         pending: &Support,
         relaxation: &Relaxation,
     ) -> Result<()> {
-        let Relaxation { ref ring, ref matrix, descending, bound, unbeatable, max_rounds, .. } =
-            *relaxation;
+        let Relaxation { ref ring, descending, bound, unbeatable, max_rounds, .. } = *relaxation;
+        let matrix = &Bank::of(&relaxation.blocks);
         let kind = out.values.kind;
         let mut header = Header::default();
-        header.ring(ring, [("X", kind), ("A", matrix.values.kind)]).atomics(&ring.add);
+        header.ring(ring, [("X", kind), ("A", matrix.kind())]).atomics(&ring.add);
+        matrix.declare_in(&mut header);
         header.constant("BOUND", kind, bound).constant("UNBEATABLE", kind, unbeatable);
         let least_work = 2 * self.sizes.full_launch * self.sizes.group;
         header.flag("DESCENDING", descending).define("LEAST_WORK", least_work);
-        let program = self.program(family!("relax", "atomic_fold", "ranges"), header)?;
+        let program = self.program(family!("relax", "atomic_fold", "banks", "ranges"), header)?;
 
         let len = out.support.len;
         let values = out.values;
         let bits = out.bits();
-        let offsets = &matrix.pattern.offsets;
+        let offsets = &matrix.offsets();
         let pending = &pending.bits;
         let closed = relaxation.closed.map(|closed| buffer_of(&closed.bits));
         let mut listed = self.words(len)?;
         let mut waiting = self.words(len)?;
-        let ranges = self.room_for_ranges(len, matrix.pattern)?;
+        let ranges = self.room_for_ranges(len, matrix.entries())?;
         let snapshot = max_rounds.map(|_| self.buffer(kind, len)).transpose()?;
         let snapshot = snapshot.as_ref();
 
@@ -76,7 +84,7 @@ impl OpenCl {
                 )?;
                 program.launch(
                     "expand",
-                    self.over(matrix.pattern.entries),
+                    self.over(matrix.entries()),
                     &[values, bits, &snapshot, matrix, pending, &waiting, &ranges, &next],
                 )?;
                 std::mem::swap(&mut listed, &mut waiting);

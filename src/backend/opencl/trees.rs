@@ -34,7 +34,7 @@ impl OpenCl {
     pub(super) fn join_along_entries(&self, parents: &Buffer, pattern: &Pattern) -> Result<()> {
         let program = self.joining()?;
         let Pattern { rows, entries, offsets, indices, .. } = pattern;
-        let ranges = self.room_for_ranges(entries / ITEM_LENGTH, pattern)?;
+        let ranges = self.room_for_ranges(entries / ITEM_LENGTH, *entries)?;
         let deferred = self.counters(1)?;
         let join_rows = |skipped: usize, most: usize, only_below: bool, spared: Option<&Buffer>| {
             program.launch(

@@ -18,6 +18,8 @@ pub struct Costs {
     /// Whether a product of two matrices, made row by row, adds each sum's terms in their order.
     /// If not, it adds them side by side, with atomics.
     pub adds_row_products_in_order: bool,
+    /// Whether dot products with several blocks on the right take one pass over the mask.
+    pub reduces_dots_across_blocks: bool,
     /// The bytes that an entry takes beside its value, while its matrix is built and sorted.
     pub bytes_to_build_an_entry: u64,
     /// The bytes of the largest array.

@@ -17,6 +17,12 @@ pub(super) struct Operands<'a, A, B> {
     pub right: Operand<'a, B>,
 }
 
+/// Some rows of the left operand, and those of the mask.
+struct Piece<A> {
+    left: Matrix<A>,
+    marks: Option<Matrix<bool>>,
+}
+
 type Multiply<'a, A, B, T> = &'a dyn Fn(Operands<A, B>) -> Result<Matrix<T>>;
 /// It gets the number of the result's block too.
 type Visit<'a, A, B> = &'a mut dyn FnMut(usize, Operands<A, B>) -> Result<()>;
@@ -37,6 +43,27 @@ impl<A: Scalar, B: Scalar> Operands<'_, A, B> {
             return visit(self).map(|()| None);
         }
         Ok(self.split(&mut |_, part| visit(part))?.spread)
+    }
+
+    /// The same, but a right operand whose blocks are its columns keeps them, if all are here and the
+    /// back end reduces across them.
+    pub fn for_each_part_to_reduce(
+        self,
+        visit: &mut dyn FnMut(Operands<A, B>) -> Result<()>,
+    ) -> Result<Option<Spread>> {
+        let Self { mask, right, .. } = self;
+        let keeps_blocks = right.transposed
+            && right.matrix.cut()?.is_some_and(|cut| cut.spread.is_none())
+            && right.backend().costs().reduces_dots_across_blocks;
+        if !keeps_blocks {
+            return self.for_each_part(visit);
+        }
+        let (cut, pieces) = self.pieces()?;
+        for Piece { left, marks } in &pieces {
+            let mask = mask.zip(marks.as_ref()).map(|(mask, marks)| mask.narrowed_to(marks));
+            visit(Operands { mask, left: left.into(), right })?;
+        }
+        Ok(cut.spread)
     }
 
     /// Adds up what `product` makes of each part.
@@ -66,30 +93,31 @@ impl<A: Scalar, B: Scalar> Operands<'_, A, B> {
         })
     }
 
-    fn split(self, visit: Visit<A, B>) -> Result<Cut> {
-        let Self { mask, left, right } = self;
+    fn pieces(self) -> Result<(Cut, Vec<Piece<A>>)> {
+        let Self { mask, left, .. } = self;
         let left = if left.transposed { &left.matrix.transpose()? } else { left.matrix };
         let marks = mask.map(|mask| mask.marks()).transpose()?;
         let mask_cut = marks.as_ref().map_or(Ok(None), Matrix::cut)?;
-        let (cut, pieces) = match Cut::common([left.cut()?, mask_cut])? {
-            Some(cut) => {
-                let piece = |rows| {
-                    Ok((
-                        left.piece(rows)?,
-                        marks.as_ref().map(|marks| marks.piece(rows)).transpose()?,
-                    ))
-                };
-                let pieces = cut.ranges.iter().map(piece).collect::<Result<_>>()?;
-                (cut, pieces)
-            }
-            None => (Cut::whole(left.rows()), vec![(left.clone(), marks)]),
+        let Some(cut) = Cut::common([left.cut()?, mask_cut])? else {
+            return Ok((Cut::whole(left.rows()), vec![Piece { left: left.clone(), marks }]));
         };
+        let piece = |rows| {
+            let marks = marks.as_ref().map(|marks| marks.piece(rows)).transpose()?;
+            Ok(Piece { left: left.piece(rows)?, marks })
+        };
+        let pieces = cut.ranges.iter().map(piece).collect::<Result<_>>()?;
+        Ok((cut, pieces))
+    }
+
+    fn split(self, visit: Visit<A, B>) -> Result<Cut> {
+        let Self { mask, right, .. } = self;
+        let (cut, pieces) = self.pieces()?;
         // A block of a transposed right operand has only some of the result's columns.
         let narrows =
             right.transposed && right.is_in_blocks()? && mask.is_some_and(|mask| !mask.complement);
         right.matrix.for_every_block(&mut |rows, block| {
             let (start, end) = (rows.start as u32, rows.end as u32);
-            for (number, (left, marks)) in pieces.iter().enumerate() {
+            for (number, Piece { left, marks }) in pieces.iter().enumerate() {
                 let mut marks = marks.clone();
                 if let Some(marks) = marks.as_mut().filter(|_| narrows) {
                     *marks = marks.select(|_, column, _| column.ge(start) & column.lt(end))?;

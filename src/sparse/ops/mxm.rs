@@ -4,6 +4,7 @@ use super::block_products::Operands;
 use super::matrix_product::{check_operands, dots, product_outside};
 use crate::algebra::{Ring, Scalar, Semiring, op};
 use crate::backend::dispatch::dispatch;
+use crate::backend::seam::operations::Dots;
 use crate::backend::seam::{Layout, Pattern, VectorData};
 use crate::base::checks::check_shape;
 use crate::sparse::matrix_data::MatrixData;
@@ -53,11 +54,16 @@ impl<S: Semiring<A, B, T>, A: Scalar, B: Scalar, T: Scalar> MaskedProduct<'_, S,
             let monoid = self.semiring.monoid();
             return self.to_matrix()?.reduce(monoid);
         }
-        let add = Ring::of(self.semiring).add;
+        let ring = Ring::of(self.semiring);
+        let add = ring.add;
         let mut total = None;
-        let spread = checked(self.mask, self.left, self.right)?.for_each_part(&mut |part| {
+        let operands = checked(self.mask, self.left, self.right)?;
+        let spread = operands.for_each_part_to_reduce(&mut |part| {
             let mask = marked(&part)?;
-            let dots = dots(&mask, self.semiring, part.left, part.right)?;
+            let left = part.left.rows(ring.reads_left())?;
+            let (blocks, _) = part.right.flipped().rows_by_block(ring.reads_right())?;
+            let dots: Vec<_> =
+                blocks.map(|right| Dots { ring, mask: &mask, left, right }).collect();
             total = add.join(total, dispatch!(mask.backend, reduce_dots(&dots))?);
             Ok(())
         })?;

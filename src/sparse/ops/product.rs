@@ -7,7 +7,7 @@ use crate::algebra::{Fold, Monoid, MonoidKind, Ring, Scalar, Semiring};
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::formula::Read;
 use crate::backend::seam::operations::{Onto, Product};
-use crate::backend::seam::{Costs, MaskData, Rows, Support, VectorData};
+use crate::backend::seam::{Costs, MaskData, Support, VectorData};
 use crate::{Operand, Result, Vector};
 
 /// How a product walks the matrix. Only the order in which reals add, and the choice that `Any`
@@ -197,16 +197,14 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
         (pushes && self.can_push()).then_some(survey)
     }
 
-    fn with<'s>(&'s self, matrix: Rows<'s, A>) -> Product<'s, C, M, X, A> {
-        Product { ring: self.ring, vector: self.vector, matrix, mask: self.mask }
+    fn product(&self) -> Product<'_, C, M, X> {
+        Product { ring: self.ring, vector: self.vector, mask: self.mask }
     }
 
     /// Each block of the transpose gives its own part of the result.
     fn pull(&self, out: &mut VectorData<T>, onto: Onto<T, impl Node<Out = T>>) -> Result<()> {
         let (blocks, spread) = self.matrix.flipped().rows_by_block(self.ring.reads_right())?;
-        for matrix in blocks {
-            dispatch!(matrix.pattern.backend, pull(out, &self.with(matrix), onto))?;
-        }
+        dispatch!(self.matrix.backend(), pull(out, &self.product(), blocks, onto))?;
         match (spread, onto) {
             (None, _) => Ok(()),
             (Some(spread), Onto::Nothing) => spread.unite(out),
@@ -214,14 +212,13 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
         }
     }
 
-    /// Any block may reach any index, so each adds to what the others have found.
     fn push(&self, out: &mut VectorData<T>, surveys: &Surveys) -> Result<()> {
         let (blocks, spread) = self.matrix.rows_by_block(self.ring.reads_right())?;
-        let form = out.support.form_for(surveys.each().map(|survey| survey.entries).sum());
-        let with_entries = blocks.zip(surveys.each()).filter(|(_, survey)| survey.entries > 0);
-        for (number, (matrix, survey)) in with_entries.enumerate() {
-            out.write_as(form, |out| {
-                dispatch!(matrix.pattern.backend, push(out, &self.with(matrix), survey, number > 0))
+        let surveys = surveys.own();
+        let entries = surveys.iter().map(|survey| survey.entries).sum();
+        if entries > 0 {
+            out.write_as(out.support.form_for(entries), |out| {
+                dispatch!(self.matrix.backend(), push(out, &self.product(), blocks, surveys))
             })?;
         }
         let add = self.ring.add.combine;

@@ -37,7 +37,7 @@ impl Surveys {
 
     fn of_blocks(selected: &Support, structure: &Structure) -> Result<Self> {
         let patterns: Vec<_> = structure.patterns.iter().map(|pattern| &**pattern).collect();
-        let blocks = dispatch!(structure.backend, survey_each(selected, &patterns))?;
+        let blocks = dispatch!(structure.backend, survey_blocks(selected, &patterns))?;
         let mut rows = blocks.iter().map(|survey| survey.rows).sum();
         let mut entries = blocks.iter().map(|survey| survey.entries).sum();
         if let Some(spread) = &structure.cut.spread {
@@ -49,8 +49,8 @@ impl Surveys {
         Ok(Self { rows, entries, whole: None, blocks })
     }
 
-    /// One for each block of this process.
-    pub fn each(&self) -> impl Iterator<Item = &Survey> {
-        self.whole.iter().chain(&self.blocks)
+    /// Those of this process.
+    pub fn own(&self) -> &[Survey] {
+        self.whole.as_ref().map_or(&self.blocks, std::slice::from_ref)
     }
 }

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::algebra::Scalar;
 use crate::algebra::node::Node;
+use crate::algebra::scalar::Primitive;
 use crate::backend::opencl::device::OpenCl;
 use crate::backend::opencl::{operands as data, relax};
 use crate::backend::seam::operations::*;
@@ -44,15 +45,36 @@ impl Fixpoints for OpenCl {
         pending: &mut Support,
         relaxation: &Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>,
     ) -> Result<()> {
-        let relaxation = relax::Relaxation {
-            ring: data::Ring::of(&relaxation.ring),
-            matrix: data::Rows::of(relaxation.matrix),
-            closed: relaxation.closed,
-            descending: relaxation.descending,
-            bound: relaxation.bound.to_word(),
-            unbeatable: relaxation.unbeatable().to_word(),
-            max_rounds: relaxation.max_rounds,
-        };
+        let relaxation = relaxation_of(std::slice::from_ref(relaxation));
         self.relax_in_steps(data::Vector::of(out), pending, &relaxation)
+    }
+
+    fn relax_blocks<T: Scalar, A: Scalar>(
+        &self,
+        out: &mut VectorData<T>,
+        pending: &mut Support,
+        blocks: &[Relaxation<impl Node<Out = T>, impl Node<Out = T>, A>],
+    ) -> Result<bool> {
+        let relaxation = relaxation_of(blocks);
+        if !self.relaxes_together(&relaxation.blocks) {
+            return Ok(false);
+        }
+        self.relax_in_steps(data::Vector::of(out), pending, &relaxation).map(|()| true)
+    }
+}
+
+/// They differ only in their blocks.
+fn relaxation_of<'a>(
+    blocks: &[Relaxation<'a, impl Node, impl Node, impl Scalar>],
+) -> relax::Relaxation<'a> {
+    let first = &blocks[0];
+    relax::Relaxation {
+        ring: data::Ring::of(&first.ring),
+        blocks: blocks.iter().map(|block| data::Rows::of(block.matrix)).collect(),
+        closed: first.closed,
+        descending: first.descending,
+        bound: first.bound.to_word(),
+        unbeatable: first.unbeatable().to_word(),
+        max_rounds: first.max_rounds,
     }
 }

@@ -157,11 +157,10 @@ impl DotProducts for OpenCl {
 
     fn reduce_dots<T: Scalar>(
         &self,
-        dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+        blocks: &[Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>],
     ) -> Result<Option<T>> {
-        let add = &dots.ring.add;
-        let [searched, filtered] = self.sum_dots(&dots_of(dots))?;
-        Ok(add.join(joined(&searched, add), joined(&filtered, add)))
+        let rights: Vec<_> = blocks.iter().map(|dots| data::Rows::of(dots.right)).collect();
+        Ok(joined(&self.sum_dots(&dots_of(&blocks[0]), &rights)?, &blocks[0].ring.add))
     }
 
     fn count_terms(&self, patterns: [&Pattern; 3]) -> Result<[Array<u64>; 3]> {

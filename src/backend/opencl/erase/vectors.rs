@@ -9,7 +9,7 @@ use crate::backend::opencl::operands::{self as data, Function, buffer_of};
 use crate::backend::opencl::products;
 use crate::backend::seam::formula::Formula;
 use crate::backend::seam::operations::*;
-use crate::backend::seam::{Array, List, Pattern, Store, Support, VectorData};
+use crate::backend::seam::{Array, List, Pattern, Rows, Store, Support, VectorData};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -20,12 +20,11 @@ pub(super) fn joined<T: Scalar>(words: &[u64], fold: &Fold<impl Node<Out = T>>) 
 }
 
 fn product_of<'a>(
-    product: &Product<'a, impl Node, impl Node, impl Scalar, impl Scalar>,
+    product: &Product<'a, impl Node, impl Node, impl Scalar>,
 ) -> products::Product<'a> {
     products::Product {
         ring: data::Ring::of(&product.ring),
         vector: data::Vector::of(product.vector),
-        matrix: data::Rows::of(product.matrix),
         mask: product.mask,
     }
 }
@@ -131,24 +130,26 @@ impl Products for OpenCl {
         Ok(self.survey_rows(selected, &[pattern])?.remove(0))
     }
 
-    fn survey_each(&self, selected: &Support, patterns: &[&Pattern]) -> Result<Vec<Survey>> {
+    fn survey_blocks(&self, selected: &Support, patterns: &[&Pattern]) -> Result<Vec<Survey>> {
         self.survey_rows(selected, patterns)
     }
 
-    fn push<T: Scalar>(
+    fn push<'m, T: Scalar, A: Scalar>(
         &self,
         out: &mut VectorData<T>,
-        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-        survey: &Survey,
-        continues: bool,
+        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar>,
+        blocks: impl Iterator<Item = Rows<'m, A>>,
+        surveys: &[Survey],
     ) -> Result<()> {
-        self.push_rows(data::Vector::of(out), &product_of(product), survey, continues)
+        let blocks: Vec<_> = blocks.map(data::Rows::of).collect();
+        self.push_rows(data::Vector::of(out), &product_of(product), &blocks, surveys)
     }
 
-    fn pull<T: Scalar>(
+    fn pull<'m, T: Scalar, A: Scalar>(
         &self,
         out: &mut VectorData<T>,
-        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar>,
+        blocks: impl Iterator<Item = Rows<'m, A>>,
         onto: Onto<T, impl Node<Out = T>>,
     ) -> Result<()> {
         let onto = match onto {
@@ -156,7 +157,8 @@ impl Products for OpenCl {
             Onto::Old(accumulate) => Onto::Old(Function::of(&accumulate)),
             Onto::Constant(start) => Onto::Constant(start.to_word()),
         };
-        self.pull_rows(data::Vector::of(out), &product_of(product), onto)
+        let blocks: Vec<_> = blocks.map(data::Rows::of).collect();
+        self.pull_rows(data::Vector::of(out), &product_of(product), &blocks, onto)
     }
 }
 

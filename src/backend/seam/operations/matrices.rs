@@ -146,9 +146,10 @@ pub(crate) trait DotProducts {
         &self,
         dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
     ) -> Result<(Array<T>, Array<u32>)>;
+    /// The sum of some products that differ only in their block of the right operand. Those ascend.
     fn reduce_dots<T: Scalar>(
         &self,
-        dots: &Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+        blocks: &[Dots<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>],
     ) -> Result<Option<T>>;
     /// The terms of all the dot products, by the mask's row, by its column, and by the column in
     /// which the two rows meet. The patterns are the mask, the left and the right.

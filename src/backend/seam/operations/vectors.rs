@@ -87,11 +87,10 @@ pub(crate) trait Passes {
     ) -> Result<()>;
 }
 
-/// The operands of a vector-matrix product. The multiply takes the vector's value first.
-pub(crate) struct Product<'a, C: Node, M, X, A> {
+/// The operands of a product, beside the matrix. The multiply takes the vector's value first.
+pub(crate) struct Product<'a, C: Node, M, X> {
     pub ring: Ring<C, M>,
     pub vector: &'a VectorData<X>,
-    pub matrix: Rows<'a, A>,
     pub mask: Option<MaskData<'a>>,
 }
 
@@ -117,23 +116,25 @@ pub(crate) enum Onto<T, N> {
 pub(crate) trait Products {
     /// It counts only the pattern's occupied rows.
     fn survey(&self, selected: &Support, pattern: &Pattern) -> Result<Survey>;
-    fn survey_each(&self, selected: &Support, patterns: &[&Pattern]) -> Result<Vec<Survey>> {
+    /// The same for the blocks of a matrix. One survey may stand for several of them.
+    fn survey_blocks(&self, selected: &Support, patterns: &[&Pattern]) -> Result<Vec<Survey>> {
         patterns.iter().map(|pattern| self.survey(selected, pattern)).collect()
     }
-    /// Scatters the surveyed rows into a vector whose form is already the result's. It is empty,
-    /// unless the push `continues` one of another block.
-    fn push<T: Scalar>(
+    /// Scatters the surveyed rows of a whole matrix, or of its blocks, into an empty vector whose
+    /// form is already the result's.
+    fn push<'m, T: Scalar, A: Scalar>(
         &self,
         out: &mut VectorData<T>,
-        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
-        survey: &Survey,
-        continues: bool,
+        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar>,
+        blocks: impl Iterator<Item = Rows<'m, A>>,
+        surveys: &[Survey],
     ) -> Result<()>;
     /// Folds each row. A product that exits early goes only onto [`Onto::Nothing`].
-    fn pull<T: Scalar>(
+    fn pull<'m, T: Scalar, A: Scalar>(
         &self,
         out: &mut VectorData<T>,
-        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar, impl Scalar>,
+        product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar>,
+        blocks: impl Iterator<Item = Rows<'m, A>>,
         onto: Onto<T, impl Node<Out = T>>,
     ) -> Result<()>;
 }

@@ -102,7 +102,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
         may_sweep: bool,
     ) -> Result<()> {
         // A sweep makes some passes over all indices, which cost about as much as a step from this
-        // share of them.
+        // share of them, or as any step where each must be waited for.
         const INDICES_PER_ENTRY_TO_SWEEP: u64 = 1024;
 
         adding_to(self.out, ring.add).assign(&*self.frontier)?;
@@ -115,7 +115,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
             }
             let is_large =
                 self.frontier.count()? * INDICES_PER_ENTRY_TO_SWEEP >= self.out.dimension() as u64;
-            if may_sweep && is_large {
+            if may_sweep && (is_large || matrix.backend().costs().has_step_overhead) {
                 self.relax_each_block(bound, ring, matrix)?;
                 continue;
             }
