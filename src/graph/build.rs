@@ -99,11 +99,15 @@ impl EdgeList {
         Ok(Self { ids, ends, weights, both_ways: BothWays::None })
     }
 
-    /// Makes an id two vertices if it is both a source and a target. One that is neither goes.
-    pub fn with_sides_apart(mut self) -> Result<Self> {
+    /// Makes an id two vertices if it is both a source and a target. One that is neither goes. In a
+    /// group, all have the same ids.
+    pub fn with_sides_apart(mut self, group: Option<&Group>) -> Result<Self> {
         let mut side = |end: usize| -> Result<_> {
             let mut occurs = zeroed::<bool>("vertices", self.ids.count())?;
             self.ends.iter().for_each(|ends| occurs[ends[end] as usize] = true);
+            if let Some(group) = group {
+                group.combine("sides", &mut occurs, |a, b| a | b)?;
+            }
             let (ids, positions) = self.ids.keeping(|position| occurs[position]);
             self.ends.iter_mut().for_each(|ends| ends[end] = positions[ends[end] as usize]);
             Ok(ids)

@@ -181,7 +181,7 @@ impl Graph {
         check_shape("the number of weights", sources.len(), weight_count)?;
         let weights = weights?;
         let edges = EdgeList { weights, ..I::edge_list(sources, targets, vertices)? };
-        let edges = if is_bipartite { edges.with_sides_apart()? } else { edges };
+        let edges = if is_bipartite { edges.with_sides_apart(None)? } else { edges };
         edges.build(Some(orientation), repeats)
     }
 

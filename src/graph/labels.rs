@@ -162,8 +162,21 @@ impl LabelledEdges {
         tasks::append_all("edges", &mut self.ends, &parts)
     }
 
+    /// The edges so far. A label has a number of its own there, which stays the same.
+    pub fn numbered_ends(&mut self) -> Result<&mut Vec<[u32; 2]>> {
+        self.look_up().map(|()| &mut self.ends)
+    }
+
     /// Sorts the labels, and gives the edges by their positions.
-    pub fn into_edges(mut self, weights: WeightColumn) -> Result<EdgeList> {
+    pub fn into_edges(self, weights: WeightColumn) -> Result<EdgeList> {
+        self.into_edges_and_positions(weights).map(|(edges, _)| edges)
+    }
+
+    /// The same, with the position of the label that has each number.
+    pub fn into_edges_and_positions(
+        mut self,
+        weights: WeightColumn,
+    ) -> Result<(EdgeList, Vec<u32>)> {
         self.look_up()?;
         let Self { shards, mut ends, .. } = self;
         let numbers = SHARDS * shards.iter().map(|shard| shard.0.len()).max().unwrap_or(0);
@@ -178,6 +191,6 @@ impl LabelledEdges {
         labels.iter().zip(0..).for_each(|(&(_, number), at)| positions[number as usize] = at);
         translate(&mut ends, &positions);
         let ids = SortedIds::Labels(labels.into_iter().map(|(label, _)| label).collect());
-        Ok(EdgeList { ids, ends, weights, both_ways: BothWays::None })
+        Ok((EdgeList { ids, ends, weights, both_ways: BothWays::None }, positions))
     }
 }

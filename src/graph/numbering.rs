@@ -73,6 +73,11 @@ impl IdPairs {
         tasks::append_all("edges", &mut self.low, &lows)
     }
 
+    /// The pairs, if all their numbers are below 2^32.
+    pub fn into_low_halves(self) -> Vec<[u32; 2]> {
+        self.low
+    }
+
     /// The ids that occur here or in `others`, and the pairs by position.
     pub fn into_positions(mut self, others: &[u64]) -> Result<(SortedIds, Vec<[u32; 2]>)> {
         let low = self.low.as_flattened();

@@ -119,7 +119,7 @@ impl SortedIds {
     }
 
     /// Those of the ids that are numbers without a side.
-    pub(super) fn numbers(&self) -> impl Iterator<Item = u64> {
+    pub fn numbers(&self) -> impl Iterator<Item = u64> {
         let (first, count, listed) = match self {
             &Self::Consecutive { first, count } => (first, count, &[][..]),
             Self::Listed(ids) => (0, 0, &ids[..]),

@@ -2,9 +2,11 @@
 
 use super::blocks::Rows;
 use super::cells::{Separator, is_skipped};
+use super::dealer::Dealer;
 use super::lines::{KeptLine, Line, Lines};
-use super::names::{Mentions, Naming, Register};
+use super::names::{Mentions, Naming};
 use super::numbers::Number;
+use super::register::Register;
 use super::{Format, ReadOptions, ReadReport};
 use crate::Result;
 use crate::graph::{EdgeList, WeightColumn};
@@ -59,6 +61,7 @@ fn read_rows(
     (kept, mut lines): (Vec<KeptLine>, Lines),
     options: &ReadOptions,
     rest: Rest,
+    dealer: Option<&mut Dealer>,
 ) -> Result<(EdgeList, Separator)> {
     let model = kept.last().map_or(Line::blank(1, lines.path), KeptLine::line);
     let separator = Separator::of(model, options)?;
@@ -89,16 +92,21 @@ fn read_rows(
     let naming = Naming::of(options.ids, first);
     let part = || Part { separator, rest, mentions: Mentions::new(naming) };
     let mut start = part();
-    let mut all = Register::new(naming);
+    let mut all = Register::new(naming, dealer);
     kept.iter().try_for_each(|row| start.line(row.line()))?;
-    all.append(start.mentions)?;
-    lines
-        .parse_rest(&|block| block.parse(None, part()), &mut |_, part| all.append(part.mentions))?;
-    Ok((all.into_edges(WeightColumn::None)?, separator))
+    let mut absorb = |part: Part| all.append(part.mentions, WeightColumn::None, &[]);
+    absorb(start)?;
+    lines.parse_rest(&|block| block.parse(None, part()), &mut |_, part| absorb(part))?;
+    Ok((all.into_edges()?, separator))
 }
 
 /// Cytoscape's SIF has a kind of link between a vertex and its neighbours.
-pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) -> Result<EdgeList> {
+pub fn read(
+    mut lines: Lines,
+    options: &ReadOptions,
+    report: &mut ReadReport,
+    dealer: Option<&mut Dealer>,
+) -> Result<EdgeList> {
     let rest =
         if report.format == Format::Sif { Rest::KindAndNeighbours } else { Rest::Neighbours };
     let mut kept = Vec::new();
@@ -109,7 +117,7 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
             break;
         }
     }
-    let (edges, separator) = read_rows((kept, lines), options, rest)?;
+    let (edges, separator) = read_rows((kept, lines), options, rest, dealer)?;
     report.separator = Some(separator.0);
     Ok(edges)
 }
@@ -117,5 +125,5 @@ pub fn read(mut lines: Lines, options: &ReadOptions, report: &mut ReadReport) ->
 /// Reads the first cell of each row as a vertex.
 pub fn read_vertices(mut lines: Lines, options: &ReadOptions) -> Result<EdgeList> {
     let kept = lines.next_kept(is_skipped)?.into_iter().collect();
-    Ok(read_rows((kept, lines), options, Rest::Ignored)?.0)
+    Ok(read_rows((kept, lines), options, Rest::Ignored, None)?.0)
 }

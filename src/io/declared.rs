@@ -1,11 +1,14 @@
 //! Edges of a format that declares its size, and numbers its vertices from 1.
 
 use super::blocks::{Block, Rows, Spelling};
+use super::dealer::Dealer;
 use super::lines::{Line, Lines, quoted};
 use super::numbers::Number;
+use super::register::RowRegister;
 use crate::base::checks::check_len;
-use crate::graph::{BothWays, EdgeList, SortedIds, WeightColumn};
-use crate::host::memory::{append, check_host_memory};
+use crate::graph::{BothWays, EdgeList, WeightColumn};
+use crate::host::memory::check_host_memory;
+use crate::host::tasks::TASK;
 use crate::{Error, Result};
 
 /// About what a graph and a query on it take, without any edges.
@@ -96,9 +99,8 @@ impl Declared {
     }
 
     /// Reads the rest of the file as its edges.
-    pub fn read(self, mut lines: Lines) -> Result<EdgeList> {
-        let mut ends = Vec::new();
-        let mut weights = WeightColumn::None;
+    pub fn read(self, mut lines: Lines, dealer: Option<&mut Dealer>) -> Result<EdgeList> {
+        let mut all = RowRegister::new(dealer);
         let mut found = 0;
         lines.parse_rest(&|block| self.parse(block, 0), &mut |block, mut part| {
             if part.found > self.promised - found {
@@ -106,10 +108,9 @@ impl Declared {
                 part = self.parse(block, found)?;
             }
             found += part.found;
-            weights.append(part.weights)?;
-            append("edges", &mut ends, &part.ends)
+            all.append(&part.ends, part.weights)
         })?;
-        self.finish(&lines, Part { declared: self, found, ends, weights })
+        self.finish(&lines, found, all)
     }
 
     /// Reads the rest of the file as a value for each position, of which the zeros are no edges.
@@ -117,36 +118,40 @@ impl Declared {
         self,
         mut lines: Lines,
         mut positions: impl Iterator<Item = [u32; 2]>,
+        dealer: Option<&mut Dealer>,
     ) -> Result<EdgeList> {
-        let mut all = self.part(0);
+        let mut all = RowRegister::new(dealer);
+        let mut part = self.part(0);
         while let Some(line) = lines.next()? {
             if line.starts_with(&[self.syntax.comment]) {
                 continue;
             }
             let position = positions.next().ok_or_else(|| self.too_many(line))?;
-            all.found += 1;
+            part.found += 1;
             match self.syntax.field.parse(line, line.text.split_whitespace())? {
                 Some(Number::Integer(0) | Number::Real(0.0)) => {}
-                weight => all.push_with_twin(line, position, weight)?,
+                weight => part.push_with_twin(line, position, weight)?,
+            }
+            if part.ends.len() >= TASK {
+                all.append(&part.ends, part.weights)?;
+                part = self.part(part.found);
             }
         }
-        self.finish(&lines, all)
+        all.append(&part.ends, part.weights)?;
+        self.finish(&lines, part.found, all)
     }
 
     fn too_many(self, line: Line) -> Error {
         line.error(format!("there are more entries than the {} declared", self.promised))
     }
 
-    fn finish(self, lines: &Lines, all: Part) -> Result<EdgeList> {
-        let Part { found, ends, weights, .. } = all;
+    fn finish(self, lines: &Lines, found: u64, all: RowRegister) -> Result<EdgeList> {
         let promised = self.promised;
         if found < promised {
             let cause = format!("the file ends after {found} of the {promised} declared entries");
             return Err(lines.error(cause));
         }
-        let ids = SortedIds::Consecutive { first: 1, count: self.vertices };
-        let both_ways = BothWays::all_if(self.syntax.symmetry == Symmetry::Symmetric);
-        Ok(EdgeList { ids, ends, weights, both_ways })
+        all.into_edges(self.vertices, BothWays::all_if(self.syntax.symmetry == Symmetry::Symmetric))
     }
 
     fn part(self, found: u64) -> Part {

@@ -1,6 +1,7 @@
 //! The `.gr` format of the 9th DIMACS challenge: `c` comments, `p sp VERTICES ARCS`, and then
 //! `a SOURCE TARGET WEIGHT` for each arc.
 
+use super::dealer::Dealer;
 use super::declared::{Declared, Field, Symmetry, Syntax};
 use super::lines::{Line, Lines};
 use crate::Result;
@@ -23,7 +24,7 @@ pub fn starts<'a>(lines: impl Iterator<Item = Line<'a>>) -> bool {
     })
 }
 
-pub fn read(mut lines: Lines) -> Result<EdgeList> {
+pub fn read(mut lines: Lines, dealer: Option<&mut Dealer>) -> Result<EdgeList> {
     while let Some(line) = lines.next()? {
         if line.starts_with(&[ARC.comment]) {
             continue;
@@ -34,7 +35,7 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
         }
         let vertices = line.whole_number("vertex count", cells.next())?;
         let arcs = line.whole_number("arc count", cells.next())?;
-        return Declared::new(line, vertices, arcs, ARC)?.read(lines);
+        return Declared::new(line, vertices, arcs, ARC)?.read(lines, dealer);
     }
     Err(lines.error(format!("the file has no line {PROBLEM}")))
 }

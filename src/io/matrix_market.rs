@@ -1,6 +1,7 @@
 //! Matrix Market: a banner, the size, and then an entry a line. The entry at `(i, j)` is an edge
 //! from `i` to `j`.
 
+use super::dealer::Dealer;
 use super::declared::{Declared, Field, Symmetry, Syntax};
 use super::lines::{Line, Lines, quoted};
 use crate::Result;
@@ -55,7 +56,7 @@ fn parse_banner(line: Line) -> Result<(Form, Syntax)> {
     Ok((form, Syntax { comment: '%', tag: None, field, symmetry }))
 }
 
-pub fn read(mut lines: Lines) -> Result<EdgeList> {
+pub fn read(mut lines: Lines, dealer: Option<&mut Dealer>) -> Result<EdgeList> {
     let (form, syntax) = match lines.next()? {
         Some(line) => parse_banner(line)?,
         None => return Err(lines.error(NO_BANNER)),
@@ -72,7 +73,7 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
         return Err(line.error(format!("a graph needs a square matrix, not {rows} by {columns}")));
     }
     if form == Form::Coordinate {
-        return Declared::new(line, rows, count("entry count")?, syntax)?.read(lines);
+        return Declared::new(line, rows, count("entry count")?, syntax)?.read(lines, dealer);
     }
 
     // With a symmetry it lists the lower triangle, and a skew matrix leaves out the diagonal.
@@ -85,5 +86,5 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
     let declared = Declared::new(line, rows, values, syntax)?;
     let n = rows as u32;
     let positions = (0..n).flat_map(|column| (first_row(column)..n).map(move |row| [row, column]));
-    declared.read_values(lines, positions)
+    declared.read_values(lines, positions, dealer)
 }

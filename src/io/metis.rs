@@ -1,10 +1,16 @@
 //! METIS: the numbers of vertices and of edges, and then a line for each vertex with its neighbours.
 
+use super::dealer::Dealer;
 use super::declared::{checked_vertices, row_named};
 use super::lines::{Line, Lines, quoted};
+use super::register::RowRegister;
 use crate::Result;
-use crate::graph::{BothWays, EdgeList, SortedIds, WeightColumn};
+use crate::graph::{BothWays, EdgeList, WeightColumn};
+use crate::host::memory::zeroed;
+use crate::host::tasks::TASK;
 use std::cmp::Ordering;
+use std::hash::{BuildHasher, RandomState};
+use std::mem::take;
 
 /// Whether the first lines of a file that is named like METIS's are rather those of an edge list.
 pub fn lists_edges<'a>(lines: impl Iterator<Item = Line<'a>>) -> bool {
@@ -54,7 +60,40 @@ impl Contents {
     }
 }
 
-pub fn read(mut lines: Lines) -> Result<EdgeList> {
+/// Checks that each edge is listed alike from both of its ends, without keeping any.
+struct Listings {
+    /// For each vertex, the hashes of its edges to later ones, less those of their edges to it.
+    balances: Vec<u64>,
+    hasher: RandomState,
+    edges: u64,
+    loops: u64,
+}
+
+impl Listings {
+    fn new(vertices: usize) -> Result<Self> {
+        let balances = zeroed("vertices", vertices)?;
+        Ok(Self { balances, hasher: RandomState::new(), edges: 0, loops: 0 })
+    }
+
+    fn note(&mut self, vertex: u32, other: u32, weight: i64) {
+        let hash = self.hasher.hash_one((vertex.max(other), weight));
+        let balance = &mut self.balances[vertex.min(other) as usize];
+        match vertex.cmp(&other) {
+            Ordering::Less => {
+                *balance = balance.wrapping_add(hash);
+                self.edges += 1;
+            }
+            Ordering::Greater => *balance = balance.wrapping_sub(hash),
+            Ordering::Equal => self.loops += 1,
+        }
+    }
+
+    fn first_unmatched(&self) -> Option<usize> {
+        self.balances.iter().position(|&balance| balance != 0)
+    }
+}
+
+pub fn read(mut lines: Lines, dealer: Option<&mut Dealer>) -> Result<EdgeList> {
     let Some(header) = lines.next_kept(|line| Ok(line.starts_with(&['%'])))? else {
         return Err(lines.error("a METIS file starts with its numbers of vertices and edges"));
     };
@@ -64,10 +103,10 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
     let promised = header.whole_number("edge count", cells.next())?;
     let contents = Contents::of(header, cells)?;
 
-    // Each edge is listed from both of its ends. Both lists have it with the lesser end first.
-    let mut upward = Vec::new();
-    let mut downward = Vec::new();
-    let mut loops = Vec::new();
+    let mut all = RowRegister::new(dealer);
+    let mut ends = Vec::new();
+    let mut weights = WeightColumn::None;
+    let mut listings = Listings::new(vertices)?;
     let mut vertex = 0;
     while let Some(line) = lines.next_even_if_blank()? {
         if line.starts_with(&['%']) || line.text.is_empty() && vertex as usize == vertices {
@@ -86,42 +125,32 @@ pub fn read(mut lines: Lines) -> Result<EdgeList> {
                     .map_err(|_| line.error("the weight does not fit a 64-bit integer"))?,
                 false => 1i64,
             };
-            match vertex.cmp(&other) {
-                Ordering::Less => upward.push(([vertex, other], weight)),
-                Ordering::Greater => downward.push(([other, vertex], weight)),
-                Ordering::Equal => loops.push(([vertex, vertex], weight)),
+            listings.note(vertex, other, weight);
+            if vertex <= other {
+                ends.push([vertex, other]);
+                if contents.has_weights {
+                    weights.push_integer(weight);
+                }
             }
+        }
+        if ends.len() >= TASK {
+            all.append(&take(&mut ends), take(&mut weights))?;
         }
         vertex += 1;
     }
-    upward.sort_unstable();
-    downward.sort_unstable();
-    let unmatched = (0..upward.len().max(downward.len()))
-        .map(|at| [upward.get(at), downward.get(at)])
-        .find(|[up, down]| up != down);
-    if let Some(([a, b], _)) = unmatched.and_then(|pair| pair.into_iter().flatten().min()) {
+    all.append(&ends, weights)?;
+
+    if let Some(row) = listings.first_unmatched() {
         return Err(lines.error(format!(
-            "the edge between {} and {} is not listed alike from both ends; is the file whole?",
-            a + 1,
-            b + 1
+            "an edge of vertex {} is not listed alike from both ends; is the file whole?",
+            row + 1
         )));
     }
     // Files differ in whether they count a loop.
-    if !(upward.len()..=upward.len() + loops.len())
-        .contains(&promised.try_into().unwrap_or(usize::MAX))
-    {
-        return Err(header.error(format!(
-            "it declares {promised} edges, and the file has {}",
-            upward.len() + loops.len()
-        )));
+    let Listings { edges, loops, .. } = listings;
+    if !(edges..=edges + loops).contains(&promised) {
+        let found = edges + loops;
+        return Err(header.error(format!("it declares {promised} edges, and the file has {found}")));
     }
-    let (ends, weights): (_, Vec<_>) = upward.into_iter().chain(loops).unzip();
-    let weights =
-        if contents.has_weights { WeightColumn::of(&weights)? } else { WeightColumn::None };
-    Ok(EdgeList {
-        ids: SortedIds::Consecutive { first: 1, count: vertices },
-        ends,
-        weights,
-        both_ways: BothWays::All,
-    })
+    all.into_edges(vertices, BothWays::All)
 }

@@ -13,6 +13,7 @@ mod described;
 mod dimacs;
 pub mod draft;
 mod edge_list;
+mod edge_rows;
 mod foreign;
 mod format;
 mod gml;
@@ -30,6 +31,7 @@ mod options;
 mod pajek;
 mod parallel_file;
 mod records;
+mod register;
 mod report;
 mod shape;
 mod shares;
@@ -119,11 +121,11 @@ impl Graph {
         let batches = unsafe { RecordBatchStreamReader::from_raw(stream.cast()) };
         let batches = batches
             .map_err(|cause| Error::Table { path: path.into(), cause: cause.to_string() })?;
-        read_once(options, |_| {
+        read_once(options, |dealer| {
             options.check_for(Format::Arrow)?;
             let mut report = ReadReport::of(Format::Arrow, None);
             Ok(Contents::Edges(
-                arrow::read_batches(batches, path, options, &mut report)?,
+                arrow::read_batches(batches, path, options, &mut report, dealer)?,
                 Some(report),
             ))
         })
@@ -206,10 +208,12 @@ fn read(
         Format::EdgeList => {
             edge_list::read(lines, options, &mut report, dealer.map_or(Share::All, Share::Dealt))?
         }
-        Format::AdjacencyList | Format::Sif => adjacency_list::read(lines, options, &mut report)?,
-        Format::MatrixMarket => matrix_market::read(lines)?,
-        Format::Dimacs => dimacs::read(lines)?,
-        Format::Metis => metis::read(lines)?,
+        Format::AdjacencyList | Format::Sif => {
+            adjacency_list::read(lines, options, &mut report, dealer)?
+        }
+        Format::MatrixMarket => matrix_market::read(lines, dealer)?,
+        Format::Dimacs => dimacs::read(lines, dealer)?,
+        Format::Metis => metis::read(lines, dealer)?,
         Format::Pajek => pajek::read(lines, options)?,
         Format::Gml => gml::read(lines, options)?,
         #[cfg(feature = "graphml")]
@@ -217,13 +221,23 @@ fn read(
         #[cfg(not(feature = "graphml"))]
         Format::Graphml => return Err(format.missing_feature("graphml")),
         #[cfg(feature = "arrow")]
-        Format::Parquet => {
-            arrow::read(arrow::Container::Parquet, lines, file.is_some(), options, &mut report)?
-        }
+        Format::Parquet => arrow::read(
+            arrow::Container::Parquet,
+            lines,
+            file.is_some(),
+            options,
+            &mut report,
+            dealer,
+        )?,
         #[cfg(feature = "arrow")]
-        Format::Arrow => {
-            arrow::read(arrow::Container::Arrow, lines, file.is_some(), options, &mut report)?
-        }
+        Format::Arrow => arrow::read(
+            arrow::Container::Arrow,
+            lines,
+            file.is_some(),
+            options,
+            &mut report,
+            dealer,
+        )?,
         #[cfg(not(feature = "arrow"))]
         Format::Parquet | Format::Arrow => return Err(format.missing_feature("arrow")),
         Format::Snapshot => return read_snapshot(lines, file, options, None).map(Contents::Graph),

@@ -1,10 +1,8 @@
 //! The ids that a list mentions, as numbers or as labels.
 
 use super::lines::{Line, quoted};
-use crate::graph::{EdgeList, IdPairs, LabelledEdges, Mentioned, WeightColumn};
-use crate::host::memory::append;
+use crate::graph::{IdPairs, Mentioned};
 use crate::{IdKind, Result};
-use std::mem::take;
 
 /// The number that would be written back as `cell`.
 pub fn exact_number(cell: &str) -> Option<u64> {
@@ -53,7 +51,7 @@ pub struct Mentions {
     naming: Naming,
     pub edges: IdPairs,
     pub lone: Vec<u64>,
-    labels: Mentioned,
+    pub labels: Mentioned,
 }
 
 impl Mentions {
@@ -90,64 +88,6 @@ impl Mentions {
             None => Err(refuse(
                 "is not a whole number from 0 to 2^64 - 1; if the ids are labels, pass --ids text",
             )),
-        }
-    }
-}
-
-/// All of a list's mentions, in their order.
-pub enum Register {
-    Numbers(NumberedEdges),
-    Labels(Box<LabelledEdges>),
-}
-
-#[derive(Default)]
-pub struct NumberedEdges {
-    edges: IdPairs,
-    lone: Vec<u64>,
-    /// Parts that are to be appended together, and their edges in all.
-    waiting: Vec<IdPairs>,
-    edges_waiting: usize,
-}
-
-impl NumberedEdges {
-    fn append(&mut self, later: Mentions) -> Result<()> {
-        // They fill a huge page for each of 16 threads.
-        const EDGES_AT_ONCE: usize = 4 << 20;
-
-        append("vertices", &mut self.lone, &later.lone)?;
-        self.edges_waiting += later.edges.count();
-        self.waiting.push(later.edges);
-        if self.edges_waiting < EDGES_AT_ONCE { Ok(()) } else { self.append_waiting() }
-    }
-
-    fn append_waiting(&mut self) -> Result<()> {
-        self.edges_waiting = 0;
-        self.edges.append(&take(&mut self.waiting))
-    }
-}
-
-impl Register {
-    pub fn new(naming: Naming) -> Self {
-        match naming {
-            Naming::Labels => Self::Labels(Box::default()),
-            _ => Self::Numbers(NumberedEdges::default()),
-        }
-    }
-
-    pub fn append(&mut self, later: Mentions) -> Result<()> {
-        match self {
-            Self::Numbers(all) => all.append(later),
-            Self::Labels(all) => all.append(later.labels, later.edges),
-        }
-    }
-
-    pub fn into_edges(self, weights: WeightColumn) -> Result<EdgeList> {
-        match self {
-            Self::Numbers(mut all) => {
-                all.append_waiting()?;
-                EdgeList::by_id(all.edges, &all.lone, weights)
-            }
-            Self::Labels(all) => all.into_edges(weights),
         }
     }
 }

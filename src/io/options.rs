@@ -165,12 +165,12 @@ impl ReadOptions {
         if self.skips_weights {
             edges.weights = self.empty_weights();
         }
-        if self.is_bipartite {
-            edges = edges.with_sides_apart()?;
-        }
         let group = processes::several();
         if let Some(group) = &group {
             edges = edges.with_all_ids(group)?;
+        }
+        if self.is_bipartite {
+            edges = edges.with_sides_apart(group.as_deref())?;
         }
         edges.build_among(group.as_deref(), self.orientation, self.repeats)
     }

@@ -109,15 +109,18 @@ pub fn read_on_first(
             Contents::Edges(EdgeList::by_id(IdPairs::default(), &[], WeightColumn::None)?, None)
         }
     };
-    let dealt = dealer.finish()?;
-    let snapshot = if let Contents::Graph(graph) = &contents { Some(graph) } else { None };
-    let is_snapshot = group.any("a snapshot", snapshot.is_some())?;
-    let is_directed = group.any("directions", snapshot.is_some_and(Graph::is_directed))?;
-    let merged = group.meet("merged edges", snapshot.map_or(0, Graph::merged_count))?[0];
-    let (edges, report) = match contents {
-        Contents::Edges(edges, report) => (dealt.unwrap_or(edges), report),
-        Contents::Graph(graph) => (graph.edge_list(|_| true)?, graph.read_report().cloned()),
+    let (edges, report, snapshot) = match contents {
+        Contents::Edges(edges, report) => (edges, report, None),
+        Contents::Graph(graph) => {
+            let facts = (graph.is_directed(), graph.merged_count());
+            (graph.edge_list(|_| true)?, graph.read_report().cloned(), Some(facts))
+        }
     };
+    let edges = dealer.finish(edges)?;
+    let is_snapshot = group.any("a snapshot", snapshot.is_some())?;
+    let (is_directed, merged) = snapshot.unwrap_or_default();
+    let is_directed = group.any("directions", is_directed)?;
+    let merged = group.sum("merged edges", merged)?;
     if !is_snapshot {
         return Contents::Edges(edges, report).into_graph(options);
     }

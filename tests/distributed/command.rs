@@ -52,6 +52,17 @@ fn every_kind_of_file_gives_the_table_of_one_process() {
     for copy in ["g.semira", "g.semira.gz", "g.mtx", "g.parquet", "g.graphml"] {
         folder.assert_fields(&format!("convert plain.txt {copy}"), json!({}));
     }
+    folder.assert_fields("convert labels.csv labels.parquet", json!({}));
+    let kinds = ["Directed", "Undirected"];
+    for (name, share) in [("mixed.csv", 3), ("undirected.csv", 1)] {
+        let row = |a, b, w| format!("{a},{b},{},{w}\n", kinds[usize::from(w % share == 0)]);
+        folder.write(name, format!("Source,Target,Type,Weight\n{}", rows(900, row)));
+    }
+    folder.write("g.adjlist", rows(900, |a, b, w| format!("v{a} v{b} v{w}\n")) + "lone\n");
+    folder.write("g.metis", "5 4 1\n2 5 3 6\n1 5 3 7\n1 6 2 7 4 8\n3 8\n\n");
+    // They take several batches, and the first row's labels stand alone in all.
+    let many = (0..1_200_000u64).map(|row| format!("a{},b{}\n", row % 1009, row * row % 997));
+    folder.write("many.csv", format!("x,y\n{}", String::from_iter(many)));
     for source in ["kron:12", "kron:17"] {
         folder.assert_fields(&format!("convert {source} {}.txt.gz", &source[5..]), json!({}));
     }
@@ -65,6 +76,12 @@ fn every_kind_of_file_gives_the_table_of_one_process() {
         "late.txt",
         "labels.csv",
         "labels.csv --bipartite",
+        "labels.parquet",
+        "mixed.csv --merge sum",
+        "undirected.csv",
+        "g.adjlist",
+        "g.metis",
+        "many.csv --merge sum",
         "g.semira",
         "g.semira --undirected",
         "g.semira.gz",

@@ -6,9 +6,11 @@ use crate::base::cancellation;
 use crate::graph::{EdgeList, Unreadable, WeightColumn};
 use crate::host::tasks;
 use crate::io::columns::{Layout, is_usual_name};
+use crate::io::dealer::Dealer;
 use crate::io::lines::{Lines, quoted};
-use crate::io::names::{Mentions, Naming, Register, is_exactly_whole};
+use crate::io::names::{Mentions, Naming, is_exactly_whole};
 use crate::io::numbers::Number;
+use crate::io::register::Register;
 use crate::io::{ReadOptions, ReadReport};
 use crate::{Error, IdKind, Result};
 use arrow_array::{RecordBatch, RecordBatchReader};
@@ -203,23 +205,20 @@ impl<'a> Plan<'a> {
         count: usize,
         part: &(dyn Fn(usize) -> Result<Part> + Sync),
         report: &mut ReadReport,
+        dealer: Option<&mut Dealer>,
     ) -> Result<EdgeList> {
-        let mut all = Register::new(self.naming);
-        let mut weights = WeightColumn::None;
+        let mut all = Register::new(self.naming, dealer);
         for first in (0..count).step_by(tasks::threads()) {
             cancellation::check()?;
-            let mut mentions = Vec::new();
             for part in
                 tasks::map(tasks::threads().min(count - first), &|number| part(first + number))
             {
                 let part = part?;
                 report.rows_skipped += part.skipped;
-                weights.append(part.weights)?;
-                mentions.push(part.mentions);
+                all.append(part.mentions, part.weights, &[])?;
             }
-            mentions.into_iter().try_for_each(|part| all.append(part))?;
         }
-        all.into_edges(weights)
+        all.into_edges()
     }
 }
 
@@ -245,6 +244,7 @@ fn read_parquet<R: ChunkReader + 'static>(
     path: &Path,
     options: &ReadOptions,
     report: &mut ReadReport,
+    dealer: Option<&mut Dealer>,
 ) -> Result<EdgeList> {
     let metadata =
         ArrowReaderMetadata::load(&open()?, Default::default()).map_err(damaged(path))?;
@@ -262,7 +262,7 @@ fn read_parquet<R: ChunkReader + 'static>(
             .build();
         plan.part(batches.map_err(damaged(path))?, first_rows[group])
     };
-    plan.edges(groups.len(), &part, report)
+    plan.edges(groups.len(), &part, report, dealer)
 }
 
 fn read_arrow(
@@ -270,12 +270,13 @@ fn read_arrow(
     path: &Path,
     options: &ReadOptions,
     report: &mut ReadReport,
+    dealer: Option<&mut Dealer>,
 ) -> Result<EdgeList> {
     let batches: Box<dyn RecordBatchReader> = match bytes.starts_with(b"ARROW1") {
         true => Box::new(FileReader::try_new(Cursor::new(bytes), None).map_err(damaged(path))?),
         false => Box::new(StreamReader::try_new(bytes, None).map_err(damaged(path))?),
     };
-    read_batches(batches, path, options, report)
+    read_batches(batches, path, options, report, dealer)
 }
 
 /// `path` stands for the table in errors.
@@ -284,6 +285,7 @@ pub fn read_batches(
     path: &Path,
     options: &ReadOptions,
     report: &mut ReadReport,
+    dealer: Option<&mut Dealer>,
 ) -> Result<EdgeList> {
     let plan = Plan::new(&batches.schema(), path, options, report)?;
     let mut slices = Vec::new();
@@ -308,6 +310,7 @@ pub fn read_batches(
         slices.len(),
         &|number| plan.part([Ok(slices[number].0.clone())].into_iter(), slices[number].1),
         report,
+        dealer,
     )
 }
 
@@ -318,19 +321,26 @@ pub fn read(
     is_file: bool,
     options: &ReadOptions,
     report: &mut ReadReport,
+    dealer: Option<&mut Dealer>,
 ) -> Result<EdgeList> {
     let path = stream.path;
     let failed = |cause| Error::Io { path: path.into(), cause };
     let read = || {
         if container == Container::Parquet && is_file && stream.compression.is_none() {
-            return read_parquet(|| File::open(path).map_err(failed), path, options, report);
+            return read_parquet(
+                || File::open(path).map_err(failed),
+                path,
+                options,
+                report,
+                dealer,
+            );
         }
         let mut bytes = Vec::new();
         stream.source.read_to_end(&mut bytes).map_err(failed)?;
         let bytes = Bytes::from(bytes);
         match container {
-            Container::Parquet => read_parquet(|| Ok(bytes.clone()), path, options, report),
-            Container::Arrow => read_arrow(&bytes, path, options, report),
+            Container::Parquet => read_parquet(|| Ok(bytes.clone()), path, options, report, dealer),
+            Container::Arrow => read_arrow(&bytes, path, options, report, dealer),
         }
     };
     // The crates' decoders panic on some damage.
