@@ -43,6 +43,10 @@ impl BetweennessOptions {
     pub fn sources(&self, graph: &Graph) -> Vec<VertexId> {
         sample(graph, self.samples, self.seed)
     }
+
+    fn as_general(&self) -> PathCentralityOptions {
+        PathCentralityOptions { samples: self.samples, seed: self.seed, ..Default::default() }
+    }
 }
 
 /// For each row of an adjacency matrix, its shares of the shortest paths from `sources`, summed.
@@ -81,21 +85,22 @@ pub fn prepare_betweenness<'g>(
     graph: &'g Graph,
     options: &BetweennessOptions,
 ) -> Result<Prepared<'g, VertexValues<f64>>> {
-    let BetweennessOptions { samples, seed, .. } = *options;
-    of_vertices(graph, &PathCentralityOptions { samples, seed, ..Default::default() })?
-        .prepare(&options.device)
+    of_vertices(graph, &options.as_general())?.prepare(&options.device)
 }
 
-/// [`betweenness_with`], by the weights as lengths, whatever the options say. Paths that differ only
-/// by rounding are equally short.
+/// [`betweenness_with`], by the weights as lengths. Paths that differ only by rounding are equally
+/// short.
 ///
 /// # Errors
 /// Those of [`weighted_betweenness_scores`].
 pub fn weighted_betweenness(
     graph: &Graph,
-    options: &PathCentralityOptions,
+    options: &BetweennessOptions,
 ) -> Result<VertexValues<f64>> {
-    of_vertices(graph, &options.clone().weighted())?.prepare(&options.device)?.compute()?.fetch()
+    of_vertices(graph, &options.as_general().weighted())?
+        .prepare(&options.device)?
+        .compute()?
+        .fetch()
 }
 
 /// For each edge, over all pairs of vertices, the share of their shortest paths that use it. An

@@ -152,7 +152,7 @@ impl Algorithm for Katz {
                  the edges.",
                 )
                 .example("snap:wiki-Vote --alpha 0.01")
-                .parameter(alpha.placeholder("A").default("0.1"));
+                .parameter(alpha.placeholder("A").default_help("0.1"));
         SpectralOptions::describe(description)
     }
 

@@ -8,7 +8,7 @@ use semira::{Graph, Result, Work};
 use std::num::NonZeroU32;
 
 options! {
-    /// Options for closeness, harmonic centrality, and betweenness by weight or by edge.
+    /// Options for closeness, harmonic centrality, and betweenness by edge.
     PathCentralityOptions { weighted: bool = false, samples: Option<NonZeroU32> = None, seed: u64 = 0 }
 }
 
@@ -59,8 +59,8 @@ impl PathCentralityOptions {
         );
         let seed = Parameter::new("seed", ParameterKind::Seed, "Choose the sample");
         description
-            .parameter(samples.default("all, which is exact"))
-            .parameter(seed.default("0").requires("samples"))
+            .parameter(samples.default_help("all, which is exact"))
+            .parameter(seed.default_help("0").requires("samples"))
             .parameter(weighted_parameter("Take the weights as the edges' lengths"))
             .ranking()
     }

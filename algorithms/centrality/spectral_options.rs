@@ -57,9 +57,9 @@ impl SpectralOptions {
             .parameter(
                 Parameter::new("tolerance", ParameterKind::Real, tolerance)
                     .placeholder("T")
-                    .default("1e-8"),
+                    .default_help("1e-8"),
             )
-            .parameter(most.default("1000"))
+            .parameter(most.default_help("1000"))
             .ranking()
     }
 

@@ -136,7 +136,7 @@ impl Request {
         description
             .parameter(
                 Parameter::new("source", ParameterKind::Vertices, source)
-                    .default("the one of greatest out-degree"),
+                    .default_help("the one of greatest out-degree"),
             )
             .parameter(Parameter::new(
                 "target",

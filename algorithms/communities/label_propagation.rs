@@ -143,7 +143,7 @@ impl Algorithm for LabelPropagation {
                  swap for ever, and `leiden` mostly finds far better communities.",
             )
             .example("karate --iterations 5 --output -")
-            .parameter(iterations.default("10"))
+            .parameter(iterations.default_help("10"))
     }
 
     fn runs_distributed(&self, _: &Settings) -> bool {

@@ -60,8 +60,8 @@ impl LeidenOptions {
         let seed = Parameter::new("seed", ParameterKind::Seed, "Choose the order of the moves");
         description
             .parameter(weighted_parameter("Use the weights; two opposite arcs add up"))
-            .parameter(resolution.placeholder("R").default("1"))
-            .parameter(seed.default("0"))
+            .parameter(resolution.placeholder("R").default_help("1"))
+            .parameter(seed.default_help("0"))
     }
 
     pub(super) fn of(settings: &Settings) -> Self {

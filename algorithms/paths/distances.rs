@@ -106,24 +106,24 @@ fn unless_negative<T: Scalar>(lengths: &Matrix<T>) -> Result<Option<Lengths<T>>>
 /// use semira::{Graph, Orientation, algorithms::Distance, distances};
 ///
 /// let graph = Graph::from_edges(Orientation::Directed, [(1, 2), (2, 3)])?;
-/// let pairs = [(1.into(), 3.into()), (3.into(), 1.into())];
-/// assert_eq!(distances(&graph, &pairs)?, [Some(Distance::Integer(2)), None]);
+/// assert_eq!(distances(&graph, [(1, 3), (3, 1)])?, [Some(Distance::Integer(2)), None]);
 /// # Ok::<(), semira::Error>(())
 /// ```
-pub fn distances(graph: &Graph, pairs: &[(VertexId, VertexId)]) -> Result<Vec<Option<Distance>>> {
+pub fn distances(
+    graph: &Graph,
+    pairs: impl IntoIterator<Item = (impl Into<VertexId>, impl Into<VertexId>)>,
+) -> Result<Vec<Option<Distance>>> {
     distances_with(graph, pairs, &DistanceOptions::default())
 }
 
 /// [`distances()`] with options.
 pub fn distances_with(
     graph: &Graph,
-    pairs: &[(VertexId, VertexId)],
+    pairs: impl IntoIterator<Item = (impl Into<VertexId>, impl Into<VertexId>)>,
     options: &DistanceOptions,
 ) -> Result<Vec<Option<Distance>>> {
-    query(graph, Asked::pairs(graph, pairs)?, options.weighted)
-        .prepare(&options.device)?
-        .compute()?
-        .fetch()
+    let pairs: Vec<_> = pairs.into_iter().map(|(a, b)| (a.into(), b.into())).collect();
+    answer(graph, Asked::pairs(graph, &pairs)?, options)
 }
 
 /// The distances from the first source to each target, then from the second, and so on. Each source
@@ -133,14 +133,19 @@ pub fn distances_with(
 /// A vertex is not in the graph, a negative cycle is reachable, or the device fails.
 pub fn distances_between(
     graph: &Graph,
-    sources: &[VertexId],
-    targets: &[VertexId],
+    sources: impl IntoIterator<Item: Into<VertexId>>,
+    targets: impl IntoIterator<Item: Into<VertexId>>,
     options: &DistanceOptions,
 ) -> Result<Vec<Option<Distance>>> {
-    query(graph, Asked::lists(graph, sources, targets)?, options.weighted)
-        .prepare(&options.device)?
-        .compute()?
-        .fetch()
+    let sources: Vec<_> = sources.into_iter().map(Into::into).collect();
+    let targets: Vec<_> = targets.into_iter().map(Into::into).collect();
+    answer(graph, Asked::lists(graph, &sources, &targets)?, options)
+}
+
+/// It is not generic, so that a caller need not compile it.
+#[inline(never)]
+fn answer(graph: &Graph, asked: Asked, options: &DistanceOptions) -> Result<Vec<Option<Distance>>> {
+    query(graph, asked, options.weighted).prepare(&options.device)?.compute()?.fetch()
 }
 
 #[derive(Clone)]
@@ -245,7 +250,7 @@ impl Algorithm for PairDistances {
             .example("roads.csv --weighted --sources depots.txt --targets shops.txt --output trips.csv")
             .parameter(pairs.conflicts_with("sources"))
             .parameter(sources)
-            .parameter(targets.default("every vertex").requires("sources"))
+            .parameter(targets.default_help("every vertex").requires("sources"))
             .parameter(weighted_parameter("Take the weights as the edges' lengths"))
     }
 

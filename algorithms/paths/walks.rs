@@ -226,12 +226,12 @@ impl Algorithm for RandomWalks {
                  The time follows the number of steps.",
             )
             .example("karate --length 80 --per-vertex 10 --q 0.5 --output walks.csv")
-            .parameter(Parameter::new("length", Count, "The steps of a walk").placeholder("L").default("10"))
-            .parameter(Parameter::new("per-vertex", PositiveCount, "The walks that start at each vertex").default("1"))
-            .parameter(p.placeholder("P").default("1"))
-            .parameter(q.placeholder("Q").default("1"))
+            .parameter(Parameter::new("length", Count, "The steps of a walk").placeholder("L").default_help("10"))
+            .parameter(Parameter::new("per-vertex", PositiveCount, "The walks that start at each vertex").default_help("1"))
+            .parameter(p.placeholder("P").default_help("1"))
+            .parameter(q.placeholder("Q").default_help("1"))
             .parameter(weighted_parameter("Follow an edge in proportion to its weight"))
-            .parameter(Parameter::new("seed", Seed, "Choose the walks").default("0"))
+            .parameter(Parameter::new("seed", Seed, "Choose the walks").default_help("0"))
     }
 
     fn check(&self, settings: &Settings) -> Result<()> {

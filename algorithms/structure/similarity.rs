@@ -128,6 +128,17 @@ pub fn similarity_with(graph: &Graph, options: &SimilarityOptions) -> Result<Pai
 /// A vertex is not in the graph, or the device fails or lacks `f64`.
 pub fn pair_similarity(
     graph: &Graph,
+    pairs: impl IntoIterator<Item = (impl Into<VertexId>, impl Into<VertexId>)>,
+    options: &SimilarityOptions,
+) -> Result<Vec<f64>> {
+    let pairs: Vec<_> = pairs.into_iter().map(|(a, b)| (a.into(), b.into())).collect();
+    answer(graph, &pairs, options)
+}
+
+/// It is not generic, so that a caller need not compile it.
+#[inline(never)]
+fn answer(
+    graph: &Graph,
     pairs: &[(VertexId, VertexId)],
     options: &SimilarityOptions,
 ) -> Result<Vec<f64>> {
@@ -220,8 +231,8 @@ impl Algorithm for Similarity {
             )
             .example("karate --measure adamic-adar --top 5")
             .example("purchases.csv --nearest 10 --output alike.csv")
-            .parameter(measure.placeholder("M").default("jaccard"))
-            .parameter(pairs.default("the ends of each edge"))
+            .parameter(measure.placeholder("M").default_help("jaccard"))
+            .parameter(pairs.default_help("the ends of each edge"))
             .parameter(nearest.placeholder("K").conflicts_with("pairs"))
             .ranking()
     }

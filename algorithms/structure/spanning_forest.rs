@@ -200,8 +200,7 @@ impl Algorithm for SpanningForest {
             let count = edges.len();
             let trees = graph.vertex_count() - count;
             let table =
-                Table::by_pair(graph, edges.iter().map(|(a, b, _)| (a.clone(), b.clone())))?
-                    .ignoring_directions();
+                Table::by_pair(graph, edges.iter().map(|(a, b, _)| (a, b)))?.ignoring_directions();
             Ok(with_distances(table, graph, "weight", edges.iter().map(|edge| Some(edge.2)))?
                 .with_line(
                     "result",

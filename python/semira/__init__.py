@@ -8,7 +8,7 @@
 ['vertex', 'rank', 'core']
 """
 
-import os
+import os as _os
 
 from semira import _native
 from semira import algebra as algebra
@@ -21,5 +21,5 @@ from semira._table import Table as Table
 from semira._together import run as run
 from semira.errors import *
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_native.note_fork)
+if hasattr(_os, "register_at_fork"):
+    _os.register_at_fork(after_in_child=_native.note_fork)

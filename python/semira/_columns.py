@@ -116,11 +116,24 @@ def _require(wrong_row: int | None, weights: NDArray[Any], need: str) -> None:
         raise DataError(f"in row {wrong_row + 1}, the weight {weights[wrong_row]} does not {need}")
 
 
+def rows_of(edges: Any) -> Iterable[Sequence[Any]]:
+    """The rows of a data frame, whose own iterator would give its columns. Others stay as they are."""
+    if not hasattr(edges, "__arrow_c_stream__") or not hasattr(edges, "columns"):
+        rows: Iterable[Sequence[Any]] = edges
+        return rows
+    if not hasattr(edges, "iloc") and not hasattr(edges, "iter_rows"):
+        raise DataError("give the edges as pairs, or as a frame of pandas or Polars")
+    names = list(edges.columns)
+    if "source" in names and "target" in names:
+        names = [name for name in ("source", "target", "weight") if name in names]
+    return zip(*(edges[name].to_list() for name in names), strict=True)
+
+
 def columns_of(edges: Iterable[Sequence[Any]]) -> list[Any]:
     """The two or three columns of some pairs or triples."""
     if isinstance(edges, np.ndarray) and edges.ndim == 2 and edges.shape[1] in (2, 3):
         return list(edges.T)
-    rows = list(edges)
+    rows = list(rows_of(edges))
     width = len(rows[0]) if rows and hasattr(rows[0], "__len__") else 2
     for number, row in enumerate(rows):
         is_row = hasattr(row, "__len__") and not isinstance(row, str)

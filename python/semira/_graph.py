@@ -234,7 +234,10 @@ class Graph:
     def edited(
         self, *, remove: Iterable[Sequence[Hashable]] = (), add: Iterable[Sequence[Any]] = ()
     ) -> Self:
-        """The graph without some edges and then with some more, which are pairs or have weights."""
+        """The graph without some edges and then with some more, which are pairs or have weights.
+
+        A frame of pandas or Polars gives its columns `source`, `target` and `weight`, or else all.
+        """
         sources, targets, *weights = columns_of(add)
         numbers = as_weights(weights[0]).tolist() if weights else []
         return self._of(self._native.edited(remove, zip(sources, targets, strict=True), numbers))
@@ -268,8 +271,12 @@ class Graph:
         """A vector over the graph's rows, as a table by id. Truth values become 0 and 1."""
         return Table(self._native.fetch(vector, name))
 
-    def with_matrix(self, matrix: Matrix, *, directed: bool = True) -> Self:
-        """The same vertices, with an edge for each entry of a matrix over this graph's rows."""
+    def with_matrix(self, matrix: Matrix, *, directed: bool | None = None) -> Self:
+        """The same vertices, with an edge for each entry of a matrix over this graph's rows.
+
+        Unless it is told otherwise, it is directed if this graph is.
+        """
+        directed = self.is_directed if directed is None else directed
         return self._of(self._native.with_matrix(matrix, directed))
 
     def unload(self, device: str) -> None:

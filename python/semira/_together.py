@@ -21,6 +21,8 @@ def run(graph: Graph, *algorithms: str, device: str = "auto") -> Table:
 
 def _as_command(step: str) -> str:
     """Python's underscores, in the names but not in the values, become the command's dashes."""
+    if not isinstance(step, str):
+        raise TypeError(f'give each algorithm by itself, as in run(graph, "cores"), not {step!r}')
     name, colon, options = step.partition(":")
     settings = (option.partition("=") for option in options.split(","))
     return (

@@ -26,7 +26,7 @@ pub fn descriptions(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
         let fields = PyDict::new(py);
         fields.set_item("name", parameter.name)?;
         fields.set_item("help", parameter.help)?;
-        fields.set_item("default", parameter.default)?;
+        fields.set_item("default", parameter.default_help)?;
         fields.set_item("placeholder", parameter.placeholder)?;
         if let ParameterKind::Choice(words) = parameter.kind {
             fields.set_item("kind", "Choice")?;

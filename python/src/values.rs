@@ -97,5 +97,6 @@ pub fn pairs_in(object: &Bound<PyAny>) -> PyResult<Vec<(VertexId, VertexId)>> {
         let [Id(source), Id(target)] = ends.try_into().map_err(|_| refusal())?;
         Ok((source, target))
     };
-    object.try_iter()?.map(|item| pair(item?)).collect()
+    let rows = object.py().import("semira._columns")?.call_method1("rows_of", (object,))?;
+    rows.try_iter()?.map(|item| pair(item?)).collect()
 }

@@ -222,3 +222,24 @@ def test_derived_graphs():
     assert edges(graph.with_matrix(graph.weights().select(lambda amount: amount > 3))) == {
         (1, 2): 5
     }
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_frame_of_pairs_is_read_by_its_rows(frame):
+    graph = semira.load("karate")
+    pairs = frame({"note": ["a", "b"], "target": [32, 34], "source": [1, 2]})
+    assert semira.distances(graph, pairs=pairs).to_dict() == {(1, 32): 1, (2, 34): 2}
+    edited = graph.edited(
+        remove=frame({"a": [1, 1], "b": [2, 3]}), add=frame({"a": [50, 51, 52], "b": [60, 61, 62]})
+    )
+    assert edited.edge_count == 78 - 2 + 3
+    assert edited.has_edge(51, 61)
+    assert not edited.has_edge(1, 3)
+    with pytest.raises(semira.DataError, match="pandas or Polars"):
+        semira.distances(graph, pairs=pa.table({"source": [1, 2], "target": [32, 34]}))
+
+
+def test_a_matrix_keeps_the_graphs_direction():
+    graph = semira.load("karate")
+    assert graph.with_matrix(graph.adjacency()).edge_count == 78
+    assert graph.with_matrix(graph.adjacency(), directed=True).edge_count == 156

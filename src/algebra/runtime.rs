@@ -125,6 +125,7 @@ impl RuntimeExpr {
     ///
     /// # Errors
     /// An argument that is read has no replacement, or the result has more than 1,000 steps.
+    #[doc(hidden)]
     pub fn with_arguments(&self, replacements: &[Self]) -> Result<Self> {
         match &self.part {
             Part::Constant(_) => Ok(self.clone()),
@@ -150,6 +151,7 @@ impl RuntimeExpr {
 
     /// Which of the well-known operators it plainly is, of its first two arguments. A monoid of that
     /// name is faster than one that returns the [`term`](Self::term).
+    #[doc(hidden)]
     pub fn monoid_kind(&self) -> MonoidKind {
         MonoidKind::of(self.shape(), self.kind)
     }

@@ -12,6 +12,7 @@ use crate::{Context, Device, Error, Graph, Result};
 /// # Errors
 /// Why the best GPU is not used, if none is: [`Error::FailedSelfTest`], too little memory for the
 /// test, or the driver's failure.
+#[doc(hidden)]
 pub fn trusted_gpu() -> Result<Option<Context>> {
     let mut first_cause = None;
     for index in ranked(is_gpu) {

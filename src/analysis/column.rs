@@ -6,7 +6,7 @@ use crate::base::cancellation::unwatched;
 use crate::graph::{Ids, SortedIds};
 use crate::host::memory::zeroed;
 use crate::host::tasks::{self, STREAM_TASK, TASK};
-use crate::{Error, Result, Side, VertexId};
+use crate::{Result, Side, VertexId};
 use rayon::prelude::*;
 use std::cmp::Ordering;
 use std::fmt;
@@ -80,11 +80,7 @@ impl Cell for VertexId {
 /// A cell as a column holds it, with zero for none.
 #[inline]
 fn plain<C: Cell>(cell: Option<C>, ids: &Ids) -> Result<C::Plain> {
-    let locate = |id| match ids.sorted.position(&id) {
-        Some(position) => Ok(position as u32),
-        None => Err(Error::UnknownVertex { id }),
-    };
-    cell.map_or(Ok(C::Plain::ZERO), |cell| cell.plain(locate))
+    cell.map_or(Ok(C::Plain::ZERO), |cell| cell.plain(|id| ids.position_of(id)))
 }
 
 /// A column of a [`Table`](super::Table).

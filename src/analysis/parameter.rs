@@ -75,7 +75,7 @@ pub struct Parameter {
     /// The word that stands for its value in the help.
     pub placeholder: &'static str,
     /// What holds if it is not given, in words.
-    pub default: Option<&'static str>,
+    pub default_help: Option<&'static str>,
     /// An option without which it makes no sense.
     pub requires: Option<&'static str>,
     /// An option that cannot be given with it.
@@ -94,7 +94,15 @@ impl Parameter {
             ParameterKind::Vertex | ParameterKind::Vertices => "ID",
             ParameterKind::VertexFile | ParameterKind::PairFile => "FILE",
         };
-        Self { name, kind, help, placeholder, default: None, requires: None, conflicts_with: None }
+        Self {
+            name,
+            kind,
+            help,
+            placeholder,
+            default_help: None,
+            requires: None,
+            conflicts_with: None,
+        }
     }
 
     /// Sets the word that stands for its value.
@@ -102,9 +110,9 @@ impl Parameter {
         Self { placeholder, ..self }
     }
 
-    /// Says what holds if it is not given.
-    pub fn default(self, default: &'static str) -> Self {
-        Self { default: Some(default), ..self }
+    /// Says in the help what holds if it is not given. The algorithm itself must see to that.
+    pub fn default_help(self, words: &'static str) -> Self {
+        Self { default_help: Some(words), ..self }
     }
 
     /// Refuses it without another option.

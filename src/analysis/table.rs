@@ -20,6 +20,8 @@ use std::sync::Arc;
 pub struct Table {
     pub(super) ids: Arc<Ids>,
     key_count: usize,
+    /// Whether it has a row for each vertex, by ascending id.
+    is_by_vertex: bool,
     ignores_directions: bool,
     columns: Vec<TableColumn>,
     figures: Vec<(String, Value)>,
@@ -32,6 +34,7 @@ impl Table {
         Self {
             ids: ids.clone(),
             key_count: keys.len(),
+            is_by_vertex: false,
             ignores_directions: false,
             columns: keys,
             figures: Vec::new(),
@@ -50,7 +53,8 @@ impl Table {
         let mut positions = vec![0; graph.vertex_count()];
         tasks::tabulate(&mut positions, |position| position as u32);
         let positions = Stored::Vertices(positions);
-        Self::keyed_by(&graph.ids, vec![TableColumn::full("vertex", &graph.ids, positions)])
+        let key = TableColumn::full("vertex", &graph.ids, positions);
+        Self { is_by_vertex: true, ..Self::keyed_by(&graph.ids, vec![key]) }
     }
 
     /// A table with a row for each of some edges, or of any other pairs of vertices.
@@ -59,11 +63,13 @@ impl Table {
     /// A vertex is not in the graph.
     pub fn by_pair(
         graph: &Graph,
-        pairs: impl Iterator<Item = (VertexId, VertexId)> + Clone,
+        pairs: impl IntoIterator<Item = (impl Into<VertexId>, impl Into<VertexId>)>,
     ) -> Result<Self> {
-        let sources =
-            TableColumn::of("source", &graph.ids, pairs.clone().map(|(source, _)| Some(source)))?;
-        let targets = TableColumn::of("target", &graph.ids, pairs.map(|(_, target)| Some(target)))?;
+        let position = |id| graph.ids.position_of(id);
+        let ends = pairs.into_iter().map(|(a, b)| Ok((position(a.into())?, position(b.into())?)));
+        let (sources, targets) = ends.collect::<Result<_>>()?;
+        let sources = TableColumn::full("source", &graph.ids, Stored::Vertices(sources));
+        let targets = TableColumn::full("target", &graph.ids, Stored::Vertices(targets));
         Ok(Self::keyed_by(&graph.ids, vec![sources, targets]))
     }
 
@@ -80,6 +86,7 @@ impl Table {
     }
 
     /// Whether its pairs are edges of the graph without its directions.
+    #[doc(hidden)]
     pub fn ignores_directions(&self) -> bool {
         self.ignores_directions
     }
@@ -87,7 +94,7 @@ impl Table {
     /// The keys, and only these of the other columns.
     ///
     /// # Errors
-    /// It has no column of some name.
+    /// It has no column of some name, or a name is given twice.
     pub fn with_only(&self, names: &[impl AsRef<str>]) -> Result<Self> {
         let mut table = self.clone();
         let others = table.columns.split_off(self.key_count);
@@ -96,7 +103,7 @@ impl Table {
                 let known: Vec<_> = others.iter().map(TableColumn::name).collect();
                 return Err(Error::invalid("column", format!("{name:?} is not among {known:?}")));
             };
-            table.columns.push(column.clone());
+            table = table.with(column.clone())?;
         }
         Ok(table)
     }
@@ -170,6 +177,7 @@ impl Table {
     pub fn without_absent(mut self) -> Self {
         if let Some(present) = self.columns.get(self.key_count).and_then(TableColumn::present) {
             let rows: Vec<_> = (0..present.len()).filter(|&row| present[row]).collect();
+            self.is_by_vertex = false;
             self.columns = self.columns.iter().map(|column| column.at_rows(&rows)).collect();
         }
         self
@@ -184,7 +192,7 @@ impl Table {
     /// Adds a column.
     ///
     /// # Errors
-    /// There is not one cell for each row, or a vertex is not in the graph.
+    /// The name is taken, there is not one cell for each row, or a vertex is not in the graph.
     pub fn with_column<C: Cell>(
         self,
         name: &str,
@@ -197,7 +205,7 @@ impl Table {
     /// Adds a column of vertices, given by their [positions](Graph::positions).
     ///
     /// # Errors
-    /// There is not one for each row, or one is out of bounds.
+    /// The name is taken, there is not one for each row, or one is out of bounds.
     pub fn with_positions(self, name: &str, positions: Vec<u32>) -> Result<Self> {
         if let Some(&greatest) = positions.iter().max() {
             check_index(greatest, self.ids.sorted.count())?;
@@ -207,6 +215,12 @@ impl Table {
     }
 
     fn with(mut self, column: TableColumn) -> Result<Self> {
+        if self.column(column.name()).is_some() {
+            return Err(Error::invalid(
+                "column",
+                format!("the table has a {:?} already", column.name()),
+            ));
+        }
         if !self.columns.is_empty() {
             check_shape("a column's length", self.rows(), column.len())?;
         }
@@ -215,7 +229,15 @@ impl Table {
     }
 
     /// Adds a column to a table [`by_vertex`](Self::by_vertex).
+    ///
+    /// # Errors
+    /// The name is taken, or the table's rows are not the vertices that the values are of.
     pub fn with_values<C: Cell>(self, name: &str, values: &VertexValues<C>) -> Result<Self> {
+        if !self.is_by_vertex || !values.is_over(&self.ids) {
+            let cause =
+                format!("the values for {name:?} are of other vertices than the table's rows");
+            return Err(Error::invalid("column", cause));
+        }
         let cell_at = |position| values.at_position(position);
         let column = TableColumn::tabulated(name, &self.ids, values.vertex_count(), cell_at)?;
         self.with(column)

@@ -2,7 +2,7 @@
 
 use super::SortedIds;
 use crate::host::memory::zeroed;
-use crate::{Result, VertexId};
+use crate::{Error, Result, VertexId};
 
 /// An order of the rows other than that of the ids.
 pub struct Renumbering {
@@ -50,6 +50,14 @@ pub struct Ids {
 }
 
 impl Ids {
+    /// An id's place in ascending order.
+    pub fn position_of(&self, id: VertexId) -> Result<u32> {
+        match self.sorted.position(&id) {
+            Some(position) => Ok(position as u32),
+            None => Err(Error::UnknownVertex { id }),
+        }
+    }
+
     pub fn row_at(&self, position: usize) -> u32 {
         self.renumbering.as_ref().map_or(position as u32, |order| order.row_of[position])
     }

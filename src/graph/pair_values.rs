@@ -3,6 +3,7 @@
 use super::ids::Ids;
 use crate::VertexId;
 use crate::algebra::Scalar;
+use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
@@ -54,15 +55,32 @@ impl<T: Scalar> PairValues<T> {
 
     /// Each source, target and value, in the order of their [`PairKind`].
     pub fn iter(&self) -> impl Iterator<Item = (VertexId, VertexId, T)> + '_ {
-        let id = |position| self.ids.sorted.at(position);
-        self.pairs
-            .iter()
-            .map(move |&(ends, value)| (id(source_of(ends)), id(target_of(ends)), value))
+        self.pairs.iter().map(|&pair| self.by_id(pair))
     }
 
     /// The same without the ids.
     pub fn values(&self) -> impl Iterator<Item = T> + '_ {
         self.pairs.iter().map(|&(_, value)| value)
+    }
+
+    /// The `count` greatest values with their pairs, the greatest first. Equals keep their order.
+    pub fn top(&self, count: usize) -> Vec<(VertexId, VertexId, T)> {
+        let value = |at: &usize| self.pairs[*at].1;
+        let order = |a: &usize, b: &usize| {
+            value(b).partial_cmp(&value(a)).unwrap_or(Ordering::Equal).then(a.cmp(b))
+        };
+        let is_comparable = |at: &usize| value(at).partial_cmp(&value(at)).is_some();
+        let mut best: Vec<_> = (0..self.count()).filter(is_comparable).collect();
+        if count < best.len() {
+            best.select_nth_unstable_by(count, order);
+            best.truncate(count);
+        }
+        best.sort_unstable_by(order);
+        best.into_iter().map(|at| self.by_id(self.pairs[at])).collect()
+    }
+
+    fn by_id(&self, (ends, value): (u64, T)) -> (VertexId, VertexId, T) {
+        (self.ids.sorted.at(source_of(ends)), self.ids.sorted.at(target_of(ends)), value)
     }
 
     /// The number of pairs.

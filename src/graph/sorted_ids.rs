@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 /// All ids in ascending order. An id's place in that order is its position.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum SortedIds {
     Consecutive {
         first: u64,

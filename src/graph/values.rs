@@ -145,6 +145,11 @@ impl<V> VertexValues<V> {
         counts.into_iter().sum()
     }
 
+    /// Whether its vertices are these.
+    pub(crate) fn is_over(&self, ids: &Arc<Ids>) -> bool {
+        Arc::ptr_eq(&self.ids, ids) || self.ids.sorted == ids.sorted
+    }
+
     /// The `count` greatest values, the greatest first, and the least id first among equals.
     pub fn top(&self, count: usize) -> Vec<(VertexId, V)>
     where

@@ -118,6 +118,7 @@ fn betweenness_by_length_counts_shortest_paths(context: &Context) -> Outcome {
                     .map(|pair| per_pair * share(pair, (v, v, 0.0)))
                     .sum()
             };
+            let options = BetweennessOptions::default().device(context);
             let found = by_row(graph, &weighted_betweenness(graph, &options)?);
             assert_near(&found, &Vec::from_iter((0..n).map(through)), 1e-10, graph);
         }
@@ -285,7 +286,7 @@ fn weights_that_cannot_be_used_are_refused(context: &Context) -> Outcome {
     for weight in [-0.5, 0.0, 1e-30] {
         assert_fails!(
             Error::InvalidArgument { name: "weight", .. },
-            weighted_betweenness(&with(weight)?, &options)
+            weighted_betweenness(&with(weight)?, &BetweennessOptions::default().device(context))
         );
     }
     let options = SpectralOptions::default().device(context).weighted();

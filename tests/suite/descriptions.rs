@@ -12,6 +12,22 @@ fn run(name: &str, graph: &Graph, settings: Settings) -> Result<Table> {
 }
 
 #[test]
+fn a_table_refuses_the_values_of_other_rows_and_a_name_that_is_taken() -> Outcome {
+    let graph = datasets::load("karate")?;
+    let some = graph.subgraph([1, 2, 3])?;
+    let cores = semira::cores(&some)?;
+    let refusal = |table: Table| table.with_values("core", &cores).unwrap_err().to_string();
+
+    // Another graph will do if it has the same vertices.
+    let table = Table::by_vertex(&graph.subgraph([3, 2, 1])?).with_values("core", &cores)?;
+    assert_eq!(table.columns()[1].values(), Values::U32(&[2, 2, 2]));
+    assert!(refusal(table).contains("has a \"core\" already"));
+    assert!(refusal(Table::by_vertex(&graph.subgraph([1, 2, 4])?)).contains("other vertices"));
+    assert!(refusal(Table::by_pair(&some, some.edges())?).contains("other vertices"));
+    Ok(())
+}
+
+#[test]
 fn a_table_lends_typed_columns() -> Outcome {
     let graph = Graph::from_weighted_edges(Directed, [(10, 20, 4), (20, 30, 1), (40, 10, 2)])?;
     let sources = vec![VertexId::from("10"), 10.into()];
@@ -108,7 +124,7 @@ fn documentation(
         section += "\n| option | | default |\n|---|---|---|\n";
     }
     for parameter in &description.parameters {
-        let default = parameter.default.unwrap_or_default();
+        let default = parameter.default_help.unwrap_or_default();
         writeln!(section, "| `{}` | {} | {default} |", usage(parameter), parameter.help)?;
     }
     Ok((row, section))

@@ -25,6 +25,7 @@ mod large_files;
 mod layers;
 mod many_paths;
 mod matrices;
+mod matrix_forms;
 mod matrix_model;
 mod matrix_products;
 mod matrix_writes;

@@ -21,7 +21,7 @@ on_both_back_ends!(
 #[test]
 fn an_answer_that_no_memory_holds_is_refused() -> Outcome {
     let graph = datasets::load("karate")?;
-    let many = vec![1.into(); 2_000_000];
+    let many: Vec<semira::VertexId> = vec![1.into(); 2_000_000];
     assert_fails!(
         Error::OutOfMemory { .. },
         distances_between(&graph, &many, &many, &DistanceOptions::default())
@@ -63,7 +63,7 @@ fn pairs_and_lists_have_the_distances_of_plain_searches(context: &Context) -> Ou
             let ids = Vec::from_iter(
                 pairs.iter().map(|&(a, b)| (id(graph, a as u32), id(graph, b as u32))),
             );
-            let found = reals(distances_with(graph, &ids, &options)?);
+            let found = reals(distances_with(graph, ids.clone(), &options)?);
             assert_eq!(found, Vec::from_iter(pairs.iter().map(|&(a, b)| right[a][b])), "{graph:?}");
 
             let (sources, targets): (Vec<_>, Vec<_>) = ids.into_iter().take(5).unzip();
@@ -79,11 +79,7 @@ fn pairs_and_lists_have_the_distances_of_plain_searches(context: &Context) -> Ou
 fn negative_and_huge_weights_give_distances_or_errors(context: &Context) -> Outcome {
     let options = DistanceOptions::default().device(context).weighted();
     let first_to_third = |edges: [(u64, u64, i64); 3]| {
-        distances_with(
-            &Graph::from_weighted_edges(Directed, edges)?,
-            &[(1.into(), 3.into())],
-            &options,
-        )
+        distances_with(&Graph::from_weighted_edges(Directed, edges)?, [(1, 3)], &options)
     };
     let huge = (1 << 62) + 1;
     assert_eq!(first_to_third([(1, 2, 5), (2, 3, -4), (1, 3, 2)])?, [Some(Distance::Integer(1))]);

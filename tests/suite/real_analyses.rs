@@ -88,7 +88,9 @@ fn check_centralities(
             "betweenness_top5" => {
                 betweenness_with(graph, &BetweennessOptions::default().device(context))?
             }
-            "weighted_betweenness_top5" => weighted_betweenness(graph, &paths)?,
+            "weighted_betweenness_top5" => {
+                weighted_betweenness(graph, &BetweennessOptions::default().device(context))?
+            }
             _ => continue,
         };
         println!("  {field}");

@@ -207,7 +207,7 @@ fn similarities_match_their_formulas(context: &Context) -> Outcome {
 
         let pairs = Vec::from_iter((0..3 * n.min(50)).map(|_| (rng.u32(..n), rng.u32(..n))));
         let ids = Vec::from_iter(pairs.iter().map(|&(a, b)| (id(graph, a), id(graph, b))));
-        assert_near(&pair_similarity(graph, &ids, &options)?, &right(&pairs), 1e-10, graph);
+        assert_near(&pair_similarity(graph, ids, &options)?, &right(&pairs), 1e-10, graph);
 
         let best = nearest(graph, NEAREST, &options)?;
         for a in (0..n).step_by(1 + n as usize / 100) {

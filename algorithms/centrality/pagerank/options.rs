@@ -101,7 +101,7 @@ impl PageRankOptions {
         let parameters = [
             Parameter::new("weighted", Flag, "Follow an edge in proportion to its weight"),
             Parameter::new("source", Vertices, "Jump only to this vertex; repeat it for several")
-                .default("to any"),
+                .default_help("to any"),
             Parameter::new(
                 "each-source",
                 VertexFile,
@@ -110,21 +110,21 @@ impl PageRankOptions {
             .conflicts_with("source"),
             Parameter::new("damping", Real, "The probability of following an edge")
                 .placeholder("D")
-                .default("0.85"),
+                .default_help("0.85"),
             Parameter::new(
                 "tolerance",
                 Real,
                 "Stop once the ranks change by less than this in all",
             )
             .placeholder("T")
-            .default("1e-8, or 1e-6 in f32"),
+            .default_help("1e-8, or 1e-6 in f32"),
             Parameter::new("max-iterations", Count, "Stop after N iterations at the latest")
-                .default("200")
+                .default_help("200")
                 .conflicts_with("iterations"),
             Parameter::new("iterations", Count, "Run exactly N iterations"),
             Parameter::new("precision", Choice(&["f32", "f64"]), "The type to compute in")
                 .placeholder("TYPE")
-                .default("f64 on a device that has it"),
+                .default_help("f64 on a device that has it"),
         ];
         parameters.into_iter().fold(description, Description::parameter)
     }

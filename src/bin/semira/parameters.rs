@@ -13,7 +13,7 @@ fn number(text: &str) -> Result<Value, ParseFloatError> {
 
 /// Flags parse to `bool`, vertices to `String`, files to `PathBuf`, and all else to `Value`.
 pub fn argument_for(parameter: &Parameter) -> Arg {
-    let help = match parameter.default {
+    let help = match parameter.default_help {
         Some(default) => format!("{} [default: {default}]", parameter.help),
         None => parameter.help.into(),
     };
