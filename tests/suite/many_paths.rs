@@ -21,10 +21,10 @@ on_both_back_ends!(
 #[test]
 fn an_answer_that_no_memory_holds_is_refused() -> Outcome {
     let graph = datasets::load("karate")?;
-    let many: Vec<semira::VertexId> = vec![1.into(); 2_000_000];
+    let many = vec![1; 2_000_000];
     assert_fails!(
         Error::OutOfMemory { .. },
-        distances_between(&graph, &many, &many, &DistanceOptions::default())
+        distances_between(&graph, many.clone(), many, &DistanceOptions::default())
     );
     let endless = WalkOptions::default().length(u32::MAX);
     assert_fails!(Error::InvalidArgument { name: "per-vertex", .. }, walks_with(&graph, &endless));

@@ -10,6 +10,7 @@ use crate::algebra::{Fold, MonoidKind, Scalar};
 use crate::backend::seam::formula::Formula;
 use crate::backend::seam::operations::{Later, Pass, Passes};
 use crate::backend::seam::{Array, VectorData};
+use crate::base::processor::accelerated;
 use crate::host::bits::{bit, ones, within, words_for};
 use crate::host::tasks::{self, STREAM_TASK, TASK};
 use std::cell::Cell;
@@ -111,6 +112,14 @@ impl Passes for Cpu {
             });
             return Ok(());
         }
+        if let Some(value) = formula.constant()
+            && accumulate.is_none()
+            && pass.domain.is_none()
+            && changed.is_none()
+        {
+            fill_allowed(out, mask, pass.replace, value);
+            return Ok(());
+        }
         let report = changed.as_deref_mut().map(SharedVector::new);
         let writer = Writer { out: SharedVector::new(out), changed: report, accumulate, formula };
         let Some(domain) = pass.domain.map(|domain| domain.list.host()) else {
@@ -167,6 +176,38 @@ impl Passes for Cpu {
     ) -> Result<()> {
         scatter(out, len, *formula, places.host(), *fold);
         Ok(())
+    }
+}
+
+/// Writes one value wherever a mask allows.
+fn fill_allowed<T: Scalar>(out: &mut VectorData<T>, mask: HostMask, replace: bool, value: T) {
+    let len = out.support.len;
+    let words_per_task = tasks::words_per_free_task(len);
+    let words = out.support.bits.host_mut().chunks_mut(words_per_task);
+    let chunks = words.zip(out.values.host_mut().chunks_mut(32 * words_per_task));
+    tasks::for_items(chunks, &|number, (words, values)| {
+        accelerated(|| {
+            let words = words.iter_mut().zip(number * words_per_task..);
+            for ((bits, word), values) in words.zip(values.chunks_mut(32)) {
+                let allowed = mask.word(word, len);
+                *bits = allowed | if replace { 0 } else { *bits };
+                fill_marked(values, allowed, value);
+            }
+        })
+    });
+}
+
+#[inline(always)]
+fn fill_marked<T: Scalar>(values: &mut [T], marks: u32, value: T) {
+    // Choosing between the old and the new at all 32 places takes about as long as this many writes.
+    const FEWEST_TO_BLEND: u32 = 4;
+
+    match values.first_chunk_mut::<32>() {
+        Some(values) if marks.count_ones() >= FEWEST_TO_BLEND => {
+            *values =
+                std::array::from_fn(|at| if marks & bit(at) != 0 { value } else { values[at] });
+        }
+        _ => ones(0, marks).for_each(|at| values[at] = value),
     }
 }
 

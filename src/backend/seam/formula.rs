@@ -17,6 +17,10 @@ pub trait Formula: Copy + Sync {
     fn inputs<'a>(&'a self, visit: &mut dyn FnMut(Input<'a>));
     /// Whether every index has a value, and every vector that is read is full.
     fn is_full(&self) -> bool;
+    /// The one value that every index has, if it is plainly so.
+    fn constant(&self) -> Option<Self::Out> {
+        None
+    }
     /// A list that holds every index that has a value.
     fn list(&self) -> Option<&Support>;
     /// On the host, those among a word of indices that may have a value. All must be in bounds.
@@ -156,6 +160,9 @@ pub struct Everywhere<T>(pub(crate) T);
 impl<T: Scalar> Formula for Everywhere<T> {
     type Out = T;
     fn inputs<'a>(&'a self, _: &mut dyn FnMut(Input<'a>)) {}
+    fn constant(&self) -> Option<T> {
+        Some(self.0)
+    }
     fn is_full(&self) -> bool {
         true
     }

@@ -6,6 +6,7 @@ use crate::Result;
 use crate::algebra::Scalar;
 use crate::backend::dispatch::dispatch;
 use crate::backend::seam::{Backend, Form, Store, VectorData};
+use crate::host::bits::words_for;
 use crate::host::memory::zeroed;
 use std::iter::once;
 use std::ops::Range;
@@ -24,6 +25,29 @@ impl Spread {
         combine: Operator<T>,
     ) -> Result<()> {
         self.merge(vector, &mut once(0..vector.support.len), combine)
+    }
+
+    /// Gives a vector every index that any process has there. The values are then unspecified.
+    pub fn unite_indices<T: Scalar>(&self, vector: &mut VectorData<T>) -> Result<()> {
+        // On four processes, a list for `kron:24` takes as long as the bitmap at about this share.
+        const INDICES_PER_LISTED_ENTRY: u64 = 256;
+
+        let group = self.group()?;
+        let support = &mut vector.support;
+        let count = group.sum("entries", support.count()? as u64)?;
+        if count * INDICES_PER_LISTED_ENTRY < support.len as u64 {
+            return self.combine(vector, &|first, _| first);
+        }
+        support.keep_only_bitmap();
+        let unite = |words: &mut [u32]| group.combine("a bitmap", words, |a, b| a | b);
+        if let Store::Host(words) = &mut support.bits {
+            return unite(words);
+        }
+        let all = 0..words_for(support.len);
+        let mut words = dispatch!(support.backend, download(&support.bits, all))?.into_owned();
+        unite(&mut words)?;
+        support.bits = dispatch!(support.backend, upload(words.into()))?;
+        Ok(())
     }
 
     fn merge<T: Scalar>(

@@ -1,6 +1,6 @@
 //! Products that go through a matrix layer by layer, each from the layers before it.
 
-use super::product::{Step, check_product};
+use super::product::{Step, Wanted, check_product};
 use crate::algebra::node::Node;
 use crate::algebra::{Max, Ring, Scalar, Semiring};
 use crate::backend::dispatch::dispatch;
@@ -141,7 +141,13 @@ impl<T: Scalar> Vector<T> {
         for members in layers.members(order)? {
             let layer = Vector::from_entries(&context, layers.len, &members)?;
             let mask = layer.structure();
-            let step = Step { ring, vector: &finished.data, matrix, mask: Some(mask.0) };
+            let step = Step {
+                ring,
+                vector: &finished.data,
+                matrix,
+                mask: Some(mask.0),
+                wanted: Wanted::Entries,
+            };
             step.overwrite_by_pulling(&mut arriving.data)?;
             arrived.masked(mask).assign(&arriving)?;
             self.masked(mask).accumulate_by(ring.add.combine).assign(&arriving)?;

@@ -55,7 +55,7 @@ impl<T: Scalar, W: WriteMode<T>> Target<'_, T, W> {
     ) -> Result<()> {
         self.check_mask()?;
         check_product(&self.out.support, &vector.support, matrix)?;
-        let step = Step { ring, vector, matrix, mask: self.mask };
+        let step = Step { ring, vector, matrix, mask: self.mask, wanted: Wanted::Entries };
         let push = match self.direction {
             _ if !step.can_push() => None,
             Direction::Pull => None,
@@ -91,7 +91,8 @@ impl<T: Scalar> Vector<T> {
         let matrix = matrix.into();
         check_product(&self.data.support, &vector.data.support, matrix)?;
         if vector.data.support.is_full() && !ring.add.exits_early() {
-            let step = Step { ring, vector: &vector.data, matrix, mask: None };
+            let step =
+                Step { ring, vector: &vector.data, matrix, mask: None, wanted: Wanted::Entries };
             step.pull(&mut self.data, Onto::<T, Argument<T, 1>>::Constant(start))?;
             return self.data.support.reset(true);
         }
@@ -162,12 +163,20 @@ pub(super) fn combines_in_place<C: Node>(add: &Fold<C>, costs: &Costs) -> bool {
     add.kind() == MonoidKind::Any || size_of::<C::Out>() <= costs.widest_atomic
 }
 
+/// What is needed of a product. Processes that share it send one another only that.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    Entries,
+    Indices,
+}
+
 /// One product of checked operands.
 pub(super) struct Step<'a, C: Node, M, X, A> {
     pub ring: Ring<C, M>,
     pub vector: &'a VectorData<X>,
     pub matrix: Operand<'a, A>,
     pub mask: Option<MaskData<'a>>,
+    pub wanted: Wanted,
 }
 
 impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'_, C, M, X, A> {
@@ -207,6 +216,7 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
         dispatch!(self.matrix.backend(), pull(out, &self.product(), blocks, onto))?;
         match (spread, onto) {
             (None, _) => Ok(()),
+            (Some(spread), _) if self.wanted == Wanted::Indices => spread.unite_indices(out),
             (Some(spread), Onto::Nothing) => spread.unite(out),
             (Some(spread), _) => spread.complete(out, 1),
         }
@@ -222,7 +232,11 @@ impl<T: Scalar, C: Node<Out = T>, M: Node<Out = T>, X: Scalar, A: Scalar> Step<'
             })?;
         }
         let add = self.ring.add.combine;
-        spread.map_or(Ok(()), |spread| spread.combine(out, &|a, b| add.apply(a, b)))
+        match (spread, self.wanted) {
+            (None, _) => Ok(()),
+            (Some(spread), Wanted::Indices) => spread.unite_indices(out),
+            (Some(spread), Wanted::Entries) => spread.combine(out, &|a, b| add.apply(a, b)),
+        }
     }
 
     /// Makes `out` the masked product: pushed if there is a survey, and pulled otherwise.

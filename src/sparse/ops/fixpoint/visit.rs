@@ -7,7 +7,7 @@ use crate::backend::dispatch::dispatch;
 use crate::backend::seam::Costs;
 use crate::backend::seam::operations::{Round, Visit};
 use crate::host::tasks;
-use crate::sparse::ops::product::{Direction, Step, Unexplored};
+use crate::sparse::ops::product::{Direction, Step, Unexplored, Wanted};
 use crate::sparse::ops::survey::Surveys;
 use crate::{Operand, Result, Vector};
 use std::mem::{swap, take};
@@ -60,7 +60,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
     ) -> Result<()> {
         let matrix = matrix.into();
         let ring = Ring::of(semiring);
-        self.visit_rounds(ring, matrix, |this, progress| {
+        self.visit_rounds(ring, matrix, Wanted::Entries, |this, progress| {
             this.out.masked(this.frontier.structure()).assign(&*this.frontier)?;
             this.visit_small_rounds(ring, matrix, ring.add.exits_early(), progress, |_| false)?;
             Ok(ControlFlow::Continue(()))
@@ -73,6 +73,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
         &mut self,
         ring: Ring<impl Node<Out = T>, impl Node<Out = T>>,
         matrix: Operand<A>,
+        wanted: Wanted,
         mut record: impl FnMut(&mut Self, &mut Progress) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         self.check(matrix)?;
@@ -89,7 +90,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
             }
             next.clear()?;
             let mask = Some((!self.out.structure()).0);
-            let step = Step { ring, vector: &self.frontier.data, matrix, mask };
+            let step = Step { ring, vector: &self.frontier.data, matrix, mask, wanted };
             let mut push = None;
             if !take(&mut pulls_again) {
                 let survey = Surveys::of(&self.frontier.data.support, matrix)?;
@@ -166,7 +167,9 @@ impl Fixpoint<'_, u32> {
         let matrix = matrix.into();
         let may_relax = self.max_rounds.is_none() && !matrix.is_in_blocks()?;
         let should_relax = |progress: &Progress| may_relax && progress.favours_relaxing();
-        self.visit_rounds(Ring::of::<u32, A>(AnyPair), matrix, |this, progress| {
+        // Only a limit on the rounds leaves the caller a frontier, whose values it may read.
+        let wanted = if self.max_rounds.is_some() { Wanted::Entries } else { Wanted::Indices };
+        self.visit_rounds(Ring::of::<u32, A>(AnyPair), matrix, wanted, |this, progress| {
             let number = first.saturating_add(progress.round as u32);
             if should_relax(progress) {
                 return this.number_by_relaxing(number, matrix).map(ControlFlow::Break);
