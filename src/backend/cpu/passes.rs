@@ -14,6 +14,7 @@ use crate::base::processor::accelerated;
 use crate::host::bits::{bit, ones, within, words_for};
 use crate::host::tasks::{self, STREAM_TASK, TASK};
 use std::cell::Cell;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 struct Writer<'a, T, N, F> {
@@ -186,26 +187,29 @@ fn fill_allowed<T: Scalar>(out: &mut VectorData<T>, mask: HostMask, replace: boo
     let words = out.support.bits.host_mut().chunks_mut(words_per_task);
     let chunks = words.zip(out.values.host_mut().chunks_mut(32 * words_per_task));
     tasks::for_items(chunks, &|number, (words, values)| {
-        accelerated(|| {
-            let words = words.iter_mut().zip(number * words_per_task..);
-            for ((bits, word), values) in words.zip(values.chunks_mut(32)) {
-                let allowed = mask.word(word, len);
-                *bits = allowed | if replace { 0 } else { *bits };
-                fill_marked(values, allowed, value);
-            }
-        })
+        accelerated(
+            #[inline(always)]
+            || {
+                let words = words.iter_mut().zip(number * words_per_task..);
+                for ((bits, word), values) in words.zip(values.chunks_mut(32)) {
+                    let allowed = mask.word(word, len);
+                    *bits = allowed | if replace { 0 } else { *bits };
+                    fill_marked(values, allowed, value);
+                }
+            },
+        )
     });
 }
 
+/// Choosing between the old and the new at all 32 places takes as long as one mispredicted branch. It
+/// is four times as fast as a loop over the marks if most are set.
 #[inline(always)]
 fn fill_marked<T: Scalar>(values: &mut [T], marks: u32, value: T) {
-    // Choosing between the old and the new at all 32 places takes about as long as this many writes.
-    const FEWEST_TO_BLEND: u32 = 4;
-
     match values.first_chunk_mut::<32>() {
-        Some(values) if marks.count_ones() >= FEWEST_TO_BLEND => {
-            *values =
-                std::array::from_fn(|at| if marks & bit(at) != 0 { value } else { values[at] });
+        Some(values) if marks != 0 => {
+            for (at, old) in values.iter_mut().enumerate() {
+                *old = select_unpredictable(marks & bit(at) != 0, value, *old);
+            }
         }
         _ => ones(0, marks).for_each(|at| values[at] = value),
     }

@@ -29,21 +29,32 @@ impl Spread {
 
     /// Gives a vector every index that any process has there. The values are then unspecified.
     pub fn unite_indices<T: Scalar>(&self, vector: &mut VectorData<T>) -> Result<()> {
-        // On four processes, a list for `kron:24` takes as long as the bitmap at about this share.
-        const INDICES_PER_LISTED_ENTRY: u64 = 256;
+        // On four processes, the bitmaps of `kron:24` take 1 ms, and so would sorting four times
+        // this share of its indices.
+        const INDICES_PER_LISTED_ENTRY: u64 = 1024;
 
         let group = self.group()?;
-        let support = &mut vector.support;
-        let count = group.sum("entries", support.count()? as u64)?;
-        if count * INDICES_PER_LISTED_ENTRY < support.len as u64 {
-            return self.combine(vector, &|first, _| first);
+        let len = vector.support.len;
+        let count = group.sum("entries", vector.support.count()? as u64)?;
+        if count * INDICES_PER_LISTED_ENTRY < len as u64 {
+            let packets = Packet::gather(&group, Packet::all_of(vector, &mut once(0..len))?, len)?;
+            let mut indices =
+                packets.iter().filter_map(Packet::listed).collect::<Vec<_>>().concat();
+            indices.sort_unstable();
+            indices.dedup();
+            let entries: Vec<_> = indices.into_iter().map(|index| (index, T::ZERO)).collect();
+            vector.support.reset(false)?;
+            let backend = vector.support.backend.clone();
+            let form = vector.support.form_for(entries.len());
+            return vector.write_as(form, |vector| dispatch!(backend, insert(vector, &entries)));
         }
+        let support = &mut vector.support;
         support.keep_only_bitmap();
         let unite = |words: &mut [u32]| group.combine("a bitmap", words, |a, b| a | b);
         if let Store::Host(words) = &mut support.bits {
             return unite(words);
         }
-        let all = 0..words_for(support.len);
+        let all = 0..words_for(len);
         let mut words = dispatch!(support.backend, download(&support.bits, all))?.into_owned();
         unite(&mut words)?;
         support.bits = dispatch!(support.backend, upload(words.into()))?;
