@@ -1,6 +1,7 @@
 //! Graphs in blocks of rows. CI also runs the whole suite that way.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, SEMIRA};
+use crate::setting;
 use serde_json::json;
 
 #[test]
@@ -22,6 +23,25 @@ fn blocks_change_no_answer_and_no_file() {
     whole.assert_fields(&format!("convert {} back.txt", cut.path("g.semira").display()), json!({}));
     whole.assert_fields("convert g.semira own.txt", json!({}));
     assert!(whole.text("back.txt") == whole.text("own.txt"));
+}
+
+/// One launch takes up to 16 blocks.
+#[test]
+fn a_device_gives_the_same_answers_in_one_bank_of_blocks_and_in_two() {
+    let Some(device) = setting::opencl_for(SEMIRA) else { return };
+    let answers = |graph: &str, blocks: &str, device: &str| {
+        let folder = Folder::empty().with("SEMIRA_TEST_BLOCKS", blocks);
+        let call = |command| format!("{command} --device {device}");
+        folder.assert_fields(&call(format!("run {graph} bfs sssp --output t.csv")), json!({}));
+        let summary = folder.assert_fields(&call(format!("triangles {graph}")), json!({}));
+        (folder.text("t.csv"), summary["triangles"].as_u64().unwrap())
+    };
+    for graph in ["kron:11", "road:40"] {
+        let right = answers(graph, "1", "cpu");
+        for blocks in ["16", "19"] {
+            assert!(answers(graph, blocks, &device) == right, "{graph} in {blocks} blocks");
+        }
+    }
 }
 
 #[cfg(not(feature = "mpi"))]

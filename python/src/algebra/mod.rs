@@ -13,6 +13,7 @@ mod products;
 mod semiring;
 mod trace;
 mod vector;
+mod vector_products;
 
 pub use matrix::Matrix;
 pub use vector::Vector;

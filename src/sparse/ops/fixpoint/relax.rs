@@ -51,7 +51,7 @@ impl<T: Scalar> Fixpoint<'_, T> {
     }
 
     /// The indices in `closed` are absent from the result, and stay so. Only a monoid that plainly
-    /// picks the better operand, in a type that has atomics, may come with them.
+    /// picks the better operand, in a type that has atomics and on a whole matrix, may come with them.
     pub(super) fn relax_outside<C: Node<Out = T>, M: Node<Out = T>, A: Scalar>(
         mut self,
         closed: Option<&Support>,

@@ -165,7 +165,10 @@ impl Fixpoint<'_, u32> {
         matrix: impl Into<Operand<'m, A>>,
     ) -> Result<()> {
         let matrix = matrix.into();
-        let may_relax = self.max_rounds.is_none() && !matrix.is_in_blocks()?;
+        // In blocks, only a back end that waits for each step relaxes in anything but single steps.
+        let gains_in_blocks =
+            matrix.backend().costs().has_step_overhead && matrix.matrix.spread()?.is_none();
+        let may_relax = self.max_rounds.is_none() && (gains_in_blocks || !matrix.is_in_blocks()?);
         let should_relax = |progress: &Progress| may_relax && progress.favours_relaxing();
         // Only a limit on the rounds leaves the caller a frontier, whose values it may read.
         let wanted = if self.max_rounds.is_some() { Wanted::Entries } else { Wanted::Indices };
@@ -186,9 +189,16 @@ impl Fixpoint<'_, u32> {
         let mut seeds = vector()?;
         let mut rest = vector()?;
         seeds.masked(self.frontier.structure()).fill(number)?;
-        let visited = Some(&self.out.data.support);
-        rest.fixpoint(&mut seeds).relax_outside(visited, u32::MAX, (hops::<A>(), true), matrix)?;
-        self.out.accumulate(op::min).assign(&rest)?;
+        let ring = (hops::<A>(), true);
+        if matrix.is_in_blocks()? {
+            // No product beats a zero, which so closes an index.
+            rest.masked(self.out.structure()).fill(0)?;
+            rest.fixpoint(&mut seeds).relax_outside(None, u32::MAX, ring, matrix)?;
+        } else {
+            let visited = Some(&self.out.data.support);
+            rest.fixpoint(&mut seeds).relax_outside(visited, u32::MAX, ring, matrix)?;
+        }
+        self.out.accumulate(op::first).assign(&rest)?;
         self.frontier.clear()
     }
 }
