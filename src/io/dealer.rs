@@ -2,7 +2,9 @@
 
 use crate::Result;
 use crate::graph::{BothWays, EdgeList, IdPairs, WeightColumn, translate};
+use crate::host::tasks::{self, TASK};
 use crate::processes::Group;
+use std::ops::Range;
 
 /// The few meetings that a batch takes are nothing beside parsing this many.
 pub const EDGES_IN_A_BATCH: usize = 1 << 20;
@@ -25,7 +27,10 @@ pub struct Dealer<'a> {
     has_dealt: bool,
     /// If the numbers that were dealt are no ids: the position among the ids that each stands for.
     positions: Option<Vec<u32>>,
+    check: Option<IdCheck>,
 }
+
+type IdCheck = Box<dyn Fn(u64) -> Result<()> + Sync>;
 
 impl<'a> Dealer<'a> {
     pub fn new(group: &'a Group) -> Self {
@@ -36,13 +41,24 @@ impl<'a> Dealer<'a> {
             both_ways: Vec::new(),
             has_dealt: false,
             positions: None,
+            check: None,
         }
     }
 
     /// On the first process: deals the next edges.
     pub fn deal(&mut self, batch: Batch) -> Result<()> {
+        if let Some(check) = &self.check {
+            let ids = batch.edges.as_flattened();
+            let check_part = |part: Range<usize>| ids[part].iter().try_for_each(|&id| check(id));
+            tasks::map_ranges(ids.len(), TASK, &check_part).into_iter().collect::<Result<()>>()?;
+        }
         self.group.any("a batch", true)?;
         self.take_share_of(batch)
+    }
+
+    /// On the first process: has each id of the batches to come pass a check.
+    pub fn check_ids_by(&mut self, check: IdCheck) {
+        self.check = Some(check);
     }
 
     /// On the first process: says that the numbers stood for these positions.

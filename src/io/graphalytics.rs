@@ -1,11 +1,14 @@
 //! LDBC Graphalytics: `NAME.v` has a vertex a line, and `NAME.e` is an edge list.
 
+use super::dealer::Dealer;
+use super::edge_list::Share;
 use super::lines::{Line, quoted};
 use super::{Compression, Format, ReadOptions, ReadReport, adjacency_list, edge_list, open};
-use crate::graph::{EdgeList, translate};
-use crate::{Error, Result};
+use crate::graph::{EdgeList, SortedIds, translate};
+use crate::{Error, IdKind, Result, VertexId};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// The file of the pair that has this extension, however it is packed.
 fn twin(path: &Path, extension: &str) -> Result<PathBuf> {
@@ -23,8 +26,32 @@ fn twin(path: &Path, extension: &str) -> Result<PathBuf> {
     })
 }
 
+#[derive(Clone)]
+struct VertexList {
+    ids: SortedIds,
+    vertex_file: PathBuf,
+    edge_file: PathBuf,
+}
+
+impl VertexList {
+    fn position(&self, id: VertexId) -> Result<u32> {
+        self.ids.position(&id).map(|position| position as u32).ok_or_else(|| {
+            let id = quoted(&id.to_string());
+            let edge_file = self.edge_file.display();
+            Line::blank(self.ids.count().max(1) as u64, &self.vertex_file).error(format!(
+                "the list ends without the vertex {id}, which {edge_file} has; \
+                 to read that file alone, pass --format edges"
+            ))
+        })
+    }
+}
+
 /// `path` names either file.
-pub fn read(path: &Path, options: &ReadOptions) -> Result<(EdgeList, ReadReport)> {
+pub fn read(
+    path: &Path,
+    options: &ReadOptions,
+    dealer: Option<&mut Dealer>,
+) -> Result<(EdgeList, ReadReport)> {
     options.check_for(Format::Graphalytics)?;
     path.metadata().map_err(|cause| Error::Io { path: path.into(), cause })?;
     let (vertex_file, edge_file) = match &*super::compression::inner_extension(path) {
@@ -36,19 +63,19 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<(EdgeList, ReadReport)
     let lines = open(&edge_file, options)?;
     let mut report = ReadReport::of(Format::Graphalytics, lines.compression);
     let options = options.clone().ids(ids.kind()).header(options.header.unwrap_or(false));
-    let mut edges = edge_list::read(lines, &options, &mut report, edge_list::Share::All)?;
-    let position = |at| {
-        let id = edges.ids.at(at);
-        ids.position(&id).map(|position| position as u32).ok_or_else(|| {
-            let id = quoted(&id.to_string());
-            let edge_file = edge_file.display();
-            Line::blank(ids.count().max(1) as u64, &vertex_file).error(format!(
-                "the list ends without the vertex {id}, which {edge_file} has; \
-                 to read that file alone, pass --format edges"
-            ))
-        })
+    let vertices = Arc::new(VertexList { ids, vertex_file, edge_file: edge_file.clone() });
+    // The format's ids are numbers. Labels, which it does not allow, are read whole.
+    let share = match dealer.filter(|_| vertices.ids.kind() == IdKind::Numbers) {
+        Some(dealer) => {
+            let vertices = vertices.clone();
+            dealer.check_ids_by(Box::new(move |id| vertices.position(id.into()).map(drop)));
+            Share::Dealt(dealer)
+        }
+        None => Share::All,
     };
-    let positions = (0..edges.ids.count()).map(position).collect::<Result<Vec<_>>>()?;
+    let mut edges = edge_list::read(lines, &options, &mut report, share)?;
+    let positions = (0..edges.ids.count()).map(|at| vertices.position(edges.ids.at(at)));
+    let positions = positions.collect::<Result<Vec<_>>>()?;
     translate(&mut edges.ends, &positions);
-    Ok((EdgeList { ids, ..edges }, report))
+    Ok((EdgeList { ids: Arc::unwrap_or_clone(vertices).ids, ..edges }, report))
 }

@@ -167,7 +167,7 @@ fn read_stream(source: &mut dyn Read, name: &Path, options: &ReadOptions) -> Res
 
 fn read_file(path: &Path, options: &ReadOptions, dealer: Option<&mut Dealer>) -> Result<Contents> {
     if options.format.or(Format::of_name(path)) == Some(Format::Graphalytics) {
-        let (edges, report) = graphalytics::read(path, options)?;
+        let (edges, report) = graphalytics::read(path, options, dealer)?;
         return Ok(Contents::Edges(edges, Some(report)));
     }
     let (file, size) = open_file(path)?;

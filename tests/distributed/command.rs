@@ -49,7 +49,7 @@ fn every_kind_of_file_gives_the_table_of_one_process() {
     );
     folder.write("late.txt", rows(900, |a, b, w| format!("{a} {b} {w}\n")) + "0 9999999999 0.5");
     folder.write("labels.csv", format!("from,to\n{}", rows(900, |a, b, _| format!("é{a},é{b}\n"))));
-    for copy in ["g.semira", "g.semira.gz", "g.mtx", "g.parquet", "g.graphml"] {
+    for copy in ["g.semira", "g.semira.gz", "g.mtx", "g.parquet", "g.arrow", "g.graphml"] {
         folder.assert_fields(&format!("convert plain.txt {copy}"), json!({}));
     }
     folder.assert_fields("convert labels.csv labels.parquet", json!({}));
@@ -59,6 +59,8 @@ fn every_kind_of_file_gives_the_table_of_one_process() {
         folder.write(name, format!("Source,Target,Type,Weight\n{}", rows(900, row)));
     }
     folder.write("g.adjlist", rows(900, |a, b, w| format!("v{a} v{b} v{w}\n")) + "lone\n");
+    folder.write("pair.v", String::from_iter((0..60).map(|id| format!("{}\n", 10 * id))));
+    folder.write("pair.e", rows(900, |a, b, w| format!("{a} {b} {w}\n")));
     folder.write("g.metis", "5 4 1\n2 5 3 6\n1 5 3 7\n1 6 2 7 4 8\n3 8\n\n");
     // They take several batches, and the first row's labels stand alone in all.
     let many = (0..1_200_000u64).map(|row| format!("a{},b{}\n", row % 1009, row * row % 997));
@@ -87,6 +89,8 @@ fn every_kind_of_file_gives_the_table_of_one_process() {
         "g.semira.gz",
         "g.mtx",
         "g.parquet",
+        "g.arrow",
+        "pair.e",
         "g.graphml",
         "12.semira",
         "12.txt.gz --merge sum",
@@ -128,6 +132,8 @@ fn a_flaw_in_any_share_ends_all_with_its_one_message() {
     let good = rows(900, |a, b, w| format!("{a} {b} {w}\n"));
     folder.write("id.txt", format!("{good}1 x 1\n2 y 1\n"));
     folder.write("weight.txt", format!("{good}1 2 heavy\n"));
+    folder.write("pair.v", "1\n2\n");
+    folder.write("pair.e", "1 2\n2 3\n");
     folder.assert_fields("convert kron:12 damaged.semira", json!({}));
     let mut snapshot = fs::read(folder.path("damaged.semira")).unwrap();
     let last = snapshot.len() - 100;
@@ -138,6 +144,7 @@ fn a_flaw_in_any_share_ends_all_with_its_one_message() {
         ("bfs id.txt", "id.txt, line 901: the target \"x\""),
         ("sssp weight.txt", "weight.txt, line 901: the weight \"heavy\""),
         ("sssp damaged.semira", "process 1: damaged.semira is not a usable snapshot"),
+        ("bfs pair.e", "without the vertex \"3\""),
         ("bfs missing.txt", "cannot read missing.txt"),
         ("bfs g.csv --device gpu", "no such device"),
         ("leiden missing.txt", "leiden does not run with --distributed"),

@@ -1,7 +1,7 @@
 //! Reading a table of edges.
 
-use super::Container;
 use super::cells::{Datum, cells, holds_text, plain_numbers};
+use super::{Container, ROWS_IN_A_BATCH};
 use crate::base::cancellation;
 use crate::graph::{EdgeList, Unreadable, WeightColumn};
 use crate::host::tasks;
@@ -23,6 +23,7 @@ use parquet::file::reader::ChunkReader;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{Cursor, Read};
+use std::iter::once;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -199,26 +200,27 @@ impl<'a> Plan<'a> {
         Ok(part)
     }
 
-    /// Joins some parts, of which each thread makes one at a time.
-    fn edges(
+    /// Joins the parts of some pieces of the table. Each thread has one piece at a time.
+    fn edges<P: Sync>(
         &self,
-        count: usize,
-        part: &(dyn Fn(usize) -> Result<Part> + Sync),
+        pieces: &mut dyn Iterator<Item = Result<P>>,
+        part: &(dyn Fn(&P) -> Result<Part> + Sync),
         report: &mut ReadReport,
         dealer: Option<&mut Dealer>,
     ) -> Result<EdgeList> {
         let mut all = Register::new(self.naming, dealer);
-        for first in (0..count).step_by(tasks::threads()) {
+        loop {
             cancellation::check()?;
-            for part in
-                tasks::map(tasks::threads().min(count - first), &|number| part(first + number))
-            {
+            let next = pieces.take(tasks::threads()).collect::<Result<Vec<_>>>()?;
+            if next.is_empty() {
+                return all.into_edges();
+            }
+            for part in tasks::map(next.len(), &|number| part(&next[number])) {
                 let part = part?;
                 report.rows_skipped += part.skipped;
                 all.append(part.mentions, part.weights, &[])?;
             }
         }
-        all.into_edges()
     }
 }
 
@@ -254,7 +256,7 @@ fn read_parquet<R: ChunkReader + 'static>(
     for group in groups {
         first_rows.push(first_rows[first_rows.len() - 1].wrapping_add_signed(group.num_rows()));
     }
-    let part = |group: usize| {
+    let part = |&group: &usize| {
         let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(open()?, metadata.clone())
             .with_projection(ProjectionMask::roots(metadata.parquet_schema(), plan.projection()))
             .with_row_groups(vec![group])
@@ -262,21 +264,7 @@ fn read_parquet<R: ChunkReader + 'static>(
             .build();
         plan.part(batches.map_err(damaged(path))?, first_rows[group])
     };
-    plan.edges(groups.len(), &part, report, dealer)
-}
-
-fn read_arrow(
-    bytes: &[u8],
-    path: &Path,
-    options: &ReadOptions,
-    report: &mut ReadReport,
-    dealer: Option<&mut Dealer>,
-) -> Result<EdgeList> {
-    let batches: Box<dyn RecordBatchReader> = match bytes.starts_with(b"ARROW1") {
-        true => Box::new(FileReader::try_new(Cursor::new(bytes), None).map_err(damaged(path))?),
-        false => Box::new(StreamReader::try_new(bytes, None).map_err(damaged(path))?),
-    };
-    read_batches(batches, path, options, report, dealer)
+    plan.edges(&mut (0..groups.len()).map(Ok), &part, report, dealer)
 }
 
 /// `path` stands for the table in errors.
@@ -288,36 +276,45 @@ pub fn read_batches(
     dealer: Option<&mut Dealer>,
 ) -> Result<EdgeList> {
     let plan = Plan::new(&batches.schema(), path, options, report)?;
-    let mut slices = Vec::new();
-    let mut first_row = 0;
-    for batch in batches {
-        cancellation::check()?;
+    let slices_of = |batch: Result<RecordBatch, ArrowError>| {
         let batch =
             batch.and_then(|batch| batch.project(&plan.projection())).map_err(damaged(path))?;
         // A column of nulls takes no bytes, so a damaged file can claim any number of them.
         if batch.columns().iter().all(|column| column.data_type().is_null()) {
             return Err(refusal(path, "its columns hold only nulls"));
         }
-        for start in (0..batch.num_rows()).step_by(super::ROWS_IN_A_BATCH) {
-            slices.push((
-                batch.slice(start, super::ROWS_IN_A_BATCH.min(batch.num_rows() - start)),
-                first_row + start as u64,
-            ));
-        }
-        first_row += batch.num_rows() as u64;
-    }
-    plan.edges(
-        slices.len(),
-        &|number| plan.part([Ok(slices[number].0.clone())].into_iter(), slices[number].1),
-        report,
-        dealer,
-    )
+        let rows = batch.num_rows();
+        let slice = move |start| batch.slice(start, ROWS_IN_A_BATCH.min(rows - start));
+        Ok(Vec::from_iter((0..rows).step_by(ROWS_IN_A_BATCH).map(slice)))
+    };
+    let mut rows_before = 0;
+    let mut pieces = batches.fuse().map(slices_of).flat_map(|slices| {
+        let with_first_row = |slice: RecordBatch| {
+            let first_row = rows_before;
+            rows_before += slice.num_rows() as u64;
+            Ok((slice, first_row))
+        };
+        slices.map_or_else(
+            |error| vec![Err(error)],
+            |all| all.into_iter().map(with_first_row).collect(),
+        )
+    });
+    let part =
+        |(slice, first_row): &(RecordBatch, u64)| plan.part(once(Ok(slice.clone())), *first_row);
+    plan.edges(&mut pieces, &part, report, dealer)
+}
+
+fn all_bytes(mut stream: Lines) -> Result<Bytes> {
+    let mut bytes = Vec::new();
+    let failed = |cause| Error::Io { path: stream.path.into(), cause };
+    stream.source.read_to_end(&mut bytes).map_err(failed)?;
+    Ok(bytes.into())
 }
 
 /// `is_file` says whether the stream's path names a regular file.
 pub fn read(
     container: Container,
-    mut stream: Lines,
+    stream: Lines,
     is_file: bool,
     options: &ReadOptions,
     report: &mut ReadReport,
@@ -326,22 +323,30 @@ pub fn read(
     let path = stream.path;
     let failed = |cause| Error::Io { path: path.into(), cause };
     let read = || {
-        if container == Container::Parquet && is_file && stream.compression.is_none() {
-            return read_parquet(
-                || File::open(path).map_err(failed),
-                path,
-                options,
-                report,
-                dealer,
-            );
-        }
-        let mut bytes = Vec::new();
-        stream.source.read_to_end(&mut bytes).map_err(failed)?;
-        let bytes = Bytes::from(bytes);
-        match container {
-            Container::Parquet => read_parquet(|| Ok(bytes.clone()), path, options, report, dealer),
-            Container::Arrow => read_arrow(&bytes, path, options, report, dealer),
-        }
+        let open = || File::open(path).map_err(failed);
+        let can_seek = is_file && stream.compression.is_none();
+        // Parquet, and Arrow's form for files, say at their end where their parts are.
+        let is_read_from_its_end = stream.head().starts_with(b"ARROW1");
+        let batches: Result<Box<dyn RecordBatchReader>, _> = match container {
+            Container::Parquet if can_seek => {
+                return read_parquet(open, path, options, report, dealer);
+            }
+            Container::Parquet => {
+                let bytes = all_bytes(stream)?;
+                return read_parquet(|| Ok(bytes.clone()), path, options, report, dealer);
+            }
+            Container::Arrow if !is_read_from_its_end => {
+                StreamReader::try_new(stream.source, None).map(|reader| Box::new(reader) as _)
+            }
+            Container::Arrow if can_seek => {
+                FileReader::try_new_buffered(open()?, None).map(|reader| Box::new(reader) as _)
+            }
+            Container::Arrow => {
+                let bytes = Cursor::new(all_bytes(stream)?);
+                FileReader::try_new(bytes, None).map(|reader| Box::new(reader) as _)
+            }
+        };
+        read_batches(batches.map_err(damaged(path))?, path, options, report, dealer)
     };
     // The crates' decoders panic on some damage.
     catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(refusal(path, "it is damaged")))
