@@ -71,7 +71,7 @@ fn each_sample_gives_its_graph() -> Outcome {
 #[test]
 fn a_flaw_is_named_with_its_line() {
     for (name, text, line, words) in [
-        ("g.graph", "3 2\n2\n1 3\n", 3, "between 2 and 3"),
+        ("g.graph", "3 2\n2\n1 3\n", 3, "an edge of vertex 2 is"),
         ("g.graph", "2 1 1\n2 5\n1 6\n", 3, "alike"),
         ("g.graph", "2 4\n2\n1\n", 1, "declares 4"),
         ("g.graph", "2 1\n2\n1\n1\n", 4, "more vertices"),
