@@ -48,3 +48,9 @@ KERNEL extract(Constants k, global const uint* values, global const uint* listed
 KERNEL scatter_at_random(Constants k, global uint* words, uint len, uint count) {
     FOR_EACH(i, count) atomic_inc(words + mul_hi(i * 0x9e3779b1u, len));
 }
+
+KERNEL clear_several(Constants k, uint count, global uint* a, global uint* b, global uint* c,
+                     global uint* d, global uint* e, global uint* f, global uint* g,
+                     global uint* h) {
+    FOR_EACH(i, count) a[i] = b[i] = c[i] = d[i] = e[i] = f[i] = g[i] = h[i] = 0;
+}

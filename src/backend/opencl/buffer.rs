@@ -30,6 +30,18 @@ impl Buffer {
         Ok(Self { handle: Some(handle), bytes, pool: Some(pool.clone()), kind, len })
     }
 
+    /// A buffer of `u32`s at zero, if the pool has one.
+    pub fn already_zeroed(pool: &Arc<Pool>, len: usize) -> Option<Self> {
+        let (handle, bytes) = pool.lend_zeroed(4 * len as u64)?;
+        Some(Self {
+            handle: Some(handle),
+            bytes,
+            pool: Some(pool.clone()),
+            kind: ScalarKind::U32,
+            len,
+        })
+    }
+
     /// The first `len` values of another program's buffer, which has this many bytes.
     pub fn adopted(
         what: &'static str,
@@ -49,6 +61,22 @@ impl Buffer {
         width_of(self.kind)
     }
 
+    /// The words that it has room for, which may pass its values.
+    pub fn capacity(&self) -> usize {
+        self.bytes as usize / 4
+    }
+
+    /// Drops a buffer whose whole capacity is zeros, once all that is queued has run.
+    pub fn release_as_zeroed(mut self) {
+        self.release(true);
+    }
+
+    fn release(&mut self, is_zeroed: bool) {
+        if let (Some(pool), Some(handle)) = (&self.pool, self.handle.take()) {
+            pool.take_back(handle, self.bytes, is_zeroed);
+        }
+    }
+
     /// Keeps the buffer from ever going back to the pool, since another program may use it.
     pub fn leave_pool(&mut self) {
         if let Some(pool) = self.pool.take() {
@@ -59,8 +87,6 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if let (Some(pool), Some(handle)) = (&self.pool, self.handle.take()) {
-            pool.take_back(handle, self.bytes);
-        }
+        self.release(false);
     }
 }

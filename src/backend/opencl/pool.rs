@@ -38,18 +38,16 @@ pub struct Pool {
     stock: Mutex<Stock>,
 }
 
+/// Buffers by their bytes.
+type Shelf = HashMap<u64, Vec<Handle>>;
+
 #[derive(Default)]
 struct Stock {
-    /// By their bytes.
-    idle: HashMap<u64, Vec<Handle>>,
+    idle: Shelf,
+    /// Further idle ones, which hold only zeros.
+    zeroed: Shelf,
     idle_bytes: u64,
     lent_bytes: u64,
-}
-
-/// Rounds up by less than an eighth, so that sizes which differ a little share buffers.
-fn size_class(bytes: u64) -> u64 {
-    let bytes = bytes.max(256);
-    bytes.next_multiple_of(1 << (bytes.ilog2() - 3))
 }
 
 impl Pool {
@@ -59,6 +57,12 @@ impl Pool {
 
     fn limit(&self) -> u64 {
         self.device.memory.min(LIMIT.load(Relaxed))
+    }
+
+    /// Rounds up by less than an eighth, so that sizes which differ a little share buffers.
+    fn size_class(&self, bytes: u64) -> u64 {
+        let bytes = bytes.max(256);
+        bytes.next_multiple_of(1 << (bytes.ilog2() - 3)).min(self.device.largest_buffer)
     }
 
     pub fn memory(&self) -> DeviceMemory {
@@ -81,29 +85,61 @@ impl Pool {
     /// A buffer of at least this many bytes, and its size.
     pub fn lend(&self, bytes: u64) -> Result<(Handle, u64)> {
         self.check("one buffer", bytes, self.device.largest_buffer)?;
-        let bytes = size_class(bytes).min(self.device.largest_buffer);
+        let bytes = self.size_class(bytes);
+        let idle = self.reuse(bytes, |stock| &mut stock.idle);
+        let idle = idle.or_else(|| self.reuse(bytes, |stock| &mut stock.zeroed));
+        Ok((idle.map_or_else(|| self.allocate(bytes), Ok)?, bytes))
+    }
+
+    /// The same, if one that holds only zeros is idle.
+    pub fn lend_zeroed(&self, bytes: u64) -> Option<(Handle, u64)> {
+        let bytes = self.size_class(bytes);
+        Some((self.reuse(bytes, |stock| &mut stock.zeroed)?, bytes))
+    }
+
+    /// Sees to it that this many buffers of a size are idle.
+    pub fn stock_up(&self, bytes: u64, wanted: usize) -> Result<()> {
+        let bytes = self.size_class(bytes);
+        let stock = lock(&self.stock);
+        let shelves = [&stock.idle, &stock.zeroed];
+        let count: usize = shelves.iter().filter_map(|shelf| shelf.get(&bytes)).map(Vec::len).sum();
+        drop(stock);
+        for _ in count..wanted {
+            self.take_back(self.allocate(bytes)?, bytes, false);
+        }
+        Ok(())
+    }
+
+    fn reuse(&self, bytes: u64, shelf: fn(&mut Stock) -> &mut Shelf) -> Option<Handle> {
+        let mut stock = lock(&self.stock);
+        // The limit may have been lowered since the idle buffers were made.
+        if stock.lent_bytes + stock.idle_bytes > self.limit() {
+            return None;
+        }
+        let handle = shelf(&mut stock).get_mut(&bytes)?.pop()?;
+        stock.idle_bytes -= bytes;
+        stock.lent_bytes += bytes;
+        Some(handle)
+    }
+
+    fn allocate(&self, bytes: u64) -> Result<Handle> {
         let limit = self.limit();
         let mut stock = lock(&self.stock);
         self.check("the computation", stock.lent_bytes + bytes, limit)?;
         stock.lent_bytes += bytes;
-        // The limit may have been lowered since the idle buffers were made.
-        let may_reuse = stock.lent_bytes - bytes + stock.idle_bytes <= limit;
-        if may_reuse && let Some(handle) = stock.idle.get_mut(&bytes).and_then(Vec::pop) {
-            stock.idle_bytes -= bytes;
-            return Ok((handle, bytes));
-        }
         // Other programs may want the device too, so past half of it the idle buffers go.
         let is_tight = stock.lent_bytes + stock.idle_bytes > limit.min(self.device.memory / 2);
         drop(stock);
         let make_room = if is_tight { self.release_idle() } else { Ok(()) };
         let handle =
             make_room.and_then(|()| self.with_room(|| self.driver.allocate(bytes as usize)));
-        handle.map(|handle| (handle, bytes)).inspect_err(|_| self.write_off(bytes))
+        handle.inspect_err(|_| self.write_off(bytes))
     }
 
-    pub fn take_back(&self, handle: Handle, bytes: u64) {
+    pub fn take_back(&self, handle: Handle, bytes: u64, is_zeroed: bool) {
         let mut stock = lock(&self.stock);
-        stock.idle.entry(bytes).or_default().push(handle);
+        let shelf = if is_zeroed { &mut stock.zeroed } else { &mut stock.idle };
+        shelf.entry(bytes).or_default().push(handle);
         stock.idle_bytes += bytes;
         stock.lent_bytes -= bytes;
     }
@@ -119,6 +155,7 @@ impl Pool {
             return Ok(());
         }
         stock.idle.clear();
+        stock.zeroed.clear();
         // The driver frees a buffer only once the commands that use it have run.
         self.driver.finish()
     }

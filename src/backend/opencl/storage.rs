@@ -1,5 +1,6 @@
 //! Arrays and vector storage on the device.
 
+use super::arguments::Argument;
 use super::buffer::Buffer;
 use super::counters::Counters;
 use super::device::OpenCl;
@@ -36,6 +37,37 @@ impl OpenCl {
         let buffer = self.words(len)?;
         self.fill(&buffer, 0)?;
         Ok(buffer)
+    }
+
+    /// The same for a small bitmap. One launch clears several, and the pool keeps the others.
+    pub(super) fn cleared_bitmap(&self, words: usize) -> Result<Option<Buffer>> {
+        // As many as `clear_several` takes.
+        const AT_ONCE: usize = 8;
+        // An H200 clears this many in a fraction of the 10 µs that the host takes for a launch.
+        const MOST_WORDS: usize = 1 << 19;
+        // The spare ones must never be what exhausts a device.
+        const LEAST_ROOM_IN_BITMAPS: u64 = 1024;
+
+        let memory = self.pool.memory();
+        let bytes = 4 * words as u64;
+        if !(1..=MOST_WORDS).contains(&words)
+            || memory.in_use + LEAST_ROOM_IN_BITMAPS * bytes > memory.limit
+        {
+            return Ok(None);
+        }
+        // This way a loop has all its buffers after its first run, wherever the clearing falls.
+        self.pool.stock_up(bytes, AT_ONCE)?;
+        if let Some(bitmap) = Buffer::already_zeroed(&self.pool, words) {
+            return Ok(Some(bitmap));
+        }
+        let mut bitmaps = (0..AT_ONCE).map(|_| self.words(words)).collect::<Result<Vec<_>>>()?;
+        let capacity = bitmaps[0].capacity();
+        let mut arguments: Vec<&dyn Argument> = vec![&capacity];
+        arguments.extend(bitmaps.iter().map(|bitmap| bitmap as &dyn Argument));
+        self.storage()?.launch("clear_several", self.over(capacity).times(AT_ONCE), &arguments)?;
+        let own = bitmaps.pop();
+        bitmaps.into_iter().for_each(Buffer::release_as_zeroed);
+        Ok(own)
     }
 
     fn fill_words(&self, buffer: &Buffer, word: u64, last_mask: u32) -> Result<()> {

@@ -34,6 +34,10 @@ impl Storage for OpenCl {
         self.buffer(T::KIND, len).map(Buffer::into_array)
     }
 
+    fn spare_bitmap(&self, words: usize) -> Result<Option<Array<u32>>> {
+        Ok(self.cleared_bitmap(words)?.map(Buffer::into_array))
+    }
+
     fn check_room(&self, _: &'static str, count: u64, bytes_each: u64) -> Result<()> {
         self.pool.check_room("the result", count.saturating_mul(bytes_each))
     }
