@@ -6,7 +6,11 @@ use super::described::{Described, are_distinct};
 use super::lines::{Line, Lines, quoted};
 use super::numbers::Number;
 use crate::graph::EdgeList;
+use crate::host::memory::check_host_memory;
 use crate::{IdKind, Result};
+
+/// Each has a name as text while the file is read. Without labels, that takes 87 bytes.
+const BYTES_PER_VERTEX: u64 = 128;
 
 #[derive(Clone, Copy)]
 enum Section {
@@ -45,6 +49,8 @@ impl Network {
             return Err(line.error("a Pajek network starts with `*Vertices COUNT`"));
         }
         let count = checked_vertices(line, line.whole_number("vertex count", cells.next())?)?;
+        check_host_memory("vertices", count as u64, BYTES_PER_VERTEX)
+            .map_err(|error| line.error(error.to_string()))?;
         let first_mode =
             cells.next().map(|cell| row_named(line, "size of the first mode", Some(cell), count));
         let first_mode = first_mode.transpose()?.map(|last| last as usize + 1);
