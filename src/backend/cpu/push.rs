@@ -54,9 +54,12 @@ impl Products for Cpu {
         blocks: impl Iterator<Item = Rows<'m, A>>,
         surveys: &[Survey],
     ) -> Result<()> {
+        let mut claimed = Vec::new();
         for (block, survey) in blocks.zip(surveys).filter(|(_, survey)| survey.entries > 0) {
-            push(out, product, block, survey);
+            claimed.extend(push(out, product, block, survey));
         }
+        // Listing settles the vector's count, so it must come after the last block.
+        list_new_indices(&mut out.support, claimed.into_iter().flatten());
         Ok(())
     }
 
@@ -72,13 +75,14 @@ impl Products for Cpu {
     }
 }
 
-/// Any block may reach any index, so each adds to what the others have found.
+/// Any block may reach any index, so each adds to what the others have found. It returns the new
+/// indices, if the vector keeps a list.
 fn push<T: Scalar>(
     out: &mut VectorData<T>,
     product: &Product<impl Node<Out = T>, impl Node<Out = T>, impl Scalar>,
     block: Rows<impl Scalar>,
     survey: &Survey,
-) {
+) -> Vec<Vec<u32>> {
     let ring = product.ring;
     let matrix = block.on_host();
     let rows = present_indices_in(&product.vector.support, block.pattern.occupied_rows());
@@ -95,7 +99,7 @@ fn push<T: Scalar>(
     {
         let reached = reach(selected, matrix.structure(), out.support.len);
         fill_reached(out, &reached, mask, term(0, 0));
-        return;
+        return Vec::new();
     }
 
     // An absent value is garbage, so whoever claims an index starts it before anyone adds.
@@ -123,7 +127,7 @@ fn push<T: Scalar>(
             },
         );
     }
-    list_new_indices(&mut out.support, claimed.into_iter().flatten());
+    claimed
 }
 
 /// The columns of some rows, in a bitmap for each thread, so that none needs an atomic.
