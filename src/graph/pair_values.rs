@@ -1,9 +1,9 @@
 //! A result for some pairs of vertices, in the user's ids.
 
 use super::ids::Ids;
+use super::values::greatest;
 use crate::VertexId;
 use crate::algebra::Scalar;
-use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
@@ -65,18 +65,8 @@ impl<T: Scalar> PairValues<T> {
 
     /// The `count` greatest values with their pairs, the greatest first. Equals keep their order.
     pub fn top(&self, count: usize) -> Vec<(VertexId, VertexId, T)> {
-        let value = |at: &usize| self.pairs[*at].1;
-        let order = |a: &usize, b: &usize| {
-            value(b).partial_cmp(&value(a)).unwrap_or(Ordering::Equal).then(a.cmp(b))
-        };
-        let is_comparable = |at: &usize| value(at).partial_cmp(&value(at)).is_some();
-        let mut best: Vec<_> = (0..self.count()).filter(is_comparable).collect();
-        if count < best.len() {
-            best.select_nth_unstable_by(count, order);
-            best.truncate(count);
-        }
-        best.sort_unstable_by(order);
-        best.into_iter().map(|at| self.by_id(self.pairs[at])).collect()
+        let best = greatest(self.values().enumerate(), count);
+        best.into_iter().map(|(at, _)| self.by_id(self.pairs[at])).collect()
     }
 
     fn by_id(&self, (ends, value): (u64, T)) -> (VertexId, VertexId, T) {

@@ -155,18 +155,28 @@ impl<V> VertexValues<V> {
     where
         V: PartialOrd,
     {
-        let order = |a: &(usize, V), b: &(usize, V)| {
-            b.1.partial_cmp(&a.1).unwrap_or(Ordering::Equal).then(a.0.cmp(&b.0))
-        };
-        let is_comparable = |(_, value): &(usize, V)| value.partial_cmp(value).is_some();
-        let mut best: Vec<_> = self.present().filter(is_comparable).collect();
-        if count < best.len() {
-            best.select_nth_unstable_by(count, order);
-            best.truncate(count);
-        }
-        best.sort_unstable_by(order);
+        let best = greatest(self.present(), count);
         best.into_iter().map(|(position, value)| (self.ids.sorted.at(position), value)).collect()
     }
+}
+
+/// The `count` greatest of some numbered values, the greatest first, and the least number first among
+/// equals. A value that cannot be compared, such as a NaN, is left out.
+pub(super) fn greatest<V: PartialOrd>(
+    numbered: impl Iterator<Item = (usize, V)>,
+    count: usize,
+) -> Vec<(usize, V)> {
+    let order = |a: &(usize, V), b: &(usize, V)| {
+        b.1.partial_cmp(&a.1).unwrap_or(Ordering::Equal).then(a.0.cmp(&b.0))
+    };
+    let is_comparable = |(_, value): &(usize, V)| value.partial_cmp(value).is_some();
+    let mut best: Vec<_> = numbered.filter(is_comparable).collect();
+    if count < best.len() {
+        best.select_nth_unstable_by(count, order);
+        best.truncate(count);
+    }
+    best.sort_unstable_by(order);
+    best
 }
 
 impl<V: Send + Sync + 'static> VertexValues<V> {

@@ -12,13 +12,13 @@ use crate::host::tasks::TASK;
 use crate::{Error, Result};
 
 /// About what a graph and a query on it take, without any edges.
-const BYTES_PER_VERTEX: u64 = 64;
+pub const BYTES_PER_VERTEX: u64 = 64;
 
 /// Refuses a declared number of vertices that could not be held.
-pub fn checked_vertices(line: Line, count: u64) -> Result<usize> {
+pub fn checked_vertices(line: Line, count: u64, bytes_each: u64) -> Result<usize> {
     let len = usize::try_from(count).unwrap_or(usize::MAX);
     check_len("vertices", len)
-        .and_then(|()| check_host_memory("vertices", count, BYTES_PER_VERTEX))
+        .and_then(|()| check_host_memory("vertices", count, bytes_each))
         .map_err(|error| line.error(error.to_string()))?;
     Ok(len)
 }
@@ -95,7 +95,7 @@ pub struct Declared {
 
 impl Declared {
     pub fn new(line: Line, vertices: u64, promised: u64, syntax: Syntax) -> Result<Self> {
-        Ok(Self { vertices: checked_vertices(line, vertices)?, promised, syntax })
+        Ok(Self { vertices: checked_vertices(line, vertices, BYTES_PER_VERTEX)?, promised, syntax })
     }
 
     /// Reads the rest of the file as its edges.

@@ -1,7 +1,7 @@
 //! METIS: the numbers of vertices and of edges, and then a line for each vertex with its neighbours.
 
 use super::dealer::Dealer;
-use super::declared::{checked_vertices, row_named};
+use super::declared::{BYTES_PER_VERTEX, checked_vertices, row_named};
 use super::lines::{Line, Lines, quoted};
 use super::register::RowRegister;
 use crate::Result;
@@ -99,7 +99,8 @@ pub fn read(mut lines: Lines, dealer: Option<&mut Dealer>) -> Result<EdgeList> {
     };
     let header = header.line();
     let mut cells = header.text.split_whitespace();
-    let vertices = checked_vertices(header, header.whole_number("vertex count", cells.next())?)?;
+    let declared = header.whole_number("vertex count", cells.next())?;
+    let vertices = checked_vertices(header, declared, BYTES_PER_VERTEX)?;
     let promised = header.whole_number("edge count", cells.next())?;
     let contents = Contents::of(header, cells)?;
 

@@ -221,23 +221,13 @@ fn read(
         #[cfg(not(feature = "graphml"))]
         Format::Graphml => return Err(format.missing_feature("graphml")),
         #[cfg(feature = "arrow")]
-        Format::Parquet => arrow::read(
-            arrow::Container::Parquet,
-            lines,
-            file.is_some(),
-            options,
-            &mut report,
-            dealer,
-        )?,
-        #[cfg(feature = "arrow")]
-        Format::Arrow => arrow::read(
-            arrow::Container::Arrow,
-            lines,
-            file.is_some(),
-            options,
-            &mut report,
-            dealer,
-        )?,
+        Format::Parquet | Format::Arrow => {
+            let container = match format {
+                Format::Parquet => arrow::Container::Parquet,
+                _ => arrow::Container::Arrow,
+            };
+            arrow::read(container, lines, file.is_some(), options, &mut report, dealer)?
+        }
         #[cfg(not(feature = "arrow"))]
         Format::Parquet | Format::Arrow => return Err(format.missing_feature("arrow")),
         Format::Snapshot => return read_snapshot(lines, file, options, None).map(Contents::Graph),

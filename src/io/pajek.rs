@@ -6,7 +6,6 @@ use super::described::{Described, are_distinct};
 use super::lines::{Line, Lines, quoted};
 use super::numbers::Number;
 use crate::graph::EdgeList;
-use crate::host::memory::check_host_memory;
 use crate::{IdKind, Result};
 
 /// Each has a name as text while the file is read. Without labels, that takes 87 bytes.
@@ -48,9 +47,8 @@ impl Network {
         if !cells.next().is_some_and(|word| word.eq_ignore_ascii_case("*vertices")) {
             return Err(line.error("a Pajek network starts with `*Vertices COUNT`"));
         }
-        let count = checked_vertices(line, line.whole_number("vertex count", cells.next())?)?;
-        check_host_memory("vertices", count as u64, BYTES_PER_VERTEX)
-            .map_err(|error| line.error(error.to_string()))?;
+        let declared = line.whole_number("vertex count", cells.next())?;
+        let count = checked_vertices(line, declared, BYTES_PER_VERTEX)?;
         let first_mode =
             cells.next().map(|cell| row_named(line, "size of the first mode", Some(cell), count));
         let first_mode = first_mode.transpose()?.map(|last| last as usize + 1);
