@@ -65,3 +65,9 @@ KERNEL sort_short_rows(Constants k, uint rows, uint stride, global const uint* r
         copy_value(new_values, at, values, place, width);
     }
 }
+
+// Copies some of a block's offsets to their place among those of its bank, as in `banks.cl`.
+KERNEL join_offsets(Constants k, global const uint* restrict offsets, uint first, uint count,
+                    uint blocks_before, global uint* restrict joined) {
+    FOR_EACH(i, count) joined[first + i + blocks_before] = offsets[first + i];
+}

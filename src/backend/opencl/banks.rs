@@ -1,13 +1,10 @@
-//! Blocks of a matrix that one launch takes together, as `kernels/banks.cl` declares them.
+//! Blocks of a matrix that one launch takes together.
 //!
 //! A step of a search is so short that a launch for each of 16 blocks doubles its time on an H200.
 
-use super::arguments::{Argument, NO_BUFFER};
 use super::buffer::Buffer;
 use super::device::OpenCl;
-use super::driver::Value;
-use super::operands::{Rows, buffer_of};
-use super::print::Header;
+use super::operands::Rows;
 use super::sizes::RANGE;
 use crate::Result;
 use crate::algebra::scalar::ScalarKind;
@@ -15,7 +12,7 @@ use crate::backend::seam::Pattern;
 use crate::base::checks::MAX_LEN;
 use std::ops::Range;
 
-/// Each takes five of the 128 arguments that OpenCL promises a kernel.
+/// Each takes four of the 128 arguments that OpenCL promises a kernel.
 pub const MOST_BLOCKS: usize = 16;
 
 /// A whole matrix or one of its blocks, with or without its values.
@@ -44,6 +41,10 @@ impl<'a, B: Block> Bank<'a, B> {
         Self(blocks)
     }
 
+    pub fn blocks(&self) -> &'a [B] {
+        self.0
+    }
+
     pub fn patterns(&self) -> impl Iterator<Item = &'a Pattern> + use<'a, B> {
         self.0.iter().map(Block::pattern)
     }
@@ -57,63 +58,11 @@ impl<'a, B: Block> Bank<'a, B> {
     pub fn entries(&self) -> usize {
         self.patterns().map(|pattern| pattern.entries).sum()
     }
-
-    /// The same without values.
-    pub fn offsets(&self) -> Offsets<'a, B> {
-        Offsets(Self(self.0))
-    }
-
-    /// The blocks that a kernel has arguments for. All banks of several share one program.
-    fn places(&self) -> usize {
-        if self.0.len() == 1 { 1 } else { MOST_BLOCKS }
-    }
-
-    pub fn declare_in(&self, header: &mut Header) {
-        header.define("BLOCKS", self.places());
-    }
-
-    fn add_buffers(&self, values: &mut Vec<Value<'a>>, buffer: fn(&B) -> &Buffer) {
-        (0..self.places()).for_each(|place| match self.0.get(place) {
-            Some(block) => buffer(block).add_to(values),
-            None => NO_BUFFER.add_to(values),
-        });
-    }
-
-    fn add_offsets(&self, values: &mut Vec<Value<'a>>) {
-        // The last block takes every later row, so that none picks a place that is not used.
-        let end = |place: usize| match place + 1 < self.0.len() {
-            true => self.0[place].pattern().occupied_rows().end as u32,
-            false => u32::MAX,
-        };
-        values.extend((0..self.places()).map(end).map(Value::Word));
-        self.add_buffers(values, |block| buffer_of(&block.pattern().offsets));
-    }
 }
 
 impl Bank<'_, Rows<'_>> {
     pub fn kind(&self) -> ScalarKind {
         self.0[0].values.kind
-    }
-}
-
-impl Argument for Bank<'_, Rows<'_>> {
-    fn add_to<'a>(&'a self, values: &mut Vec<Value<'a>>) {
-        let bank: &Bank<'a, Rows<'a>> = self;
-        bank.add_offsets(values);
-        bank.add_buffers(values, |block| buffer_of(&block.pattern.indices));
-        bank.add_buffers(values, |block| block.values);
-        let mask = |place| self.0.get(place).map_or(0, |block: &Rows| block.value_mask);
-        values.extend((0..self.places()).map(mask).map(Value::Word));
-    }
-}
-
-/// What `BANK_OFFSETS` declares.
-pub struct Offsets<'a, B>(Bank<'a, B>);
-
-impl<B: Block> Argument for Offsets<'_, B> {
-    fn add_to<'a>(&'a self, values: &mut Vec<Value<'a>>) {
-        let bank: &Bank<'a, B> = &self.0;
-        bank.add_offsets(values);
     }
 }
 

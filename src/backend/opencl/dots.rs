@@ -1,6 +1,7 @@
 //! Dot products of rows, at the entries of a mask.
 
 use super::arguments::NO_BUFFER;
+use super::bank_operands::Entries;
 use super::banks::{Bank, MOST_BLOCKS};
 use super::buffer::Buffer;
 use super::device::OpenCl;
@@ -21,12 +22,7 @@ enum Outcome {
 }
 
 impl OpenCl {
-    fn dot_program(
-        &self,
-        dots: &Dots,
-        right: &Bank<Rows>,
-        outcome: Outcome,
-    ) -> Result<Program<'_>> {
+    fn dot_program(&self, dots: &Dots, right: &Entries, outcome: Outcome) -> Result<Program<'_>> {
         let mut header = Header::default();
         header.ring(&dots.ring, dots.operand_types());
         header
@@ -56,7 +52,7 @@ impl OpenCl {
         let tiles = self.tiles(mask)?;
         let values = self.buffer(ring.add.scalar(), mask.entries)?;
         let found = self.zeros(words_for(mask.entries))?;
-        let bank = Bank::of(std::slice::from_ref(right));
+        let bank = self.entries_of(&Bank::of(std::slice::from_ref(right)), ring)?;
         self.dot_program(dots, &bank, Outcome::Stored)?.launch(
             "search_dots",
             self.dot_grid([mask, left.pattern, right.pattern], &tiles, SEARCH)?,
@@ -75,12 +71,13 @@ impl OpenCl {
     }
 
     /// Those of each of the two kernels.
-    fn sum_dots_with(&self, dots: &Dots, right: &Bank<Rows>) -> Result<[Vec<u64>; 2]> {
-        let Dots { mask, left, .. } = dots;
+    fn sum_dots_with(&self, dots: &Dots, bank: &Bank<Rows>) -> Result<[Vec<u64>; 2]> {
+        let Dots { ring, mask, left, .. } = dots;
+        let right = &self.entries_of(bank, ring)?;
         let tiles = self.tiles(mask)?;
         let program = self.dot_program(dots, right, Outcome::Reduced)?;
         let work_with = |block| Ok(self.dot_grid([mask, left.pattern, block], &tiles, 1)?.work);
-        let grid = tiles.grid().with_work(right.patterns().map(work_with).sum::<Result<_>>()?);
+        let grid = tiles.grid().with_work(bank.patterns().map(work_with).sum::<Result<_>>()?);
         let searched = self.partials(grid.groups)?;
         let filtered = self.partials(grid.groups)?;
         program.launch(

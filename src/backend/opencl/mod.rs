@@ -7,6 +7,7 @@
 mod adopt;
 mod align;
 mod arguments;
+mod bank_operands;
 mod banks;
 mod bit_rows;
 mod buffer;
@@ -24,6 +25,7 @@ mod installation;
 mod launch;
 mod layers;
 mod least;
+mod notes;
 mod operands;
 mod pace;
 mod passes;

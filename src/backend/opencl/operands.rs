@@ -64,6 +64,10 @@ impl Ring {
     pub fn reads_left(&self) -> bool {
         self.multiply.reads & 1 != 0
     }
+
+    pub fn reads_right(&self) -> bool {
+        self.multiply.reads & 2 != 0
+    }
 }
 
 /// The buffer of an array that is on a device.

@@ -60,7 +60,8 @@ impl OpenCl {
             let mut all_pairs = Vec::new();
             for (bank, slot) in banks.iter().zip((first_slot..).step_by(3)) {
                 let mut header = Header::default();
-                bank.declare_in(header.define("SLICE", SLICE));
+                let offsets = self.offsets_of(bank)?;
+                offsets.declare_in(header.define("SLICE", SLICE));
                 let program = self.program(family!("survey", "banks", "ranges"), header)?;
                 let rows = bank.rows();
                 let pairs = self.room_for_ranges(rows.len(), bank.entries())?;
@@ -78,7 +79,7 @@ impl OpenCl {
                         &list_of(selected),
                         &rows.start,
                         &rows.end,
-                        &bank.offsets(),
+                        &offsets,
                         &pairs,
                         &totals,
                     ],
@@ -118,11 +119,12 @@ impl OpenCl {
         &self,
         out: Vector,
         product: &Product,
-        matrix: &Bank<Rows>,
+        bank: &Bank<Rows>,
         survey: &Survey,
     ) -> Result<()> {
         let Product { ring, vector, mask } = product;
-        let mut header = product.header(matrix.kind());
+        let matrix = &self.entries_of(bank, ring)?;
+        let mut header = product.header(bank.kind());
         matrix.declare_in(header.atomics(&ring.add));
         let program = self.program(family!("push", "atomic_fold", "banks", "ranges"), header)?;
         let Ranges { pairs, count } = survey.work.as_ref().expect("a survey has its ranges").get();
@@ -213,20 +215,21 @@ impl OpenCl {
     }
 
     /// Pulls a product that exits early.
-    fn probe(&self, out: Vector, product: &Product, matrix: &Bank<Rows>) -> Result<()> {
+    fn probe(&self, out: Vector, product: &Product, bank: &Bank<Rows>) -> Result<()> {
         // Rows differ much in cost, so there is an item for each, up to this many groups.
         const MOST_GROUPS: usize = 1 << 15;
 
         let Product { ring, vector, mask } = product;
-        let mut header = product.header(matrix.kind());
+        let matrix = &self.entries_of(bank, ring)?;
+        let mut header = product.header(bank.kind());
         matrix.declare_in(header.atomics(&ring.add).define("PROBES", PROBES));
         header.constant("TERMINAL", out.values.kind, ring.add.terminal.unwrap_or(0));
         let program =
             self.program(family!("probe", "fold", "atomic_fold", "banks", "ranges"), header)?;
 
-        let occupied = matrix.rows();
+        let occupied = bank.rows();
         let rows = occupied.len();
-        let entries = matrix.entries();
+        let entries = bank.entries();
         let deferred = self.counters(1)?;
         let ranges = self.room_for_ranges(entries / PROBES, entries)?;
         let x_bits = vector.bits_unless_full();

@@ -41,10 +41,11 @@ impl OpenCl {
         relaxation: &Relaxation,
     ) -> Result<()> {
         let Relaxation { ref ring, descending, bound, unbeatable, max_rounds, .. } = *relaxation;
-        let matrix = &Bank::of(&relaxation.blocks);
+        let bank = Bank::of(&relaxation.blocks);
+        let matrix = &self.entries_of(&bank, ring)?;
         let kind = out.values.kind;
         let mut header = Header::default();
-        header.ring(ring, [("X", kind), ("A", matrix.kind())]).atomics(&ring.add);
+        header.ring(ring, [("X", kind), ("A", bank.kind())]).atomics(&ring.add);
         matrix.declare_in(&mut header);
         header.constant("BOUND", kind, bound).constant("UNBEATABLE", kind, unbeatable);
         let least_work = 2 * self.sizes.full_launch * self.sizes.group;
@@ -54,12 +55,12 @@ impl OpenCl {
         let len = out.support.len;
         let values = out.values;
         let bits = out.bits();
-        let offsets = &matrix.offsets();
+        let offsets = &matrix.offsets;
         let pending = &pending.bits;
         let closed = relaxation.closed.map(|closed| buffer_of(&closed.bits));
         let mut listed = self.words(len)?;
         let mut waiting = self.words(len)?;
-        let ranges = self.room_for_ranges(len, matrix.entries())?;
+        let ranges = self.room_for_ranges(len, bank.entries())?;
         let snapshot = max_rounds.map(|_| self.buffer(kind, len)).transpose()?;
         let snapshot = snapshot.as_ref();
 
@@ -84,7 +85,7 @@ impl OpenCl {
                 )?;
                 program.launch(
                     "expand",
-                    self.over(matrix.entries()),
+                    self.over(bank.entries()),
                     &[values, bits, &snapshot, matrix, pending, &waiting, &ranges, &next],
                 )?;
                 std::mem::swap(&mut listed, &mut waiting);

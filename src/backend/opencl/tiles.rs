@@ -1,46 +1,36 @@
 //! Cutting a pattern into tiles of equal size, and estimating work that its size does not tell.
 
 use super::arguments::Argument;
-use super::buffer::Buffer;
 use super::device::OpenCl;
 use super::driver::Value;
 use super::grid::{Grid, SEARCH};
+use super::notes::{Notes, TileRows};
 use super::operands::buffer_of;
 use super::program::family;
 use crate::Result;
-use crate::backend::seam::{Opaque, Pattern, cached};
-use std::ops::Range;
+use crate::backend::seam::{Pattern, cached};
 use std::sync::Arc;
 
 /// A pattern cut up as `kernels/tiles.cl` describes.
 pub struct Tiles<'a> {
-    notes: Arc<Notes>,
+    cut: Arc<TileRows>,
     pattern: &'a Pattern,
     pub count: usize,
-}
-
-struct Notes {
-    first_rows: Buffer,
-    /// The pattern's occupied rows when it was cut.
-    rows: Range<usize>,
 }
 
 impl Tiles<'_> {
     /// A group for each tile, which lets the device balance tiles of unequal cost.
     pub fn grid(&self) -> Grid {
         const MOST_GROUPS: usize = 1 << 17;
-        Grid::elastic(
-            self.count.clamp(1, MOST_GROUPS),
-            self.notes.rows.len() + self.pattern.entries,
-        )
-        .fixed()
+        Grid::elastic(self.count.clamp(1, MOST_GROUPS), self.cut.rows.len() + self.pattern.entries)
+            .fixed()
     }
 }
 
 impl Argument for Tiles<'_> {
     fn add_to<'a>(&'a self, values: &mut Vec<Value<'a>>) {
-        self.notes.first_rows.add_to(values);
-        for size in [&self.count, &self.notes.rows.end, &self.pattern.entries] {
+        self.cut.first_rows.add_to(values);
+        for size in [&self.count, &self.cut.rows.end, &self.pattern.entries] {
             size.add_to(values);
         }
     }
@@ -48,16 +38,15 @@ impl Argument for Tiles<'_> {
 
 impl OpenCl {
     pub(super) fn tiles<'a>(&self, pattern: &'a Pattern) -> Result<Tiles<'a>> {
-        let kept = cached(&pattern.notes, || self.cut_tiles(pattern).map(Opaque::new))?;
-        let mut notes = kept.get::<Arc<Notes>>().clone();
+        let mut cut = cached(&Notes::of(pattern).tiles, || self.cut_tiles(pattern))?.clone();
         // It may have become a block since.
-        if notes.rows != pattern.occupied_rows() {
-            notes = self.cut_tiles(pattern)?;
+        if cut.rows != pattern.occupied_rows() {
+            cut = self.cut_tiles(pattern)?;
         }
-        Ok(Tiles { count: notes.first_rows.len - 1, notes, pattern })
+        Ok(Tiles { count: cut.first_rows.len - 1, cut, pattern })
     }
 
-    fn cut_tiles(&self, pattern: &Pattern) -> Result<Arc<Notes>> {
+    fn cut_tiles(&self, pattern: &Pattern) -> Result<Arc<TileRows>> {
         let rows = pattern.occupied_rows();
         let count = (rows.len() + pattern.entries).div_ceil(self.sizes.tile);
         let first_rows = self.words(count + 1)?;
@@ -66,7 +55,7 @@ impl OpenCl {
             self.over(count + 1).times(SEARCH),
             &[&pattern.offsets, &rows.start, &rows.end, &count, &first_rows],
         )?;
-        Ok(Arc::new(Notes { first_rows, rows }))
+        Ok(Arc::new(TileRows { first_rows, rows }))
     }
 
     /// The work of a kernel in which each entry of `outer` walks the row of `by_column` that its
