@@ -134,10 +134,6 @@ impl Graph {
         self.merged
     }
 
-    pub(crate) fn with_merged_count(self, merged: u64) -> Self {
-        Self { merged, ..self }
-    }
-
     /// Whether edges have a direction.
     pub fn is_directed(&self) -> bool {
         self.orientation == Orientation::Directed

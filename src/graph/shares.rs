@@ -13,7 +13,7 @@ impl EdgeList {
     pub fn with_all_ids(mut self, group: &Group) -> Result<Self> {
         let is_plain = matches!(self.ids, SortedIds::Consecutive { .. } | SortedIds::Listed(_));
         if group.any("the kind of ids", !is_plain)? {
-            return Ok(Self { ids: ids_of_first(group, &self.ids)?, ..self });
+            return Ok(Self { ids: self.ids.of_first(group)?, ..self });
         }
         // A generator's are the same everywhere.
         let ranges = group.gather("ids", self.ids.range())?;
@@ -48,31 +48,33 @@ impl SortedIds {
             _ => Vec::new(),
         }
     }
-}
 
-fn ids_of_first(group: &Group, own: &SortedIds) -> Result<SortedIds> {
-    let holds_on_first = |holds: bool| group.any("the kind of ids", holds && group.is_first());
-    if holds_on_first(matches!(own, SortedIds::Sides(_)))? {
-        let side = |number: usize| match own {
-            SortedIds::Sides(sides) => ids_of_first(group, &sides[number]),
-            _ => ids_of_first(group, own),
+    /// Those of the first process.
+    pub fn of_first(&self, group: &Group) -> Result<Self> {
+        let holds_on_first = |holds: bool| group.any("the kind of ids", holds && group.is_first());
+        if holds_on_first(matches!(self, Self::Sides(_)))? {
+            let side = |number: usize| match self {
+                Self::Sides(sides) => sides[number].of_first(group),
+                _ => self.of_first(group),
+            };
+            return Ok(Self::Sides([side(0)?, side(1)?].into()));
+        }
+        if !holds_on_first(matches!(self, Self::Labels(_)))? {
+            let numbers: Vec<_> = self.numbers().collect();
+            return Ok(Self::of(group.broadcast("ids", 0, &numbers)?.into_owned()));
+        }
+        let labels = || (0..self.count()).filter_map(|position| self.label_at(position));
+        let lengths: Vec<_> = labels().map(str::len).collect();
+        let text =
+            group.first_text("labels", Some(&labels().collect::<String>()))?.unwrap_or_default();
+        let mut rest = &text[..];
+        let label = |&len: &usize| {
+            let label;
+            (label, rest) = rest.split_at(len);
+            Arc::from(label)
         };
-        return Ok(SortedIds::Sides([side(0)?, side(1)?].into()));
+        Ok(Self::Labels(group.broadcast("labels", 0, &lengths)?.iter().map(label).collect()))
     }
-    if !holds_on_first(matches!(own, SortedIds::Labels(_)))? {
-        let numbers: Vec<_> = own.numbers().collect();
-        return Ok(SortedIds::of(group.broadcast("ids", 0, &numbers)?.into_owned()));
-    }
-    let labels = || (0..own.count()).filter_map(|position| own.label_at(position));
-    let lengths: Vec<_> = labels().map(str::len).collect();
-    let text = group.first_text("labels", Some(&labels().collect::<String>()))?.unwrap_or_default();
-    let mut rest = &text[..];
-    let label = |&len: &usize| {
-        let label;
-        (label, rest) = rest.split_at(len);
-        Arc::from(label)
-    };
-    Ok(SortedIds::Labels(group.broadcast("labels", 0, &lengths)?.iter().map(label).collect()))
 }
 
 impl WeightColumn {

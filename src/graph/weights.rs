@@ -82,6 +82,12 @@ pub(super) fn converted<T: Scalar, U: Scalar>(weights: &[T]) -> Result<Vec<U>> {
 }
 
 impl WeightColumn {
+    pub fn ones(count: usize) -> Result<Self> {
+        let mut ones = zeroed("weights", count)?;
+        ones.fill(1);
+        Ok(Self::Small(ones))
+    }
+
     #[inline(always)]
     pub fn push_integer(&mut self, weight: i64) {
         match (&mut *self, u32::try_from(weight)) {

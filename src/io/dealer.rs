@@ -1,9 +1,9 @@
 //! Dealing out a file's edges while the first process reads it, so that it never has them all.
 
-use crate::Result;
 use crate::graph::{BothWays, EdgeList, IdPairs, WeightColumn, translate};
 use crate::host::tasks::{self, TASK};
 use crate::processes::Group;
+use crate::{IdKind, Result};
 use std::ops::Range;
 
 /// The few meetings that a batch takes are nothing beside parsing this many.
@@ -18,8 +18,19 @@ pub struct Batch {
     pub both_ways: Vec<usize>,
 }
 
+/// What the first process has for the others.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Next {
+    Batch,
+    /// Each edge so far weighs 1.
+    UnitWeights,
+    /// The file is a snapshot, whose bytes follow.
+    Snapshot,
+    End,
+}
+
 pub struct Dealer<'a> {
-    group: &'a Group,
+    pub group: &'a Group,
     /// This process's share so far.
     edges: IdPairs,
     weights: WeightColumn,
@@ -52,8 +63,37 @@ impl<'a> Dealer<'a> {
             let check_part = |part: Range<usize>| ids[part].iter().try_for_each(|&id| check(id));
             tasks::map_ranges(ids.len(), TASK, &check_part).into_iter().collect::<Result<()>>()?;
         }
-        self.group.any("a batch", true)?;
+        self.announce(Next::Batch)?;
         self.take_share_of(batch)
+    }
+
+    /// On the first process: gives each edge that was dealt the weight 1.
+    pub fn reset_weights(&mut self) -> Result<()> {
+        self.announce(Next::UnitWeights)?;
+        self.weigh_each_edge_one()
+    }
+
+    /// Gives what the first process says. What the others say does not matter.
+    pub fn announce(&self, own: Next) -> Result<Next> {
+        const ALL: [Next; 4] = [Next::Batch, Next::UnitWeights, Next::Snapshot, Next::End];
+
+        Ok(ALL[self.group.meet("what is dealt next", own as u64)?[0] as usize])
+    }
+
+    /// On the other processes: takes what is dealt, and gives what ends that.
+    pub fn follow(&mut self) -> Result<Next> {
+        loop {
+            match self.announce(Next::End)? {
+                Next::Batch => self.take_share_of(Batch::default())?,
+                Next::UnitWeights => self.weigh_each_edge_one()?,
+                last => return Ok(last),
+            }
+        }
+    }
+
+    fn weigh_each_edge_one(&mut self) -> Result<()> {
+        self.weights = WeightColumn::ones(self.edges.count())?;
+        Ok(())
     }
 
     /// On the first process: has each id of the batches to come pass a check.
@@ -87,12 +127,12 @@ impl<'a> Dealer<'a> {
         Ok(())
     }
 
-    /// On all processes: takes batches until the file has ended, and gives this one's share. `rest`
-    /// is what the reader has kept: everything, or else only ids.
-    pub fn finish(mut self, rest: EdgeList) -> Result<EdgeList> {
+    /// On all processes, once the file has ended: gives this one's share. `rest` is what the reader
+    /// has kept, which is only ids if it has dealt.
+    pub fn finish(self, rest: EdgeList) -> Result<EdgeList> {
         let group = self.group;
-        while group.any("a batch", false)? {
-            self.take_share_of(Batch::default())?;
+        if group.is_first() {
+            self.announce(Next::End)?;
         }
         let Self { edges, weights, both_ways, has_dealt: true, positions, .. } = self else {
             return Ok(rest);
@@ -110,6 +150,9 @@ impl<'a> Dealer<'a> {
         }
         let mut ends = edges.into_low_halves();
         translate(&mut ends, &group.broadcast("positions", 0, &positions.unwrap_or_default())?);
-        Ok(EdgeList { ids: rest.ids, ends, weights, both_ways })
+        // Building sends the first one's labels to all, but takes numbers to be each process's own.
+        let has_labels = group.any("labels", rest.ids.kind() == IdKind::Text)?;
+        let ids = if has_labels { rest.ids } else { rest.ids.of_first(group)? };
+        Ok(EdgeList { ids, ends, weights, both_ways })
     }
 }

@@ -14,6 +14,7 @@ use std::path::Path;
 /// It holds the neighbours of any published graph's hub.
 pub const LONGEST_LINE: usize = 256 << 20;
 const BUFFER: usize = 1 << 16;
+pub const NOT_UTF8: &str = "this is not UTF-8 text; save it as UTF-8";
 
 /// A source's first bytes, and then the rest.
 type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
@@ -71,7 +72,8 @@ impl<'a> Lines<'a> {
         Self::unpacked(Box::new(source), path, None)?.with_any_line_ends()
     }
 
-    fn unpacked(
+    /// For bytes that were packed this way, and are no longer.
+    pub fn unpacked(
         source: Box<dyn Read + 'a>,
         path: &'a Path,
         compression: Option<Compression>,
@@ -113,7 +115,8 @@ impl<'a> Lines<'a> {
         Line::blank(self.number + 1 + memchr_iter(b'\n', bytes).count() as u64, self.path)
     }
 
-    fn failure(&self, cause: io::Error, bytes: &[u8]) -> Error {
+    /// `bytes` were read before it, after the line last read.
+    pub fn failure(&self, cause: io::Error, bytes: &[u8]) -> Error {
         let is_the_systems =
             cause.raw_os_error().is_some() || cause.kind() == io::ErrorKind::OutOfMemory;
         match self.compression {
@@ -157,14 +160,16 @@ impl<'a> Lines<'a> {
         Err(kept.place.error("a quote is not closed"))
     }
 
-    /// The rest of the file, for a format whose lines mean nothing.
-    pub fn into_text(mut self) -> Result<String> {
-        let mut bytes = Vec::new();
-        self.source.read_to_end(&mut bytes).map_err(|cause| self.failure(cause, &bytes))?;
-        String::from_utf8(bytes).map_err(|error| {
-            self.line_after(&error.as_bytes()[..error.utf8_error().valid_up_to()])
-                .error("this is not UTF-8 text; save it as UTF-8")
-        })
+    /// Appends the next lines to a text, and says if there were any.
+    pub fn append_to(&mut self, text: &mut String) -> Result<bool> {
+        let mut bytes = take(&mut self.bytes);
+        let has_more = self.read_whole_lines(BUFFER, &mut bytes)?;
+        let more = str::from_utf8(&bytes)
+            .map_err(|error| self.line_after(&bytes[..error.valid_up_to()]).error(NOT_UTF8))?;
+        text.push_str(more);
+        self.number += memchr_iter(b'\n', &bytes).count() as u64;
+        self.bytes = bytes;
+        Ok(has_more)
     }
 
     /// The next line that `skips` does not rule out.

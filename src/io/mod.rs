@@ -32,6 +32,7 @@ mod pajek;
 mod parallel_file;
 mod records;
 mod register;
+mod relay;
 mod report;
 mod shape;
 mod shares;
@@ -48,7 +49,7 @@ pub use write::{WriteOptions, WriteReport};
 
 use crate::graph::{BothWays, EdgeList, Unreadable, Weights};
 use crate::{Error, Graph, Result, processes};
-use dealer::Dealer;
+use dealer::{Dealer, Next};
 use edge_list::Share;
 use lines::Lines;
 use parallel_file::ParallelFile;
@@ -121,7 +122,7 @@ impl Graph {
         let batches = unsafe { RecordBatchStreamReader::from_raw(stream.cast()) };
         let batches = batches
             .map_err(|cause| Error::Table { path: path.into(), cause: cause.to_string() })?;
-        read_once(options, |dealer| {
+        read_once(path, options, |dealer| {
             options.check_for(Format::Arrow)?;
             let mut report = ReadReport::of(Format::Arrow, None);
             Ok(Contents::Edges(
@@ -150,17 +151,18 @@ impl Contents {
 
 /// Of several processes, only the first calls `read`.
 fn read_once(
+    path: &Path,
     options: &ReadOptions,
     read: impl FnOnce(Option<&mut Dealer>) -> Result<Contents>,
 ) -> Result<Graph> {
     match processes::several() {
-        Some(group) => shares::read_on_first(&group, options, read),
+        Some(group) => shares::read_on_first(&group, path, options, read),
         None => read(None)?.into_graph(options),
     }
 }
 
 fn read_stream(source: &mut dyn Read, name: &Path, options: &ReadOptions) -> Result<Graph> {
-    read_once(options, |dealer| {
+    read_once(name, options, |dealer| {
         read(Lines::new(options.watched(source, None), name)?, None, options, dealer)
     })
 }
@@ -214,10 +216,10 @@ fn read(
         Format::MatrixMarket => matrix_market::read(lines, dealer)?,
         Format::Dimacs => dimacs::read(lines, dealer)?,
         Format::Metis => metis::read(lines, dealer)?,
-        Format::Pajek => pajek::read(lines, options)?,
-        Format::Gml => gml::read(lines, options)?,
+        Format::Pajek => pajek::read(lines, options, dealer)?,
+        Format::Gml => gml::read(lines, options, dealer)?,
         #[cfg(feature = "graphml")]
-        Format::Graphml => graphml::read(lines, options)?,
+        Format::Graphml => graphml::read(lines, options, dealer)?,
         #[cfg(not(feature = "graphml"))]
         Format::Graphml => return Err(format.missing_feature("graphml")),
         #[cfg(feature = "arrow")]
@@ -230,7 +232,16 @@ fn read(
         }
         #[cfg(not(feature = "arrow"))]
         Format::Parquet | Format::Arrow => return Err(format.missing_feature("arrow")),
-        Format::Snapshot => return read_snapshot(lines, file, options, None).map(Contents::Graph),
+        Format::Snapshot => {
+            let graph = match dealer {
+                Some(dealer) => {
+                    dealer.announce(Next::Snapshot)?;
+                    shares::read_relayed_snapshot(dealer.group, lines, options)?
+                }
+                None => read_snapshot(lines, file, options, None)?,
+            };
+            return Ok(Contents::Graph(graph));
+        }
         Format::Graphalytics => {
             return Err(Error::invalid("format", "Graphalytics needs a pair of files, by path"));
         }

@@ -1,6 +1,7 @@
 //! Pajek's networks: `*Vertices` with their labels, and then sections of arcs or edges.
 
 use super::ReadOptions;
+use super::dealer::Dealer;
 use super::declared::{checked_vertices, row_named};
 use super::described::{Described, are_distinct};
 use super::lines::{Line, Lines, quoted};
@@ -28,11 +29,11 @@ enum Section {
     },
 }
 
-struct Network {
+struct Network<'a, 'g> {
     labels: Vec<Option<String>>,
     /// In a network of two modes, the vertices of the first.
     first_mode: Option<usize>,
-    edges: Described,
+    edges: Described<'a, 'g>,
     has_arcs: bool,
 }
 
@@ -41,8 +42,8 @@ fn is_preamble(line: Line) -> Result<bool> {
     Ok(!line.starts_with(&['*']) || line.text.trim_start().to_lowercase().starts_with("*network"))
 }
 
-impl Network {
-    fn declared_by(line: Line) -> Result<Self> {
+impl<'a, 'g> Network<'a, 'g> {
+    fn declared_by(line: Line, dealer: Option<&'a mut Dealer<'g>>) -> Result<Self> {
         let mut cells = line.text.split_whitespace();
         if !cells.next().is_some_and(|word| word.eq_ignore_ascii_case("*vertices")) {
             return Err(line.error("a Pajek network starts with `*Vertices COUNT`"));
@@ -55,7 +56,7 @@ impl Network {
         Ok(Self {
             labels: vec![None; count],
             first_mode,
-            edges: Described::default(),
+            edges: Described::new(dealer),
             has_arcs: false,
         })
     }
@@ -130,7 +131,7 @@ impl Network {
                     !cell.starts_with(|c: char| c.is_alphabetic() || c == '[')
                         || cell.parse::<f64>().is_ok()
                 });
-                self.edges.push(ends, *is_directed, cell.map(weight));
+                self.edges.push(ends, *is_directed, cell.map(weight))?;
             }
             Section::Lists { is_directed } => {
                 let source = row_named(line, "source", cells.next(), count)?;
@@ -139,7 +140,7 @@ impl Network {
                         [source, row_named(line, "target", Some(cell), count)?],
                         *is_directed,
                         None,
-                    );
+                    )?;
                 }
             }
             Section::Matrix { position } => {
@@ -153,7 +154,7 @@ impl Network {
                         [*position / columns, before + *position % columns].map(|end| end as u32);
                     match Number::weight(Some(cell)).map_err(|cause| line.error(cause))? {
                         Number::Integer(0) | Number::Real(0.0) => {}
-                        number => self.edges.push(ends, true, Some(Ok(number))),
+                        number => self.edges.push(ends, true, Some(Ok(number)))?,
                     }
                     *position += 1;
                 }
@@ -163,10 +164,15 @@ impl Network {
     }
 }
 
-pub fn read(mut lines: Lines, options: &ReadOptions) -> Result<EdgeList> {
+pub fn read(
+    mut lines: Lines,
+    options: &ReadOptions,
+    dealer: Option<&mut Dealer>,
+) -> Result<EdgeList> {
     let first = lines.next_kept(is_preamble)?;
     let mut network = Network::declared_by(
         first.as_ref().map_or(Line::blank(1, lines.path), |first| first.line()),
+        dealer,
     )?;
     let mut section = Section::Vertices;
     while let Some(line) = lines.next()? {

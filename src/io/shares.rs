@@ -1,14 +1,15 @@
 //! Reading a file on several processes: each its own share, or else the first for all.
 
-use super::dealer::Dealer;
+use super::dealer::{Dealer, Next};
 use super::edge_list::{self, Share};
 use super::lines::Lines;
+use super::relay::Relay;
 use super::{
-    Contents, Format, ReadOptions, ReadReport, open_file, read_snapshot, recognised, snapshot,
+    Contents, Format, ReadOptions, ReadReport, build, open_file, read_snapshot, recognised,
 };
 use crate::graph::{EdgeList, IdPairs, WeightColumn};
 use crate::processes::Group;
-use crate::{Error, Graph, Orientation, Repeats, Result};
+use crate::{Error, Graph, Result};
 use memchr::{memchr, memchr_iter};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -25,7 +26,7 @@ pub fn read_file(group: &Group, path: &Path, options: &ReadOptions) -> Result<Gr
     if is_regular && let Some(graph) = read_own_share(group, path, options)? {
         return Ok(graph);
     }
-    read_on_first(group, options, |dealer| super::read_file(path, options, dealer))
+    read_on_first(group, path, options, |dealer| super::read_file(path, options, dealer))
 }
 
 /// A file's size, and a checksum of its start, its end and pieces evenly spaced between them.
@@ -56,7 +57,7 @@ fn read_own_share(group: &Group, path: &Path, options: &ReadOptions) -> Result<O
     if lines.compression.is_some() {
         return Ok(None);
     }
-    if format == Format::Snapshot && snapshot::has_blocks(lines.head()) {
+    if format == Format::Snapshot {
         return read_snapshot(lines, Some(&open_file(path)?.0), options, Some(group)).map(Some);
     }
     if format != Format::EdgeList || !edge_list::can_be_split(lines, options)? {
@@ -99,36 +100,31 @@ fn own_lines<'a>(group: &Group, path: &'a Path) -> Result<Option<Lines<'a>>> {
 /// The first process calls `read`, and the others take what it deals them.
 pub fn read_on_first(
     group: &Group,
+    path: &Path,
     options: &ReadOptions,
     read: impl FnOnce(Option<&mut Dealer>) -> Result<Contents>,
 ) -> Result<Graph> {
     let mut dealer = Dealer::new(group);
-    let contents = match group.is_first() {
-        true => read(Some(&mut dealer))?,
-        false => {
-            Contents::Edges(EdgeList::by_id(IdPairs::default(), &[], WeightColumn::None)?, None)
-        }
+    let contents = if group.is_first() {
+        read(Some(&mut dealer))?
+    } else if dealer.follow()? == Next::Snapshot {
+        let nothing = Lines::unpacked(Box::new(io::empty()), path, None)?;
+        Contents::Graph(read_relayed_snapshot(group, nothing, options)?)
+    } else {
+        Contents::Edges(EdgeList::by_id(IdPairs::default(), &[], WeightColumn::None)?, None)
     };
-    let (edges, report, snapshot) = match contents {
-        Contents::Edges(edges, report) => (edges, report, None),
-        Contents::Graph(graph) => {
-            let facts = (graph.is_directed(), graph.merged_count());
-            (graph.edge_list(|_| true)?, graph.read_report().cloned(), Some(facts))
-        }
-    };
-    let edges = dealer.finish(edges)?;
-    let is_snapshot = group.any("a snapshot", snapshot.is_some())?;
-    let (is_directed, merged) = snapshot.unwrap_or_default();
-    let is_directed = group.any("directions", is_directed)?;
-    let merged = group.sum("merged edges", merged)?;
-    if !is_snapshot {
-        return Contents::Edges(edges, report).into_graph(options);
+    match contents {
+        Contents::Edges(rest, report) => build(dealer.finish(rest)?, report, options),
+        Contents::Graph(graph) => Ok(graph),
     }
-    let orientation = if is_directed { Orientation::Directed } else { Orientation::Undirected };
-    let graph = options.clone().orientation(orientation).repeats(Repeats::Least).build(edges)?;
-    let graph = graph.with_merged_count(merged);
-    Ok(match report {
-        Some(report) => graph.with_report(report),
-        None => graph,
-    })
+}
+
+/// Every process sees all the bytes of the first one's stream, and keeps its own blocks.
+pub fn read_relayed_snapshot(group: &Group, own: Lines, options: &ReadOptions) -> Result<Graph> {
+    let relay = Box::new(Relay::new(group, own.source));
+    let stream = Lines::unpacked(relay, own.path, own.compression);
+    let graph = stream.and_then(|stream| read_snapshot(stream, None, options, Some(group)));
+    // Another process's failure has come as one of reading.
+    group.check()?;
+    graph
 }

@@ -153,7 +153,8 @@ impl Group {
         self.check().map(|()| all.into_iter().map(|[_, _, word]| word).collect())
     }
 
-    fn check(&self) -> Result<()> {
+    /// Fails if the run has ended with a failure.
+    pub fn check(&self) -> Result<()> {
         match self.failure.get() {
             Some(Failure { process, cause }) => {
                 Err(Error::Processes { process: *process, cause: cause.clone() })

@@ -1,7 +1,8 @@
 //! `--distributed`, as a user calls it.
 
+use crate::files::{gzipped, rows};
 use crate::folder::{Folder, Output, SEMIRA};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::fs;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -13,96 +14,6 @@ impl Output {
         let errors: Vec<_> = self.err.lines().filter(|line| line.starts_with("error: ")).collect();
         assert!(self.status != 0 && errors.len() == 1 && errors[0].contains(words), "{}", self.err);
     }
-
-    fn summary(&self) -> Value {
-        let mut summary = self.assert_fields(&json!({}));
-        for varying in ["timings_ms", "processes", "threads"] {
-            summary.as_object_mut().unwrap().remove(varying);
-        }
-        summary
-    }
-}
-
-/// Rows in which edges repeat, in both directions.
-fn rows(count: u64, spell: impl Fn(u64, u64, u64) -> String) -> String {
-    (0..count).map(|row| spell(10 * (row * row % 53), 10 * (row * 7 % 41), 1 + row % 9)).collect()
-}
-
-#[test]
-fn every_kind_of_file_gives_the_table_of_one_process() {
-    let folder = Folder::new();
-    folder.write(
-        "plain.txt",
-        format!("# a comment\n{}", rows(900, |a, b, w| format!("{a} {b} {w}\n"))),
-    );
-    folder.write(
-        "crlf.csv",
-        format!("from,to,km\r\n{}", rows(900, |a, b, w| format!("{a},{b},{w}.1\r\n"))),
-    );
-    folder.write("cr.txt", rows(900, |a, b, _| format!("{a}\t{b}\r")));
-    folder.write(
-        "notes.csv",
-        format!(
-            "from,to,km,note\n{}",
-            rows(900, |a, b, w| format!("{a},{b},{w},\"a\n1,2,3,b\"\n"))
-        ),
-    );
-    folder.write("late.txt", rows(900, |a, b, w| format!("{a} {b} {w}\n")) + "0 9999999999 0.5");
-    folder.write("labels.csv", format!("from,to\n{}", rows(900, |a, b, _| format!("é{a},é{b}\n"))));
-    for copy in ["g.semira", "g.semira.gz", "g.mtx", "g.parquet", "g.arrow", "g.graphml"] {
-        folder.assert_fields(&format!("convert plain.txt {copy}"), json!({}));
-    }
-    folder.assert_fields("convert labels.csv labels.parquet", json!({}));
-    let kinds = ["Directed", "Undirected"];
-    for (name, share) in [("mixed.csv", 3), ("undirected.csv", 1)] {
-        let row = |a, b, w| format!("{a},{b},{},{w}\n", kinds[usize::from(w % share == 0)]);
-        folder.write(name, format!("Source,Target,Type,Weight\n{}", rows(900, row)));
-    }
-    folder.write("g.adjlist", rows(900, |a, b, w| format!("v{a} v{b} v{w}\n")) + "lone\n");
-    folder.write("pair.v", String::from_iter((0..60).map(|id| format!("{}\n", 10 * id))));
-    folder.write("pair.e", rows(900, |a, b, w| format!("{a} {b} {w}\n")));
-    folder.write("g.metis", "5 4 1\n2 5 3 6\n1 5 3 7\n1 6 2 7 4 8\n3 8\n\n");
-    // They take several batches, and the first row's labels stand alone in all.
-    let many = (0..1_200_000u64).map(|row| format!("a{},b{}\n", row % 1009, row * row % 997));
-    folder.write("many.csv", format!("x,y\n{}", String::from_iter(many)));
-    for source in ["kron:12", "kron:17"] {
-        folder.assert_fields(&format!("convert {source} {}.txt.gz", &source[5..]), json!({}));
-    }
-    folder.assert_fields("convert kron:12 12.semira", json!({}));
-    for input in [
-        "plain.txt --merge first --undirected",
-        "plain.txt --bipartite",
-        "crlf.csv --merge sum --undirected",
-        "cr.txt --merge sum",
-        "notes.csv",
-        "late.txt",
-        "labels.csv",
-        "labels.csv --bipartite",
-        "labels.parquet",
-        "mixed.csv --merge sum",
-        "undirected.csv",
-        "g.adjlist",
-        "g.metis",
-        "many.csv --merge sum",
-        "g.semira",
-        "g.semira --undirected",
-        "g.semira.gz",
-        "g.mtx",
-        "g.parquet",
-        "g.arrow",
-        "pair.e",
-        "g.graphml",
-        "12.semira",
-        "12.txt.gz --merge sum",
-        "17.txt.gz",
-    ] {
-        let call = |output| {
-            format!("run {input} sssp degrees:weighted components --json --output {output}")
-        };
-        let alone = folder.run(&call("alone.csv"));
-        assert_eq!(folder.run_on(3, &call("shared.csv")).summary(), alone.summary(), "{input}");
-        assert!(folder.text("shared.csv") == folder.text("alone.csv"), "{input}");
-    }
 }
 
 #[test]
@@ -112,6 +23,12 @@ fn standard_input_and_output_belong_to_the_first_process() {
     let output = Output::of(command.stdin(fs::File::open(folder.path("g.csv")).unwrap()));
     assert_eq!(output.out, folder.run("bfs g.csv --source 10 --output -").out);
     assert_eq!(output.err.matches("reaches 3 vertices").count(), 1, "{}", output.err);
+
+    for copy in ["g.semira", "g.parquet"] {
+        folder.assert_fields(&format!("convert g.csv {copy}"), json!({}));
+        let piped = Output::of(command.stdin(fs::File::open(folder.path(copy)).unwrap()));
+        assert_eq!(piped.out, output.out, "{copy}: {}", piped.err);
+    }
 }
 
 #[test]
@@ -138,12 +55,16 @@ fn a_flaw_in_any_share_ends_all_with_its_one_message() {
     let mut snapshot = fs::read(folder.path("damaged.semira")).unwrap();
     let last = snapshot.len() - 100;
     snapshot[last] ^= 1;
+    folder.write("damaged.semira.gz", gzipped(&snapshot));
+    folder.write("short.semira.gz", &gzipped(&snapshot)[..last / 2]);
     folder.write("damaged.semira", snapshot);
     let names = folder.names();
     for (call, words) in [
         ("bfs id.txt", "id.txt, line 901: the target \"x\""),
         ("sssp weight.txt", "weight.txt, line 901: the weight \"heavy\""),
         ("sssp damaged.semira", "process 1: damaged.semira is not a usable snapshot"),
+        ("sssp damaged.semira.gz", "damaged.semira.gz is not a usable snapshot"),
+        ("bfs short.semira.gz", "cut short"),
         ("bfs pair.e", "without the vertex \"3\""),
         ("bfs missing.txt", "cannot read missing.txt"),
         ("bfs g.csv --device gpu", "no such device"),

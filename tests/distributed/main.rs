@@ -1,6 +1,7 @@
 //! Several processes on this host, started by `mpirun`.
 
 mod command;
+mod files;
 #[allow(dead_code, reason = "the tests of the command use the rest")]
 #[path = "../command_line/folder.rs"]
 mod folder;

@@ -43,6 +43,14 @@ pub const SAMPLES: &[(&str, &str, bool, usize, &str)] = &[
         2,
         "R&D>Zürich & [x]:2 Zürich & [x]>Zürich & [x]:1",
     ),
+    (
+        "g.gml",
+        "graph [ directed 1 node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 value 9 ] \
+         edge [ source 2 target 1 weight 4 ] ]",
+        true,
+        2,
+        "1>2:1 2>1:4",
+    ),
     #[cfg(feature = "graphml")]
     (
         "g.xml",
@@ -83,6 +91,9 @@ fn a_flaw_is_named_with_its_line() {
         ("g.gml", "graph [\nnode [ id 1 ]\nedge [ source 1 target 2 ]\n]", 3, "no node"),
         ("g.gml", "graph [\nnode [ id 1 ]\nnode [ id 1 ] ]", 3, "second node"),
         ("g.gml", "graph [\nnode [ id 1 ]\n", 3, "whole"),
+        // The string is longer than what is read at once.
+        ("g.gml", &format!("graph [ note \"{}\" 7", "é\n".repeat(99_999)), 100_000, "a key"),
+        ("g.gml", "graph [\nnote \"a\nb ]", 2, "not closed"),
         ("g.gml", "graph [ ]\ngraph [ ]", 2, "second graph"),
         ("g.gml", &format!("graph [ {}", "a [ ".repeat(100_000)), 1, "whole"),
     ] {

@@ -2,6 +2,7 @@
 
 mod cells;
 mod read;
+mod rows;
 mod write;
 
 pub use read::{read, read_batches};

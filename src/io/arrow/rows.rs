@@ -1,38 +1,25 @@
-//! Reading a table of edges.
+//! Making edges of the rows of a table.
 
 use super::cells::{Datum, cells, holds_text, plain_numbers};
-use super::{Container, ROWS_IN_A_BATCH};
 use crate::base::cancellation;
 use crate::graph::{EdgeList, Unreadable, WeightColumn};
 use crate::host::tasks;
 use crate::io::columns::{Layout, is_usual_name};
 use crate::io::dealer::Dealer;
-use crate::io::lines::{Lines, quoted};
+use crate::io::lines::quoted;
 use crate::io::names::{Mentions, Naming, is_exactly_whole};
 use crate::io::numbers::Number;
 use crate::io::register::Register;
 use crate::io::{ReadOptions, ReadReport};
 use crate::{Error, IdKind, Result};
-use arrow_array::{RecordBatch, RecordBatchReader};
-use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_array::RecordBatch;
 use arrow_schema::{ArrowError, Schema};
-use bytes::Bytes;
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
-use parquet::file::reader::ChunkReader;
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{Cursor, Read};
-use std::iter::once;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-/// The cells of so many rows stay in the cache.
-const ROWS_AT_ONCE: usize = 1 << 13;
-
 /// How the table's rows become edges.
-struct Plan<'a> {
-    path: &'a Path,
+pub struct Plan<'a> {
+    pub path: &'a Path,
     options: &'a ReadOptions,
     /// The names and the indices of the source, the target and any weight.
     columns: Vec<(String, usize)>,
@@ -41,22 +28,22 @@ struct Plan<'a> {
 }
 
 /// The edges of some rows.
-struct Part {
+pub struct Part {
     mentions: Mentions,
     weights: WeightColumn,
     skipped: u64,
 }
 
-fn refusal(path: &Path, cause: impl Into<String>) -> Error {
+pub fn refusal(path: &Path, cause: impl Into<String>) -> Error {
     Error::Table { path: path.into(), cause: cause.into() }
 }
 
-fn damaged<E: Display>(path: &Path) -> impl Fn(E) -> Error {
+pub fn damaged<E: Display>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| refusal(path, format!("it is damaged, or uses what cannot be read ({cause})"))
 }
 
 impl<'a> Plan<'a> {
-    fn new(
+    pub fn new(
         schema: &Schema,
         path: &'a Path,
         options: &'a ReadOptions,
@@ -96,7 +83,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The indices of the columns that are read, in the file's order.
-    fn projection(&self) -> Vec<usize> {
+    pub fn projection(&self) -> Vec<usize> {
         let mut indices: Vec<_> = self.columns.iter().map(|&(_, at)| at).collect();
         indices.sort_unstable();
         indices.dedup();
@@ -185,7 +172,7 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn part(
+    pub fn part(
         &self,
         batches: impl Iterator<Item = Result<RecordBatch, ArrowError>>,
         mut first_row: u64,
@@ -201,7 +188,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Joins the parts of some pieces of the table. Each thread has one piece at a time.
-    fn edges<P: Sync>(
+    pub fn edges<P: Sync>(
         &self,
         pieces: &mut dyn Iterator<Item = Result<P>>,
         part: &(dyn Fn(&P) -> Result<Part> + Sync),
@@ -238,116 +225,4 @@ fn number_in(datum: Datum) -> Result<Number, String> {
             format!("has {}, which is no weight; choose others with --columns", quoted(text))
         }),
     }
-}
-
-/// `open` gives each thread a reader of its own.
-fn read_parquet<R: ChunkReader + 'static>(
-    open: impl Fn() -> Result<R> + Sync,
-    path: &Path,
-    options: &ReadOptions,
-    report: &mut ReadReport,
-    dealer: Option<&mut Dealer>,
-) -> Result<EdgeList> {
-    let metadata =
-        ArrowReaderMetadata::load(&open()?, Default::default()).map_err(damaged(path))?;
-    let plan = Plan::new(metadata.schema(), path, options, report)?;
-    let groups = metadata.metadata().row_groups();
-    let mut first_rows = vec![0u64];
-    for group in groups {
-        first_rows.push(first_rows[first_rows.len() - 1].wrapping_add_signed(group.num_rows()));
-    }
-    let part = |&group: &usize| {
-        let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(open()?, metadata.clone())
-            .with_projection(ProjectionMask::roots(metadata.parquet_schema(), plan.projection()))
-            .with_row_groups(vec![group])
-            .with_batch_size(ROWS_AT_ONCE)
-            .build();
-        plan.part(batches.map_err(damaged(path))?, first_rows[group])
-    };
-    plan.edges(&mut (0..groups.len()).map(Ok), &part, report, dealer)
-}
-
-/// `path` stands for the table in errors.
-pub fn read_batches(
-    batches: impl RecordBatchReader,
-    path: &Path,
-    options: &ReadOptions,
-    report: &mut ReadReport,
-    dealer: Option<&mut Dealer>,
-) -> Result<EdgeList> {
-    let plan = Plan::new(&batches.schema(), path, options, report)?;
-    let slices_of = |batch: Result<RecordBatch, ArrowError>| {
-        let batch =
-            batch.and_then(|batch| batch.project(&plan.projection())).map_err(damaged(path))?;
-        // A column of nulls takes no bytes, so a damaged file can claim any number of them.
-        if batch.columns().iter().all(|column| column.data_type().is_null()) {
-            return Err(refusal(path, "its columns hold only nulls"));
-        }
-        let rows = batch.num_rows();
-        let slice = move |start| batch.slice(start, ROWS_IN_A_BATCH.min(rows - start));
-        Ok(Vec::from_iter((0..rows).step_by(ROWS_IN_A_BATCH).map(slice)))
-    };
-    let mut rows_before = 0;
-    let mut pieces = batches.fuse().map(slices_of).flat_map(|slices| {
-        let with_first_row = |slice: RecordBatch| {
-            let first_row = rows_before;
-            rows_before += slice.num_rows() as u64;
-            Ok((slice, first_row))
-        };
-        slices.map_or_else(
-            |error| vec![Err(error)],
-            |all| all.into_iter().map(with_first_row).collect(),
-        )
-    });
-    let part =
-        |(slice, first_row): &(RecordBatch, u64)| plan.part(once(Ok(slice.clone())), *first_row);
-    plan.edges(&mut pieces, &part, report, dealer)
-}
-
-fn all_bytes(mut stream: Lines) -> Result<Bytes> {
-    let mut bytes = Vec::new();
-    let failed = |cause| Error::Io { path: stream.path.into(), cause };
-    stream.source.read_to_end(&mut bytes).map_err(failed)?;
-    Ok(bytes.into())
-}
-
-/// `is_file` says whether the stream's path names a regular file.
-pub fn read(
-    container: Container,
-    stream: Lines,
-    is_file: bool,
-    options: &ReadOptions,
-    report: &mut ReadReport,
-    dealer: Option<&mut Dealer>,
-) -> Result<EdgeList> {
-    let path = stream.path;
-    let failed = |cause| Error::Io { path: path.into(), cause };
-    let read = || {
-        let open = || File::open(path).map_err(failed);
-        let can_seek = is_file && stream.compression.is_none();
-        // Parquet, and Arrow's form for files, say at their end where their parts are.
-        let is_read_from_its_end = stream.head().starts_with(b"ARROW1");
-        let batches: Result<Box<dyn RecordBatchReader>, _> = match container {
-            Container::Parquet if can_seek => {
-                return read_parquet(open, path, options, report, dealer);
-            }
-            Container::Parquet => {
-                let bytes = all_bytes(stream)?;
-                return read_parquet(|| Ok(bytes.clone()), path, options, report, dealer);
-            }
-            Container::Arrow if !is_read_from_its_end => {
-                StreamReader::try_new(stream.source, None).map(|reader| Box::new(reader) as _)
-            }
-            Container::Arrow if can_seek => {
-                FileReader::try_new_buffered(open()?, None).map(|reader| Box::new(reader) as _)
-            }
-            Container::Arrow => {
-                let bytes = Cursor::new(all_bytes(stream)?);
-                FileReader::try_new(bytes, None).map(|reader| Box::new(reader) as _)
-            }
-        };
-        read_batches(batches.map_err(damaged(path))?, path, options, report, dealer)
-    };
-    // The crates' decoders panic on some damage.
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(refusal(path, "it is damaged")))
 }

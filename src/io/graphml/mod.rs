@@ -1,6 +1,8 @@
 //! GraphML, as <http://graphml.graphdrawing.org/specification.html> has it.
 
 #[cfg(feature = "graphml")]
+mod document;
+#[cfg(feature = "graphml")]
 mod read;
 mod write;
 

@@ -41,14 +41,8 @@ fn swap_if_big_endian(bytes: &mut [u8], width: usize) {
     }
 }
 
-/// Whether the snapshot that starts with these bytes can be read block by block.
-pub fn has_blocks(head: &[u8]) -> bool {
-    cfg!(unix)
-        && head.strip_prefix(MAGIC).is_some_and(|rest| rest.starts_with(&VERSION.to_le_bytes()))
-}
-
-/// `file` is what `stream` reads, if that is a regular file. In a group it must [have
-/// blocks](has_blocks), and each process reads its own.
+/// `file` is what `stream` reads, if that is a regular file. In a group, each process keeps its own
+/// blocks.
 pub fn read(
     stream: Lines,
     file: Option<&File>,
@@ -59,7 +53,7 @@ pub fn read(
     let mut reader = Reader::new(stream);
     let header = Header::read(&mut reader)?;
     match header.version {
-        1 => version_1::read(reader, &header),
+        1 => version_1::read(reader, &header, group),
         _ => version_2::read(reader, file, &header, options.skips_weights, group),
     }
 }

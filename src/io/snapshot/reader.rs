@@ -61,11 +61,20 @@ impl<'a> Reader<'a> {
         self.array("words", N as u64).map(|words| std::array::from_fn(|at| words[at]))
     }
 
-    /// Reads a checksum, and holds it against all that came before.
-    pub fn seal(&mut self) -> Result<()> {
+    /// Reads bytes that count only for the checksum.
+    pub fn pass_over(&mut self, bytes: u64) -> Result<()> {
+        let mut piece = vec![0; bytes.min(PIECE as u64) as usize];
+        for start in (0..bytes).step_by(PIECE) {
+            self.fill(&mut piece[..(bytes - start).min(PIECE as u64) as usize], 1)?;
+        }
+        Ok(())
+    }
+
+    /// Reads a checksum, holds it against all that came before, and gives it.
+    pub fn seal(&mut self) -> Result<u32> {
         let expected = self.checksum.clone().finalize();
         let found = self.array::<u32>("checksums", 1)?;
-        self.require(found == [expected], DAMAGED)
+        self.require(found == [expected], DAMAGED).map(|()| expected)
     }
 
     /// The checksum since the last call.

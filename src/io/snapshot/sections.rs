@@ -50,14 +50,10 @@ pub fn fill(
 fn one_after_another(reader: &mut Reader, sections: Vec<Section>) -> Result<Vec<u32>> {
     reader.take_checksum();
     let mut checksums = Vec::new();
-    let mut passed_over = vec![0; PIECE];
     for Section { bytes, width, unread } in sections {
         reader.fill(bytes, width)?;
         reader.fill(&mut [0; ALIGNMENT][..padding_after(bytes.len())], 1)?;
-        let unread = unread.unwrap_or(0);
-        for start in (0..unread).step_by(PIECE) {
-            reader.fill(&mut passed_over[..(unread - start).min(PIECE as u64) as usize], 1)?;
-        }
+        reader.pass_over(unread.unwrap_or(0))?;
         checksums.push(reader.take_checksum());
     }
     reader.require_end().map(|()| checksums)
