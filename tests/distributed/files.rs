@@ -21,9 +21,9 @@ impl Output {
 
 impl Folder {
     #[track_caller]
-    fn assert_same_table(&self, input: &str) {
+    fn assert_same_table(&self, input: &str, search: &str) {
         let call = |output| {
-            format!("run {input} sssp degrees:weighted components --json --output {output}")
+            format!("run {input} {search} degrees:weighted components --json --output {output}")
         };
         let alone = self.run(&call("alone.csv"));
         assert_eq!(self.run_on(3, &call("shared.csv")).summary(), alone.summary(), "{input}");
@@ -115,7 +115,7 @@ fn every_kind_of_file_gives_the_table_of_one_process() {
         "12.txt.gz --merge sum",
         "17.txt.gz",
     ] {
-        folder.assert_same_table(input);
+        folder.assert_same_table(input, "sssp");
     }
 }
 
@@ -127,12 +127,13 @@ fn a_snapshot_is_shared_whatever_its_version_and_its_packing() {
         let bytes = fs::read(path).unwrap();
         folder.write("old.semira.gz", gzipped(&bytes));
         folder.write("old.semira", bytes);
-        folder.assert_same_table("old.semira");
-        folder.assert_same_table("old.semira.gz --undirected");
+        // One has a negative cycle.
+        folder.assert_same_table("old.semira", "bfs");
+        folder.assert_same_table("old.semira.gz --undirected", "bfs");
     }
     // Its bytes are passed on in several pieces.
     folder.assert_fields("convert kron:16 large.semira.zst", json!({}));
-    folder.assert_same_table("large.semira.zst");
+    folder.assert_same_table("large.semira.zst", "sssp");
 }
 
 #[test]
@@ -143,17 +144,17 @@ fn what_a_file_says_late_holds_for_the_edges_that_were_dealt() {
     let arcs = rows(SEVERAL_BATCHES, |a, b, _| format!("{} {}\n", a + 1, b + 1));
     let labels = vertices(|number| format!("{number} v{}\n", number * 7 % 601));
     folder.write("late.net", format!("*Vertices 600\n{labels}*Arcs\n{arcs}*Edges\n1 600 2.5\n"));
-    folder.assert_same_table("late.net --merge sum");
+    folder.assert_same_table("late.net --merge sum", "sssp");
 
     let edges = rows(SEVERAL_BATCHES, |a, b, w| format!("edge[source {a} target {b} value {w}]\n"));
     let nodes = vertices(|number| format!("node [ id {} ]\n", 600 - number));
     let last = "edge [ source 0 target 599 weight 3 ] directed 1";
     folder.write("late.gml", format!("graph [\n{edges}{nodes}{last} ]"));
-    folder.assert_same_table("late.gml --merge sum");
+    folder.assert_same_table("late.gml --merge sum", "sssp");
 
     let few = rows(900, |a, b, w| format!("edge [ source {a} target {b} value {w} ]\n"));
     folder.write("undirected.gml", format!("graph [\n{few}{nodes} ]"));
-    folder.assert_same_table("undirected.gml --merge first");
+    folder.assert_same_table("undirected.gml --merge first", "sssp");
     folder.write("lone.gml", format!("graph [\n{nodes} ]"));
-    folder.assert_same_table("lone.gml");
+    folder.assert_same_table("lone.gml", "sssp");
 }

@@ -8,11 +8,10 @@ use super::common::generations::Generations;
 use super::common::lengths::Lengths;
 use super::common::many_searches::{grouped, in_parts};
 use super::common::options::invalid;
-use semira::algebra::{And, Plus, Scalar, Term, Var, op};
+use semira::algebra::{And, Max, Plus, Scalar, Term, Var, op};
 use semira::algorithms::component_labels;
 use semira::analysis::Task;
 use semira::{Elementwise, Layers, Matrix, Result, Vector};
-use std::collections::HashSet;
 
 /// Two sums of reals that differ by this share are equal. Each addition rounds by 1e-16.
 const ROUNDING: f64 = 1e-12;
@@ -61,12 +60,16 @@ fn few_busy_rows(pattern: &Matrix<bool>, sources: &[u32]) -> Result<Option<Vec<u
     if searches.len() < FEWEST_SEARCHES {
         return Ok(None);
     }
-    let labels = component_labels(pattern)?.into_host()?;
-    let later = &searches[searches.len() / FIRST_SHARE];
-    let busy: HashSet<_> = later.iter().filter_map(|&source| labels.get(source)).collect();
-    let rows: Vec<_> =
-        labels.entries().filter(|(_, label)| busy.contains(label)).map(|(row, _)| row).collect();
-    Ok((rows.len() <= pattern.rows() / 2).then_some(rows))
+    let context = pattern.context();
+    let labels = component_labels(pattern)?;
+    let later = Vector::from_values(&context, &searches[searches.len() / FIRST_SHARE])?;
+    let mut busy_labels = Vector::new(&context, pattern.rows())?;
+    busy_labels.scatter(Max, &later, &later.look_up(&labels).to_vector()?)?;
+    let busy = labels.look_up(&busy_labels).to_vector()?;
+    if busy.count()? as usize > pattern.rows() / 2 {
+        return Ok(None);
+    }
+    Ok(Some(busy.into_host()?.entries().map(|(row, _)| row).collect()))
 }
 
 /// The scores of the rows, and those of the entries if they are asked for.
