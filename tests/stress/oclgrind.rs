@@ -196,26 +196,59 @@ fn kernels_in_the_source() -> BTreeSet<String> {
     names.map(String::from).collect()
 }
 
-fn assert_clean(settings: &[(&str, &str)]) {
+/// Only a matrix in blocks needs it.
+const KERNEL_OF_BANKS: &str = "join_offsets";
+
+/// Oclgrind must report nothing of `run`, and `check` gets the kernels that it launched.
+fn assert_clean(
+    settings: &[(&str, &str)],
+    run: fn(&ClContext, &Context) -> Outcome,
+    check: fn(BTreeSet<String>),
+) {
     let reports = reports(settings, |theirs| {
         let context = Context::from_opencl(&theirs, &CommandQueue::create_default(&theirs, 0)?)?;
-        let (outcome, times) = context.profile(|| Ok(run_every_kernel(&theirs, &context)))?;
+        let (outcome, times) = context.profile(|| Ok(run(&theirs, &context)))?;
         outcome?;
-        let launched: BTreeSet<_> = times.iter().map(|time| time.kernel.to_owned()).collect();
-        assert_eq!(launched, kernels_in_the_source());
+        check(times.iter().map(|time| time.kernel.to_owned()).collect());
         Ok(())
     });
     assert!(reports.as_deref().is_none_or(str::is_empty), "{}", reports.unwrap());
 }
 
+fn assert_every_kernel_is_clean(settings: &[(&str, &str)]) {
+    assert_clean(settings, run_every_kernel, |launched| {
+        let mut expected = kernels_in_the_source();
+        expected.remove(KERNEL_OF_BANKS);
+        assert_eq!(launched, expected);
+    });
+}
+
 #[test]
 fn every_kernel_is_clean_in_full_groups_and_16_kib() {
-    assert_clean(&[("OCLGRIND_LOCAL_MEM_SIZE", "16384")]);
+    assert_every_kernel_is_clean(&[("OCLGRIND_LOCAL_MEM_SIZE", "16384")]);
 }
 
 #[test]
 fn every_kernel_is_clean_in_many_small_groups() {
-    assert_clean(&[("OCLGRIND_MAX_WGSIZE", "12")]);
+    assert_every_kernel_is_clean(&[("OCLGRIND_MAX_WGSIZE", "12")]);
+}
+
+#[test]
+fn kernels_that_take_a_bank_of_blocks_are_clean() {
+    let run = |_: &ClContext, context: &Context| {
+        let graph = knotty()?;
+        for query in ["bfs", "sssp", "plain triangles"].map(Query::named) {
+            let right = query.on(&graph, &Context::cpu())?;
+            assert_same(&query.on(&graph, context)?, &right, &query.name);
+        }
+        assert_eq!(
+            products::<u64>(&graph, context, PlusTimes)?,
+            products::<u64>(&graph, &Context::cpu(), PlusTimes)?
+        );
+        Ok(())
+    };
+    let settings = [("SEMIRA_TEST_BLOCKS", "5"), ("OCLGRIND_MAX_WGSIZE", "12")];
+    assert_clean(&settings, run, |launched| assert!(launched.contains(KERNEL_OF_BANKS)));
 }
 
 #[test]
