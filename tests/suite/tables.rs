@@ -111,3 +111,26 @@ fn a_null_in_a_note_leaves_no_edge_out() -> Outcome {
     assert_eq!(graph.edge_count(), 2);
     Ok(())
 }
+
+/// Believing it would fill 128 GiB.
+#[test]
+fn a_batch_that_claims_more_than_the_file_has_is_refused_unread() -> Outcome {
+    let graph = semira::datasets::load("karate")?;
+    let mut bytes = crate::writers::written(&graph, "g.arrow")?;
+    let footer_end = bytes.len() - 10;
+    let footer_bytes = arrow_ipc::reader::read_footer_length(bytes[footer_end..].try_into()?)?;
+    let footer = arrow_ipc::root_as_footer(&bytes[footer_end - footer_bytes..footer_end]).unwrap();
+    let mut batch = *footer.recordBatches().unwrap().get(0);
+    let place = bytes.windows(batch.0.len()).rposition(|some| some == batch.0).unwrap();
+    batch.set_bodyLength(batch.bodyLength() | 1 << 37);
+    bytes[place..][..batch.0.len()].copy_from_slice(&batch.0);
+
+    let file = tempfile::NamedTempFile::with_suffix(".arrow")?;
+    std::fs::write(&file, &bytes)?;
+    let from_memory = Graph::read_from(&bytes[..], "g.arrow", &ReadOptions::default());
+    for outcome in [from_memory, Graph::read(&file)] {
+        let message = outcome.unwrap_err().to_string();
+        assert!(message.contains("a batch goes past the end of the file"), "{message}");
+    }
+    Ok(())
+}

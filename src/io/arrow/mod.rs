@@ -1,6 +1,7 @@
 //! Tables in Parquet and in Arrow's own files.
 
 mod cells;
+mod footer;
 mod read;
 mod rows;
 mod write;

@@ -1,5 +1,6 @@
 //! Taking batches of rows out of Parquet and Arrow, in a file or in a stream.
 
+use super::footer::open_checked;
 use super::rows::{Plan, damaged, refusal};
 use super::{Container, ROWS_IN_A_BATCH};
 use crate::graph::EdgeList;
@@ -8,14 +9,14 @@ use crate::io::lines::Lines;
 use crate::io::{ReadOptions, ReadReport};
 use crate::{Error, Result};
 use arrow_array::{RecordBatch, RecordBatchReader};
-use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_ipc::reader::StreamReader;
 use arrow_schema::ArrowError;
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
 use parquet::file::reader::ChunkReader;
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 use std::iter::once;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -143,8 +144,7 @@ pub fn read(
             if is_parquet {
                 return read_parquet(|| open().map_err(failed), path, options, report, dealer);
             }
-            let file = open().map_err(failed)?;
-            batches = FileReader::try_new_buffered(file, None).map(|all| Box::new(all) as _);
+            batches = open_checked(BufReader::new(open().map_err(failed)?));
         } else {
             let mut bytes = Vec::new();
             stream.source.read_to_end(&mut bytes).map_err(failed)?;
@@ -152,7 +152,7 @@ pub fn read(
             if is_parquet {
                 return read_parquet(|| Ok(bytes.clone()), path, options, report, dealer);
             }
-            batches = FileReader::try_new(Cursor::new(bytes), None).map(|all| Box::new(all) as _);
+            batches = open_checked(Cursor::new(bytes));
         }
         read_batches(batches.map_err(damaged(path))?, path, options, report, dealer)
     };
