@@ -9,7 +9,7 @@ use crate::graph::{
     BothWays, EdgeList, IdPairs, LabelledEdges, SortedIds, Unreadable, WeightColumn, translate,
 };
 use crate::{Error, IdKind, Result};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use std::mem::take;
 
 /// Edges between the numbers of some vertices. With a dealer it keeps only the latest.
@@ -27,19 +27,27 @@ pub fn are_distinct<S: AsRef<str>>(labels: &[S]) -> bool {
     labels.iter().map(S::as_ref).collect::<HashSet<_>>().len() == labels.len()
 }
 
+/// Each name is a vertex of its own, so two spellings of one number, such as `1` and `01`, are refused.
+fn distinct_numbers(names: &[&str]) -> Result<Vec<u64>> {
+    let refuse = |cause| Error::invalid("option", format!("--ids is numbers, and {cause}"));
+    let mut spellings = HashMap::default();
+    let number = |name| {
+        let number = str::parse(name).map_err(|_| refuse(format!("the id {name:?} is none")))?;
+        match spellings.insert(number, name) {
+            None => Ok(number),
+            Some(other) => Err(refuse(format!(
+                "the ids {other:?} and {name:?} are the same one; pass --ids text to keep both"
+            ))),
+        }
+    };
+    names.iter().copied().map(number).collect()
+}
+
 /// The ids that some names stand for, and the position of each name among them.
 fn ids_named(names: &[&str], kind: Option<IdKind>) -> Result<(SortedIds, Vec<u32>)> {
     let numbers = match kind {
         Some(IdKind::Text) => None,
-        Some(IdKind::Numbers) => {
-            let number = |name: &&str| {
-                name.parse().map_err(|_| {
-                    let cause = format!("--ids is numbers, and the id {name:?} is none");
-                    Error::invalid("option", cause)
-                })
-            };
-            Some(names.iter().map(number).collect::<Result<Vec<u64>>>()?)
-        }
+        Some(IdKind::Numbers) => Some(distinct_numbers(names)?),
         None => names.iter().map(|name| exact_number(name)).collect(),
     };
     // A list of edges gives the positions of its ends, so each vertex is listed as a loop.

@@ -130,3 +130,25 @@ fn options_choose_the_weights_and_the_ids() -> Outcome {
     assert!(with(columns("1,2")).is_err() && with(ReadOptions::default().bipartite()).is_err());
     Ok(())
 }
+
+#[test]
+fn two_declared_vertices_never_become_one_number() -> Outcome {
+    for (name, text) in [
+        ("g.gml", "graph [ directed 1 node [ id 1 ] node [ id 01 ] edge [ source 1 target 01 ] ]"),
+        #[cfg(feature = "graphml")]
+        (
+            "g.graphml",
+            "<graphml><graph edgedefault='directed'><node id='1'/><node id='01'/>\
+             <edge source='1' target='01'/></graph></graphml>",
+        ),
+    ] {
+        let read_as = |text: &str, kind| {
+            Graph::read_from(text.as_bytes(), name, &ReadOptions::default().ids(kind))
+        };
+        let message = read_as(text, IdKind::Numbers).unwrap_err().to_string();
+        assert!(message.contains("\"1\" and \"01\" are the same one"), "{message}");
+        assert_eq!(spelt(&read_as(text, IdKind::Text)?)?, ["1>01:1"]);
+        assert_eq!(spelt(&read_as(&text.replace("01", "02"), IdKind::Numbers)?)?, ["1>2:1"]);
+    }
+    Ok(())
+}
